@@ -1,0 +1,4 @@
+"""Read models in SQL, and the queries on them.
+
+Everything in this package is private, and may change in any release.
+"""
