@@ -1,0 +1,6 @@
+"""A kit for testing a game's rules. It needs no test framework: failures are `AssertionError`s."""
+
+from kifu.testing._scripted_chance import ScriptedChance
+from kifu.testing._table import Table, given
+
+__all__ = ["ScriptedChance", "Table", "given"]
