@@ -1,0 +1,169 @@
+"""The position, and what each event does to it."""
+
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from google.protobuf.message import Message
+
+from kifu.rules import Outcome
+from kifu_bossa.rules.tiles import LINES, Line, Tiles, tile_of, tiles_of, without
+from kifu_bossa.v1 import bossa_pb2 as pb
+
+T = TypeVar("T")
+Action: TypeAlias = pb.Action.ValueType
+Actions: TypeAlias = tuple[Action, ...]
+
+ACTIONS: Actions = (pb.ACTION_REDRAW, pb.ACTION_EXCHANGE, pb.ACTION_STACK)
+
+
+class Spot(NamedTuple):
+    line: Line
+    number: int
+    tiles: Tiles
+    """The top layer."""
+    height: int
+
+
+class End(NamedTuple):
+    """The next empty spot on one side of a die."""
+
+    line: Line
+    number: int
+    step: int
+    """1 above the die and -1 below it."""
+    inner_size: int
+    """The size of its inner neighbour."""
+
+
+class State(NamedTuple):
+    unseen: Tiles
+    """The pile and the tile that is never used. Only the last draw settles which one that is."""
+    dice: tuple[int, int] = (0, 0)
+    spots: tuple[Spot, ...] = ()
+    ends: tuple[End, ...] = ()
+    hands: tuple[Tiles, Tiles] = ((), ())
+    actions: tuple[Actions, Actions] = (ACTIONS, ACTIONS)
+    discards: Tiles = ()
+    covered: Tiles = ()
+    turn: int = 0
+    outcome: Outcome | None = None
+
+    @property
+    def pile_count(self) -> int:
+        return len(self.unseen) - 1
+
+    def spot(self, line: Line, number: int) -> Spot | None:
+        for spot in self.spots:
+            if spot.number == number and spot.line == line:
+                return spot
+        return None
+
+
+def first_ends(dice: tuple[int, int]) -> tuple[End, ...]:
+    """A die counts as one tile, and spots stop at 1."""
+    return tuple(
+        End(line, die + step, step, 1)
+        for line, die in zip(LINES, dice, strict=True)
+        for step in (-1, 1)
+        if die + step >= 1
+    )
+
+
+def ends_after(ends: tuple[End, ...], line: Line, number: int, size: int) -> tuple[End, ...]:
+    """The ends once a group of `size` tiles has filled one of them."""
+    after = []
+    for end in ends:
+        if end.number != number or end.line != line:
+            after.append(end)
+        elif number + end.step >= 1:
+            after.append(End(line, number + end.step, end.step, size))
+    return tuple(after)
+
+
+def evolve(state: State, event: Message) -> State:
+    match event:
+        case pb.TurnBegan():
+            return state._replace(turn=event.seat)
+        case pb.TileDrawn():
+            return _drawn(state, event.seat, (tile_of(event.tile),))
+        case pb.GroupPlaced():
+            return _placed(state, event)
+        case pb.GroupStacked():
+            return _stacked(state, event)
+        case pb.TileDiscarded():
+            return _discarded(state, event)
+        case pb.TilesExchanged():
+            return _exchanged(state, event)
+        case pb.HandDealt():
+            return _drawn(state, event.seat, tiles_of(event.tiles))
+        case pb.DiceRolled():
+            dice = (event.white, event.black)
+            return state._replace(dice=dice, ends=first_ends(dice))
+        case pb.HandEmptied():
+            return state._replace(outcome=Outcome.win("hand_emptied", event.seat))
+        case pb.PlayerStuck():
+            return state._replace(outcome=Outcome.win("stuck", 1 - event.seat))
+        case pb.PileExhausted() if event.HasField("winner"):
+            return state._replace(outcome=Outcome.win("pile_exhausted", event.winner))
+        case pb.PileExhausted():
+            return state._replace(outcome=Outcome.draw("pile_exhausted"))
+    return state
+
+
+def _drawn(state: State, seat: int, tiles: Tiles) -> State:
+    return state._replace(
+        unseen=without(state.unseen, tiles),
+        hands=_for_seat(state.hands, seat, state.hands[seat] + tiles),
+    )
+
+
+def _placed(state: State, event: pb.GroupPlaced) -> State:
+    line, number, group = event.line, event.number, tiles_of(event.tiles)
+    return state._replace(
+        spots=(*state.spots, Spot(line, number, group, 1)),
+        ends=ends_after(state.ends, line, number, len(group)),
+        hands=_hands_without(state, event.seat, group),
+    )
+
+
+def _stacked(state: State, event: pb.GroupStacked) -> State:
+    group, under = tiles_of(event.tiles), state.spot(event.line, event.number)
+    assert under is not None
+    top = Spot(under.line, under.number, group, under.height + 1)
+    return state._replace(
+        spots=tuple(top if spot is under else spot for spot in state.spots),
+        covered=state.covered + under.tiles,
+        hands=_hands_without(state, event.seat, group),
+        actions=_spent(state, event.seat, pb.ACTION_STACK),
+    )
+
+
+def _discarded(state: State, event: pb.TileDiscarded) -> State:
+    gone = (tile_of(event.tile),)
+    return state._replace(
+        discards=state.discards + gone,
+        hands=_hands_without(state, event.seat, gone),
+        actions=_spent(state, event.seat, pb.ACTION_REDRAW),
+    )
+
+
+def _exchanged(state: State, event: pb.TilesExchanged) -> State:
+    seat, given, taken = event.seat, (tile_of(event.given),), (tile_of(event.taken),)
+    mine = without(state.hands[seat], given) + taken
+    theirs = without(state.hands[1 - seat], taken) + given
+    return state._replace(
+        hands=(theirs, mine) if seat else (mine, theirs),
+        actions=_spent(state, seat, pb.ACTION_EXCHANGE),
+    )
+
+
+def _hands_without(state: State, seat: int, tiles: Tiles) -> tuple[Tiles, Tiles]:
+    return _for_seat(state.hands, seat, without(state.hands[seat], tiles))
+
+
+def _spent(state: State, seat: int, action: Action) -> tuple[Actions, Actions]:
+    left = tuple(other for other in state.actions[seat] if other != action)
+    return _for_seat(state.actions, seat, left)
+
+
+def _for_seat(pair: tuple[T, T], seat: int, value: T) -> tuple[T, T]:
+    return (pair[0], value) if seat else (value, pair[1])

@@ -1,0 +1,72 @@
+"""The table as a `View`, and the position that a `View` shows.
+
+Encoded messages merge when they are joined, and parsing is far cheaper than building messages in
+Python. So a view is parsed from pieces that were encoded once.
+"""
+
+from functools import cache, lru_cache
+
+from kifu_bossa.rules.state import Actions, Spot, State, ends_after, first_ends
+from kifu_bossa.rules.tiles import MESSAGES, messages_of, tile_set, tiles_of, without
+from kifu_bossa.v1 import bossa_pb2 as pb
+
+_HELD = [pb.Hand(tiles=[tile]).SerializeToString() for tile in MESSAGES]
+_DISCARDED = [pb.View(discards=[tile]).SerializeToString() for tile in MESSAGES]
+_COVERED = [pb.View(covered=[tile]).SerializeToString() for tile in MESSAGES]
+
+
+def view_of(state: State) -> pb.View:
+    turn = state.turn if state.outcome is None else None
+    pieces = [
+        _heading(state.dice, state.pile_count, turn),
+        *map(_spot, state.spots),
+        *map(_DISCARDED.__getitem__, state.discards),
+        *map(_COVERED.__getitem__, state.covered),
+    ]
+    view = pb.View.FromString(b"".join(pieces))
+    add_hand = view.hands.add
+    for hand, actions in zip(state.hands, state.actions, strict=True):
+        add_hand().MergeFromString(b"".join(map(_HELD.__getitem__, hand)) + _actions(actions))
+    return view
+
+
+def state_of(options: pb.Options, view: pb.View) -> State:
+    """A running game, from its view. Nothing is hidden but the luck still to come."""
+    dice = (view.dice.white, view.dice.black)
+    spots = tuple(Spot(s.line, s.number, tiles_of(s.tiles), s.height) for s in view.spots)
+    ends = first_ends(dice)
+    for spot in spots:
+        ends = ends_after(ends, spot.line, spot.number, len(spot.tiles))
+    first, second = view.hands
+    hands = (tiles_of(first.tiles), tiles_of(second.tiles))
+    discards, covered = tiles_of(view.discards), tiles_of(view.covered)
+    laid = [tile for spot in spots for tile in spot.tiles]
+    return State(
+        unseen=without(tile_set(options), [*hands[0], *hands[1], *discards, *covered, *laid]),
+        dice=dice,
+        spots=spots,
+        ends=ends,
+        hands=hands,
+        actions=(tuple(first.actions_left), tuple(second.actions_left)),
+        discards=discards,
+        covered=covered,
+        turn=view.turn,
+    )
+
+
+@cache
+def _heading(dice: tuple[int, int], pile_count: int, turn: int | None) -> bytes:
+    rolled = pb.Dice(white=dice[0], black=dice[1])
+    return pb.View(dice=rolled, pile_count=pile_count, turn=turn).SerializeToString()
+
+
+@lru_cache(maxsize=8192)
+def _spot(spot: Spot) -> bytes:
+    line, number, tiles, height = spot
+    message = pb.Spot(line=line, number=number, tiles=messages_of(tiles), height=height)
+    return pb.View(spots=[message]).SerializeToString()
+
+
+@cache
+def _actions(actions: Actions) -> bytes:
+    return pb.Hand(actions_left=actions).SerializeToString()
