@@ -1,0 +1,204 @@
+"""The key ring: one file, made once, from which each service is handed only its own part."""
+
+import json
+import os
+import secrets
+import tempfile
+import time
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+import structlog
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from kifu import _textfile
+from kifu._errors import SetupError
+from kifu._ids import keyed_hash
+from kifu._time import now_ms
+
+_FORMAT = 1
+_WHOLE = "whole"
+_RELOAD_SECONDS = 1.0
+
+NATS_WRITER = "writer"
+NATS_READER = "reader"
+
+log = structlog.get_logger()
+
+
+def _secret() -> str:
+    return secrets.token_hex(32)
+
+
+@dataclass(frozen=True)
+class Generation:
+    """The keys that rotate together, in hex. A part of the ring leaves out those it may not have."""
+
+    id: str
+    use_from_ms: int
+    seed: str = field(default="", repr=False)
+    signing: str = field(default="", repr=False)
+    token: str = field(default="", repr=False)
+
+    @classmethod
+    def new(cls, use_from_ms: int) -> "Generation":
+        return cls(secrets.token_hex(4), use_from_ms, _secret(), _secret(), _secret())
+
+    @property
+    def signer(self) -> Ed25519PrivateKey:
+        return _signer(self.signing)
+
+    @property
+    def public_key(self) -> bytes:
+        return self.signer.public_key().public_bytes_raw()
+
+    def for_game(self, game: str) -> "Generation":
+        """A game's keys are derived, so that a game installed later needs no change to the ring."""
+        seed, signing = (
+            keyed_hash(bytes.fromhex(k), game).hex() for k in (self.seed, self.signing)
+        )
+        return Generation(self.id, self.use_from_ms, seed, signing)
+
+
+@lru_cache(maxsize=256)
+def _signer(key: str) -> Ed25519PrivateKey:
+    return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(key))
+
+
+@dataclass(frozen=True)
+class KeyRing:
+    id: str
+    part: str
+    """`whole`, or the name of the service that this part is for."""
+    generations: tuple[Generation, ...]
+    service_credential: str = field(repr=False)
+    nats_passwords: dict[str, str] = field(repr=False)
+    match_id: str = field(default="", repr=False)
+
+    @classmethod
+    def new(cls) -> "KeyRing":
+        # nats-server reads a password that starts with a digit as a number.
+        passwords = {user: "n" + _secret() for user in (NATS_WRITER, NATS_READER)}
+        first = Generation.new(0)
+        return cls(first.id, _WHOLE, (first,), _secret(), passwords, _secret())
+
+    @property
+    def id_key(self) -> bytes:
+        """Makes match ids and invite codes. It never rotates."""
+        return bytes.fromhex(self.match_id)
+
+    def current(self) -> Generation:
+        now = now_ms()
+        return next(g for g in reversed(self.generations) if g.use_from_ms <= now)
+
+    def generation(self, key_id: str) -> Generation | None:
+        return next((g for g in self.generations if g.id == key_id), None)
+
+    def rotated(self, use_from_ms: int) -> "KeyRing":
+        whole = self.part_for(_WHOLE)
+        return replace(whole, generations=(*whole.generations, Generation.new(use_from_ms)))
+
+    def part_for(self, service: str) -> "KeyRing":
+        """`service` is `gateway`, `projection`, `workers`, or a game's id."""
+        if self.part == service:
+            return self
+        if self.part != _WHOLE:
+            raise SetupError(f"The key file is the {self.part} part of the ring, not {service}.")
+        bare = [Generation(g.id, g.use_from_ms) for g in self.generations]
+        reader = {NATS_READER: self.nats_passwords[NATS_READER]}
+        match service:
+            case "gateway":
+                tokens = [Generation(g.id, g.use_from_ms, token=g.token) for g in self.generations]
+                return self._part(service, tokens, {}, self.match_id)
+            case "workers":
+                return self._part(service, bare, reader, self.match_id)
+            case "projection":
+                return self._part(service, bare, reader)
+            case game:
+                writer = {NATS_WRITER: self.nats_passwords[NATS_WRITER]}
+                return self._part(game, [g.for_game(game) for g in self.generations], writer)
+
+    def _part(
+        self, part: str, generations: list[Generation], nats: dict[str, str], match_id: str = ""
+    ) -> "KeyRing":
+        return KeyRing(self.id, part, tuple(generations), self.service_credential, nats, match_id)
+
+    def save(self, path: Path, *, overwrite: bool = True) -> None:
+        """All or nothing, on disk, and readable only by its owner."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        try:
+            with os.fdopen(handle, "w") as file:
+                json.dump({"format": _FORMAT, **asdict(self)}, file, indent=2)
+                file.flush()
+                os.fsync(handle)
+            (os.replace if overwrite else os.link)(draft, path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
+
+    @classmethod
+    def load(cls, path: Path) -> "KeyRing":
+        try:
+            fields = json.loads(_textfile.decode(path.read_bytes()))
+            if (found := fields.pop("format")) != _FORMAT:
+                raise SetupError(f"The key file {path} has format {found}. Upgrade Kifu.")
+            generations = tuple(Generation(**g) for g in fields.pop("generations"))
+            ring = cls(generations=generations, **fields)
+            keys = [ring.match_id, *(k for g in generations for k in (g.seed, g.signing, g.token))]
+            if generations[0].use_from_ms or any(
+                len(bytes.fromhex(k)) not in (0, 32) for k in keys
+            ):
+                raise ValueError("a key is cut short")
+        except FileNotFoundError:
+            raise SetupError(
+                f"The key file {path} is missing. Put it back from a backup, or name it with"
+                " KIFU_KEY_FILE; for a new deployment, make one with `kifu keys init`."
+            ) from None
+        except OSError as error:
+            raise SetupError(f"The key file {path} can't be read: {error.strerror}.") from None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise SetupError(
+                f"The key file {path} is damaged. Put it back from a backup."
+            ) from None
+        return ring
+
+
+class KeyFile:
+    """One service's part of the ring, which picks up a rotation without a restart."""
+
+    def __init__(self, path: Path, service: str) -> None:
+        self.path = path
+        self._service = service
+        self._ring = KeyRing.load(path).part_for(service)
+        self._modified = path.stat().st_mtime_ns
+        self._looked = time.monotonic()
+
+    @property
+    def ring(self) -> KeyRing:
+        if (now := time.monotonic()) - self._looked > _RELOAD_SECONDS:
+            self._looked = now
+            self._reload()
+        return self._ring
+
+    def generation(self, key_id: str) -> Generation | None:
+        """Looks at the file again before it says no: another service may have been quicker."""
+        if (found := self._ring.generation(key_id)) is None:
+            self._reload()
+            found = self._ring.generation(key_id)
+        return found
+
+    def _reload(self) -> None:
+        try:
+            if (modified := self.path.stat().st_mtime_ns) == self._modified:
+                return
+            self._modified = modified
+            ring = KeyRing.load(self.path).part_for(self._service)
+            if ring.generations[: len(self._ring.generations)] != self._ring.generations:
+                raise SetupError("it lacks keys that are in use")
+            self._ring = ring
+        except (OSError, SetupError) as error:
+            log.error("key_file_ignored", path=str(self.path), cause=str(error))

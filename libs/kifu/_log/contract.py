@@ -1,0 +1,65 @@
+"""What both back ends of the log promise."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Stored(NamedTuple):
+    match_id: str
+    position: int
+    """1, 2, 3, ... within the game, in the order of appending."""
+    data: bytes
+    """An encoded StoredEntry."""
+
+
+class Conflict(Exception):
+    """The match's last entry is not the one that the append named.
+
+    If the append had to be sent twice, the entry in the way may be the appended one itself.
+    """
+
+
+class LogUnavailable(Exception):
+    """The log can't be reached or written. An append may have landed, or may still land."""
+
+
+class Log(ABC):
+    """Each method raises `LogUnavailable` once it has retried for as long as the settings allow."""
+
+    @abstractmethod
+    async def prepare(self, game: str) -> None:
+        """Make a game's log if there is none, and refuse one whose settings could lose entries."""
+
+    @abstractmethod
+    async def append(self, match_id: str, data: bytes, after: int) -> int:
+        """Store an entry on disk and give its position, or raise `Conflict`.
+
+        `after` is the position of the match's last entry, or 0 if it has none.
+        """
+
+    @abstractmethod
+    async def load(self, match_id: str, after: int = 0) -> list[Stored]:
+        """A match's entries past a position, up to its true last one."""
+
+    @abstractmethod
+    async def read(self, game: str, after: int, limit: int) -> list[Stored]:
+        """Up to `limit` of a game's entries past a position, in order. They may trail the end.
+
+        A game that was never prepared has none.
+        """
+
+    @abstractmethod
+    async def last_position(self, game: str) -> int:
+        """The position of a game's true last entry, or 0."""
+
+    @abstractmethod
+    async def games(self) -> list[str]:
+        """The games that have been prepared, sorted."""
+
+    @abstractmethod
+    async def restore(self, game: str, entries: Sequence[Stored]) -> None:
+        """Append entries of a backup, which must land at the very positions that they had."""
+
+    @abstractmethod
+    async def close(self) -> None: ...

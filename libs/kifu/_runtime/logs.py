@@ -1,0 +1,40 @@
+"""Structured logs on standard error."""
+
+import logging
+import sys
+
+import structlog
+
+from kifu._runtime.settings import Settings
+
+
+def configure_logs(settings: Settings, service: str) -> None:
+    for_people = settings.log_format == "console" or (
+        settings.log_format == "auto" and sys.stderr.isatty()
+    )
+    stamps: list[structlog.typing.Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        lambda _logger, _method, event: {"service": service, **event},
+        # Plain tracebacks: those that show local variables would show tokens.
+        structlog.processors.format_exc_info,
+    ]
+    # Both renderers escape users' text, so that it can't forge a line or steer a terminal.
+    renderer: structlog.typing.Processor = (
+        structlog.dev.ConsoleRenderer(
+            repr_native_str=True, exception_formatter=structlog.dev.plain_traceback
+        )
+        if for_people
+        else structlog.processors.JSONRenderer()
+    )
+    structlog.configure(
+        processors=[*stamps, renderer],
+        wrapper_class=structlog.make_filtering_bound_logger(settings.log_level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )
+    libraries = logging.StreamHandler()
+    libraries.setFormatter(
+        structlog.stdlib.ProcessorFormatter(foreign_pre_chain=stamps, processor=renderer)
+    )
+    logging.basicConfig(handlers=[libraries], level=logging.WARNING, force=True)

@@ -1,0 +1,136 @@
+"""A SQL database, on SQLite or PostgreSQL, used from asyncio through a few threads."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection, Table, create_engine, event, exc, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+
+from kifu._errors import SetupError
+
+T = TypeVar("T")
+
+_THREADS = 4
+_MOST_WAITING = 1024
+_MIGRATION_LOCK = 0x6B696675
+
+_POSTGRESQL_LINK = {
+    "connect_timeout": 3,
+    "tcp_user_timeout": 10_000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+}
+
+
+class DatabaseUnavailable(Exception):
+    """The database is down, full or too busy. A transaction may or may not have committed."""
+
+
+class Database:
+    def __init__(self, url: str, name: str, *, durable: bool = True) -> None:
+        """`durable=False` lets a power cut lose the last transactions, though never half of one."""
+        self.name = name
+        try:
+            address = make_url(url)
+        except (exc.ArgumentError, ValueError):
+            raise SetupError(f"The address of the {name} database is not a URL.") from None
+        if address.get_backend_name() in ("postgres", "postgresql"):
+            self.engine = create_engine(
+                address.set(drivername="postgresql+psycopg"),
+                connect_args=_POSTGRESQL_LINK,
+                pool_pre_ping=True,
+                hide_parameters=True,
+            )
+        elif address.drivername == "sqlite":
+            self.engine = create_engine(address, connect_args={"timeout": 15}, hide_parameters=True)
+            self._tune_sqlite(durable)
+        else:
+            raise SetupError(f"The {name} database must be sqlite:/// or postgresql://.")
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix=name)
+        self._waiting = 0
+
+    def _tune_sqlite(self, durable: bool) -> None:
+        @event.listens_for(self.engine, "connect")
+        def _connect(connection: Any, _: object) -> None:
+            connection.isolation_level = None
+            connection.execute("PRAGMA journal_mode=WAL")
+            connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+            connection.execute("PRAGMA foreign_keys=ON")
+            # An erased name must not linger in free pages.
+            connection.execute(f"PRAGMA secure_delete={'ON' if durable else 'OFF'}")
+
+        @event.listens_for(self.engine, "begin")
+        def _begin(connection: Connection) -> None:
+            # A writer takes the lock first, since SQLite fails one that upgrades from reading.
+            writes = connection.get_execution_options().get("writes")
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    @contextmanager
+    def transaction(self, *, writes: bool) -> Iterator[Connection]:
+        """Blocks. Commits unless the block raises."""
+        try:
+            with self.engine.connect() as connection:
+                connection.execution_options(writes=writes)
+                with connection.begin():
+                    yield connection
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            raise DatabaseUnavailable(f"The {self.name} database failed: {cause}.") from error
+
+    async def read(self, work: Callable[[Connection], T]) -> T:
+        return await self._run(work, writes=False)
+
+    async def write(self, work: Callable[[Connection], T]) -> T:
+        return await self._run(work, writes=True)
+
+    async def _run(self, work: Callable[[Connection], T], *, writes: bool) -> T:
+        def run() -> T:
+            with self.transaction(writes=writes) as connection:
+                return work(connection)
+
+        if self._waiting >= _MOST_WAITING:
+            raise DatabaseUnavailable(f"The {self.name} database is too busy.")
+        self._waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+        finally:
+            self._waiting -= 1
+
+    def migrate(self, scripts: str) -> None:
+        """Blocks. `scripts` is `package:folder`; its env.py is handed the connection."""
+        config = Config()
+        config.set_main_option("script_location", scripts)
+        with self.transaction(writes=True) as connection:
+            if connection.dialect.name == "postgresql":
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+            config.attributes.update(connection=connection, version_table=f"{self.name}_version")
+            try:
+                command.upgrade(config, "head")
+            except CommandError as error:
+                raise SetupError(
+                    f"The {self.name} database was made by a later Kifu ({error}). Upgrade Kifu."
+                ) from error
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self.engine.dispose()
+
+
+def run_migrations() -> None:
+    """The whole of an Alembic env.py."""
+    from alembic import context
+
+    context.configure(**context.config.attributes)
+    with context.begin_transaction():
+        context.run_migrations()
+
+
+def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    return (postgresql if connection.dialect.name == "postgresql" else sqlite).insert(table)  # type: ignore[no-any-return]

@@ -1,0 +1,13 @@
+"""Time is milliseconds since 1970 inside, and a Timestamp in the public API."""
+
+import time
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def timestamp(ms: int) -> Timestamp:
+    return Timestamp(seconds=ms // 1000, nanos=ms % 1000 * 1_000_000)
