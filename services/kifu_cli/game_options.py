@@ -1,0 +1,63 @@
+"""Reads `--options`, which is JSON or the name of a file that holds it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from kifu._errors import SetupError
+from kifu._textfile import decode
+
+OPTIONS_HELP = "The game's options: a JSON object, or a file that holds one."
+
+_LARGEST_FILE = 4 * 1024 * 1024
+
+
+def read_options(given: str | None) -> dict[str, Any]:
+    """The options as a JSON object, for a caller that doesn't have the game's messages."""
+    if given is None:
+        return {}
+    inline = given.lstrip().startswith(("{", "["))
+    source = "--options" if inline else f"The options file {given!r}"
+    try:
+        options = json.loads(given if inline else _text_of(given), object_pairs_hook=_each_key_once)
+    except OSError as error:
+        raise SetupError(
+            f"--options is neither a JSON object nor a file to read: {given!r}: {error.strerror}."
+        ) from error
+    except RecursionError as error:
+        raise SetupError(f"{source} is nested too deeply.") from error
+    except ValueError as error:
+        raise SetupError(f"{source} is not valid JSON: {error}.") from error
+    if not isinstance(options, dict):
+        raise SetupError(f"{source} must be a JSON object, in braces.")
+    return options
+
+
+def parse_options(given: str | None, options_type: type[Message]) -> Message:
+    """The options as the game's own message."""
+    options = read_options(given)
+    try:
+        return json_format.ParseDict(options, options_type())
+    except json_format.ParseError as error:
+        cause = "".join(c for c in " ".join(str(error).split()) if c.isprintable())
+        raise SetupError(f"--options does not fit this game: {cause}") from error
+
+
+def _text_of(name: str) -> str:
+    with Path(name).open("rb") as file:
+        data = file.read(_LARGEST_FILE + 1)
+    if len(data) > _LARGEST_FILE:
+        raise SetupError(f"The options file {name!r} is larger than {_LARGEST_FILE >> 20} MiB.")
+    return decode(data)
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"{key!r} is given twice")
+        found[key] = value
+    return found
