@@ -1,6 +1,8 @@
-"""What the lobby says about Bossa, and why a move was refused or a game ended."""
+"""Bossa's words: for the lobby, for its pieces, and for why a move fails or a game ends."""
 
 from kifu.rules import Text
+from kifu_bossa.rules.tiles import Line
+from kifu_bossa.v1 import bossa_pb2 as pb
 
 TITLE = Text("Bossa", "坊茶")
 
@@ -36,6 +38,14 @@ CREDIT = Text(
     "『坊茶』は Banana Moon Studio の作品です。これは初級ルールの非公式な実装で、"
     "絵は独自のもの、タイル構成は推定によるものです。",
 )
+
+COLOURS = {pb.LINE_WHITE: Text("white", "白"), pb.LINE_BLACK: Text("black", "黒")}
+
+ACTIONS = {
+    pb.ACTION_REDRAW: Text("Redraw", "引き直し"),
+    pb.ACTION_EXCHANGE: Text("Exchange", "交換"),
+    pb.ACTION_STACK: Text("Stack", "重ね置き"),
+}
 
 REASONS = {
     "unknown_line": Text("Choose the white line or the black.", "白か黒の列を選んでください。"),
@@ -78,3 +88,9 @@ REASONS = {
         "山が尽きました。手札の少ないほうが勝ち、同数なら引き分けです。",
     ),
 }
+
+
+def halves(tile: pb.Tile, language: str) -> dict[Line, str]:
+    """Each colour that a tile shows, as `w2` or `b3`. Dot symbols would swap on a dark screen."""
+    counts = {pb.LINE_WHITE: tile.white, pb.LINE_BLACK: tile.black}
+    return {line: f"{COLOURS[line].into(language)[0]}{n}" for line, n in counts.items() if n}

@@ -1,0 +1,1 @@
+"""Messages generated from proto/kifu_kakomist/v1."""
