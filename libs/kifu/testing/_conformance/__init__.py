@@ -1,0 +1,1 @@
+"""The conformance check: random games, and what is asked of each."""
