@@ -1,0 +1,1 @@
+"""Messages generated from game.proto by generate.py."""
