@@ -4,6 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kifu._errors import no_such
+from kifu._ids import split_match_id
+from kifu.rules._game import GAME_ID
+
+PAGE_BYTES = 4 * 1024 * 1024
+"""A read stops with the entry that reaches this size."""
+
 
 class Stored(NamedTuple):
     match_id: str
@@ -46,6 +53,7 @@ class Log(ABC):
     async def read(self, game: str, after: int, limit: int) -> list[Stored]:
         """Up to `limit` of a game's entries past a position, in order. They may trail the end.
 
+        Large entries make a short page, so only an empty one means that there are no more.
         A game that was never prepared has none.
         """
 
@@ -59,7 +67,26 @@ class Log(ABC):
 
     @abstractmethod
     async def restore(self, game: str, entries: Sequence[Stored]) -> None:
-        """Append entries of a backup, which must land at the very positions that they had."""
+        """Append entries of a backup, which must land at the very positions that they had.
+
+        Raises `Conflict` if the game's log does not end just before the first of them.
+        """
 
     @abstractmethod
     async def close(self) -> None: ...
+
+
+def check_game(game: str) -> str:
+    """Nothing else may become the name of a table or a stream."""
+    if not GAME_ID.fullmatch(game):
+        raise no_such("game")
+    return game
+
+
+def check_restorable(game: str, entries: Sequence[Stored]) -> None:
+    check_game(game)
+    for offset, entry in enumerate(entries):
+        if split_match_id(entry.match_id)[0] != game:
+            raise ValueError(f"{entry.match_id} is not a match of {game}")
+        if entry.position != entries[0].position + offset:
+            raise ValueError(f"position {entry.position} does not follow on")
