@@ -22,17 +22,28 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from kifu.v1 import entry_pb2 as kifu_dot_v1_dot_entry__pb2
+from kifu.v1 import game_pb2 as kifu_dot_v1_dot_game__pb2
+from kifu.v1 import table_pb2 as kifu_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14kifu/v1/record.proto\x12\x07kifu.v1\"\x1a\n\x06Record\x12\x10\n\x08match_id\x18\x01 \x01(\t\"g\n\x0cVerification\x12\r\n\x05sound\x18\x01 \x01(\x08\x12\x13\n\x0b\x62\x61\x64_version\x18\x02 \x01(\r\x12\x0b\n\x03why\x18\x03 \x01(\t\x12\x0f\n\x07\x65ntries\x18\x04 \x01(\r\x12\x15\n\rentropy_seats\x18\x05 \x03(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14kifu/v1/record.proto\x12\x07kifu.v1\x1a\x19google/protobuf/any.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13kifu/v1/entry.proto\x1a\x12kifu/v1/game.proto\x1a\x13kifu/v1/table.proto\"\xb5\x03\n\x06Record\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x15\n\rrecord_format\x18\x02 \x01(\r\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x15\n\rrules_version\x18\x04 \x01(\r\x12%\n\x07options\x18\x05 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x1d\n\x05\x63lock\x18\x06 \x01(\x0b\x32\x0e.kifu.v1.Clock\x12\x1f\n\x06limits\x18\x07 \x01(\x0b\x32\x0f.kifu.v1.Limits\x12\r\n\x05rated\x18\x08 \x01(\x08\x12\x0f\n\x07private\x18\t \x01(\x08\x12\x1c\n\x05seats\x18\n \x03(\x0b\x32\r.kifu.v1.Seat\x12!\n\x07outcome\x18\x0b \x01(\x0b\x32\x10.kifu.v1.Outcome\x12\x12\n\ncommitment\x18\x0c \x01(\t\x12\x0c\n\x04seed\x18\r \x01(\t\x12\x12\n\npublic_key\x18\x0e \x01(\t\x12\x11\n\tsignature\x18\x0f \x01(\t\x12\'\n\x07\x65ntries\x18\x10 \x03(\x0b\x32\x16.kifu.v1.RecordedEntry\x12#\n\x06schema\x18\x11 \x01(\x0b\x32\x13.kifu.v1.GameSchema\"\xfb\x03\n\rRecordedEntry\x12\x0f\n\x07version\x18\x01 \x01(\r\x12\x0c\n\x04hash\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\x04seat\x18\x04 \x01(\rH\x00\x88\x01\x01\x12\x1d\n\x05\x61\x63tor\x18\x05 \x01(\x0b\x32\x0e.kifu.v1.Actor\x12\x0f\n\x07\x63ommand\x18\x06 \x01(\t\x12\x12\n\ncommand_id\x18\x07 \x01(\t\x12\"\n\x04move\x18\x08 \x01(\x0b\x32\x14.google.protobuf.Any\x12$\n\x06\x65vents\x18\t \x03(\x0b\x32\x14.google.protobuf.Any\x12\x0e\n\x06to_act\x18\n \x03(\r\x12\x14\n\x07\x65ntropy\x18\x0b \x01(\tH\x01\x88\x01\x01\x12(\n\rmove_audience\x18\x0c \x01(\x0b\x32\x11.kifu.v1.Audience\x12\x43\n\x0f\x65vent_audiences\x18\r \x03(\x0b\x32*.kifu.v1.RecordedEntry.EventAudiencesEntry\x12\x0c\n\x04\x62ody\x18\x0e \x01(\x0c\x1aH\n\x13\x45ventAudiencesEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12 \n\x05value\x18\x02 \x01(\x0b\x32\x11.kifu.v1.Audience:\x02\x38\x01\x42\x07\n\x05_seatB\n\n\x08_entropy\"~\n\x0cVerification\x12\r\n\x05sound\x18\x01 \x01(\x08\x12\x13\n\x0b\x62\x61\x64_version\x18\x02 \x01(\r\x12\x0b\n\x03why\x18\x03 \x01(\t\x12\x0f\n\x07\x65ntries\x18\x04 \x01(\r\x12\x15\n\rentropy_seats\x18\x05 \x03(\r\x12\x15\n\rrules_missing\x18\x06 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kifu.v1.record_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_RECORD']._serialized_start=33
-  _globals['_RECORD']._serialized_end=59
-  _globals['_VERIFICATION']._serialized_start=61
-  _globals['_VERIFICATION']._serialized_end=164
+  _globals['_RECORDEDENTRY_EVENTAUDIENCESENTRY']._loaded_options = None
+  _globals['_RECORDEDENTRY_EVENTAUDIENCESENTRY']._serialized_options = b'8\001'
+  _globals['_RECORD']._serialized_start=156
+  _globals['_RECORD']._serialized_end=593
+  _globals['_RECORDEDENTRY']._serialized_start=596
+  _globals['_RECORDEDENTRY']._serialized_end=1103
+  _globals['_RECORDEDENTRY_EVENTAUDIENCESENTRY']._serialized_start=1010
+  _globals['_RECORDEDENTRY_EVENTAUDIENCESENTRY']._serialized_end=1082
+  _globals['_VERIFICATION']._serialized_start=1105
+  _globals['_VERIFICATION']._serialized_end=1231
 # @@protoc_insertion_point(module_scope)

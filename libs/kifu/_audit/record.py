@@ -1,0 +1,97 @@
+"""Makes the record of an ended match."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from kifu._audit.chain import ending_of
+from kifu._match.proof import entry_hash
+from kifu._schema import describe_schema, type_url
+from kifu._time import timestamp
+from kifu.rules import Game
+from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent, MatchEnded, StoredEntry
+from kifu.v1.game_pb2 import GameSchema
+from kifu.v1.record_pb2 import Record, RecordedEntry
+
+RECORD_FORMAT = 1
+
+_LIFECYCLE_URL = type_url(LifecycleEvent.DESCRIPTOR)
+
+
+@lru_cache(maxsize=64)
+def schema_of(game: Game) -> GameSchema:
+    return describe_schema(game)
+
+
+def build_record(game: Game, stored: Sequence[bytes], public_key: bytes) -> Record:
+    """Each of `stored` is an encoded StoredEntry. They are copied, not judged.
+
+    Raises `ValueError` unless the last is signed: a running match's secrets stay in the log.
+    """
+    entries = [StoredEntry.FromString(data) for data in stored]
+    if not entries or not entries[-1].signature:
+        raise ValueError("only a match that has ended has a record")
+    schema = schema_of(game)
+    encoded = [entry.body for entry in entries]
+    bodies = [EntryBody.FromString(body) for body in encoded]
+    record = summary(bodies[0], ending_of(bodies[-1]) or MatchEnded(), schema)
+    record.public_key, record.signature = public_key.hex(), entries[-1].signature.hex()
+    record.schema.CopyFrom(schema)
+    for body, data in zip(bodies, encoded, strict=True):
+        record.entries.append(recorded_entry(body, data, schema))
+    return record
+
+
+def summary(first: EntryBody, ending: MatchEnded, schema: GameSchema) -> Record:
+    """The part of a record that repeats its first and last entries."""
+    header = first.header
+    record = Record(
+        match_id=first.match_id,
+        record_format=RECORD_FORMAT,
+        game=header.game,
+        rules_version=header.rules_version,
+        clock=header.clock,
+        limits=header.limits,
+        rated=header.rated,
+        private=header.private,
+        seats=ending.seats,
+        outcome=ending.outcome,
+        commitment=header.commitment.hex(),
+        seed=ending.seed.hex(),
+    )
+    record.options.type_url, record.options.value = _url(schema.options), header.options
+    return record
+
+
+def recorded_entry(body: EntryBody, encoded: bytes, schema: GameSchema) -> RecordedEntry:
+    command = body.command.WhichOneof("kind") or ""
+    entry = RecordedEntry(
+        version=body.version,
+        hash=entry_hash(encoded).hex(),
+        time=timestamp(body.time_ms),
+        actor=body.actor,
+        command=command,
+        command_id=body.command_id,
+        to_act=[turn.seat for turn in body.turns],
+        body=encoded,
+    )
+    if body.HasField("seat"):
+        entry.seat = body.seat
+    if command == "move":
+        entry.move.type_url, entry.move.value = _url(schema.move), body.command.move
+    elif command == "join":
+        entry.entropy = body.command.join.entropy.hex()
+    if body.HasField("move_audience"):
+        entry.move_audience.CopyFrom(body.move_audience)
+    event_url = _url(schema.event)
+    for index, event in enumerate(body.events):
+        if event.HasField("lifecycle"):
+            entry.events.add(type_url=_LIFECYCLE_URL, value=event.lifecycle.SerializeToString())
+        else:
+            entry.events.add(type_url=event_url, value=event.game)
+        if event.HasField("audience"):
+            entry.event_audiences[index].CopyFrom(event.audience)
+    return entry
+
+
+def _url(name: str) -> str:
+    return f"type.googleapis.com/{name}"

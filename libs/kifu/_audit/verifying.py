@@ -1,0 +1,94 @@
+"""The verdict on one match: its chain first, then its replay."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from kifu._audit.chain import Chain, drop_unknown_fields
+from kifu._audit.replaying import replay
+from kifu._match.draft import DrawObserver
+from kifu._match.state import BrokenHistory
+from kifu.rules import Game
+from kifu.v1.entry_pb2 import StoredEntry
+from kifu.v1.record_pb2 import Verification
+
+
+class Unpacked(NamedTuple):
+    bodies: list[bytes]
+    signature: bytes
+    key_id: str
+    faults: list[BrokenHistory]
+
+
+def verify_stored(game: Game, stored: Sequence[bytes], public_key: bytes) -> Verification:
+    """Check an ended match. Each of `stored` is an encoded StoredEntry."""
+    unpacked = unpack(stored)
+    chain = Chain(unpacked.bodies, unpacked.signature, public_key, may_run=False)
+    return judge(game, chain, unpacked.faults)
+
+
+def unpack(stored: Sequence[bytes]) -> Unpacked:
+    bodies, faults, entry = [], [], StoredEntry()
+    for version, data in enumerate(stored, 1):
+        try:
+            entry = StoredEntry.FromString(data)
+        except DecodeError:
+            entry = StoredEntry()
+            faults.append(BrokenHistory(version, "its bytes are not an entry"))
+        if drop_unknown_fields(entry):
+            faults.append(BrokenHistory(version, "it has a field that the format does not"))
+        if entry.signature and version < len(stored):
+            faults.append(BrokenHistory(version, "it is signed, but is not the last entry"))
+        if entry.key_id and not entry.signature:
+            faults.append(BrokenHistory(version, "it names a key, but is not signed"))
+        bodies.append(entry.body)
+    return Unpacked(bodies, entry.signature, entry.key_id, faults)
+
+
+def judge(
+    game: Game | None,
+    chain: Chain,
+    other_faults: Iterable[BrokenHistory] = (),
+    *,
+    seed: bytes | None = None,
+    observer: DrawObserver | None = None,
+) -> Verification:
+    """The earliest fault decides. `seed` is for a match that has not revealed its own."""
+    faults = list(other_faults)
+    missing = _missing_rules(game, chain) if chain.bodies else None
+    if game and chain.bodies and not missing:
+        if chain.bodies[0].header.game != game.id:
+            faults.append(BrokenHistory(1, f"it does not open a match of {game.id}"))
+        elif seed := seed or chain.revealed_seed():
+            try:
+                replay(game, chain, seed, observer)
+            except BrokenHistory as fault:
+                faults.append(fault.with_traceback(None))
+        else:
+            missing = "its seed is not known"
+    if chain.fault:
+        faults.append(chain.fault)
+    verdict = Verification(entries=len(chain.encoded))
+    if faults:
+        first = min(faults, key=lambda fault: fault.version)
+        verdict.bad_version = first.version
+        verdict.why = first.why.encode(errors="replace").decode()
+        return verdict
+    verdict.sound, verdict.rules_missing, verdict.why = not missing, bool(missing), missing or ""
+    verdict.entropy_seats.extend(chain.entropy_seats())
+    return verdict
+
+
+def _missing_rules(game: Game | None, chain: Chain) -> str | None:
+    header = chain.bodies[0].header
+    if chain.from_later_kifu:
+        return (
+            f"format {header.format_version} with lifecycle {header.lifecycle_version}"
+            " needs a later Kifu"
+        )
+    if game is None:
+        return f"the game {header.game} is not installed"
+    if game.rules_of(header.rules_version) is None:
+        return f"version {header.rules_version} of the rules of {header.game} is not installed"
+    return None
