@@ -1,0 +1,25 @@
+"""Household for Kifu. `GAME` and the messages in `kifu_household.v1` are public; no more is."""
+
+from kifu.rules import Game, Text
+from kifu_household.files import starter_pack
+from kifu_household.rules.household import MOST_CHARACTERS, HouseholdRules
+from kifu_household.rules.refusals import REASONS
+from kifu_household.v1.events_pb2 import Event
+from kifu_household.v1.moves_pb2 import Move
+from kifu_household.v1.options_pb2 import Options
+from kifu_household.v1.view_pb2 import View
+
+__all__ = ["GAME"]
+
+GAME = Game(
+    id="household",
+    title=Text("Household", "ハウスホールド"),
+    min_seats=1,
+    max_seats=MOST_CHARACTERS + 1,
+    options=Options,
+    move=Move,
+    event=Event,
+    view=View,
+    rules=[HouseholdRules(starter_pack())],
+    reasons=REASONS,
+)

@@ -1,0 +1,218 @@
+"""Reads packs and sheets as people save them: TOML or JSON, in any usual encoding."""
+
+import difflib
+import json
+import re
+import tomllib
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import Message
+
+from kifu._textfile import decode
+from kifu_household.rules.pack_mistakes import Mistake, mistakes, place_of, with_defaults
+from kifu_household.rules.refusals import quoted
+from kifu_household.v1.options_pb2 import Options
+from kifu_household.v1.pack_pb2 import Pack, Words
+from kifu_household.v1.table_pb2 import Sheet
+
+MOST_FILE_BYTES = 2 * 1024 * 1024
+_MOST_NUMBER = 2**31 - 1
+_MOST_MISTAKES = 200
+
+
+class BadFile(Exception):
+    def __init__(self, *found: Mistake) -> None:
+        super().__init__("; ".join(map(str, found)))
+        self.mistakes = found
+
+
+def starter_text() -> str:
+    return files("kifu_household").joinpath("starter.toml").read_text("utf-8")
+
+
+def starter_pack() -> Pack:
+    return parse_pack(starter_text())
+
+
+def read_pack(path: Path) -> Pack:
+    return parse_pack(_read(path))
+
+
+def parse_pack(text: str) -> Pack:
+    """A sound pack with its defaults, from a pack or from options that hold one."""
+    tree, options, reader = _parse(text), Options(), _Reader()
+    if "pack" in tree:
+        reader.fill(options, tree, "")
+    else:
+        reader.fill(options.pack, tree, "")
+    pack = with_defaults(options.pack)
+    misread = [Mistake(m.place.removeprefix("pack."), m.cause) for m in reader.mistakes]
+    # A value that could not be read is also missing, and its table's sum is off: say it once.
+    unsound = [
+        found
+        for found in mistakes(pack)
+        if not any(_overlap(found.place, other.place) for other in misread)
+    ]
+    if misread or unsound:
+        raise BadFile(*misread, *unsound)
+    return pack
+
+
+def read_sheet(path: Path) -> Sheet:
+    """The sheet as it is written. Whether it may be played is for the rules to say."""
+    sheet, reader = Sheet(), _Reader()
+    reader.fill(sheet, _parse(_read(path)), "")
+    if reader.mistakes:
+        raise BadFile(*reader.mistakes)
+    return sheet
+
+
+def _overlap(place: str, other: str) -> bool:
+    short, long = sorted((place, other), key=len)
+    return long == short or long.startswith((f"{short}.", f"{short}["))
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_FILE_BYTES + 1)
+        if len(data) > MOST_FILE_BYTES:
+            raise BadFile(Mistake("", f"it is larger than {MOST_FILE_BYTES // 1024**2} MiB"))
+        return decode(data, fallbacks=("cp932",))
+    except OSError as error:
+        raise BadFile(Mistake("", f"it can't be read: {error.strerror}")) from None
+    except ValueError as error:  # Text in no known encoding, or a name that no file can have.
+        raise BadFile(Mistake("", str(error))) from None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """No TOML begins with a brace, so the content decides the format, whatever the file's name."""
+    if not text.strip():
+        raise BadFile(Mistake("", "it is empty"))
+    try:
+        if text.lstrip().startswith("{"):
+            tree: dict[str, Any] = json.loads(text, object_pairs_hook=_without_repeats)
+            return tree
+        return tomllib.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise BadFile(Mistake(place, f"not JSON: {error.msg}{_hint(text, error.lineno)}")) from None
+    except tomllib.TOMLDecodeError as error:
+        if at := re.fullmatch(r"(.*) \(at (line (\d+), column \d+)\)", str(error), re.DOTALL):
+            raise BadFile(Mistake(at[2], f"not TOML: {at[1]}{_hint(text, int(at[3]))}")) from None
+        raise BadFile(Mistake("", f"not TOML: {error}")) from None
+    except (RecursionError, ValueError):
+        raise BadFile(Mistake("", "it nests too deeply, or has an endless number")) from None
+
+
+def _hint(text: str, line: int) -> str:
+    """Word processors and Japanese input methods slip these in, and they are hard to see."""
+    lines = text.split("\n")
+    if line <= len(lines) and re.search("[\u3000\u00a0“”＝０-９]", lines[line - 1]):
+        return " (the line has a curly quote, or a wide or unbreakable space, sign or digit)"
+    return ""
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise BadFile(Mistake("", f"the key {quoted(key)} stands twice in one object"))
+        table[key] = value
+    return table
+
+
+@dataclass
+class _Reader:
+    """Fills a message as protobuf's JSON parser does, but goes on after a mistake.
+
+    It also takes `clubs` for `SUIT_CLUBS`, and a plain string for words.
+    """
+
+    mistakes: list[Mistake] = field(default_factory=list)
+
+    def fill(self, message: Message, tree: object, at: str) -> None:
+        if isinstance(message, Words) and isinstance(tree, str):
+            tree = {"en": tree}
+        if not isinstance(tree, dict):
+            self._wrong(at, "a table", tree)
+            return
+        fields: dict[str, Any] = {f.json_name: f for f in message.DESCRIPTOR.fields}
+        fields |= message.DESCRIPTOR.fields_by_name
+        seen = set()
+        for key, value in tree.items():
+            if key not in fields:
+                self._unknown(at, key, list(message.DESCRIPTOR.fields_by_name))
+                continue
+            place = f"{at}.{fields[key].name}".lstrip(".")
+            if place in seen:
+                self._note(place, "is given twice, in two spellings")
+            elif value is not None:
+                self._set(message, fields[key], value, place)
+            seen.add(place)
+
+    def _set(self, message: Message, slot: FieldDescriptor, value: object, at: str) -> None:
+        target = getattr(message, slot.name)
+        if not slot.is_repeated:
+            if slot.message_type:
+                self.fill(target, value, at)
+            elif (scalar := self._scalar(slot, value, at)) is not None:
+                setattr(message, slot.name, scalar)
+        elif not isinstance(value, list):
+            self._wrong(at, "a list", value)
+        else:
+            for index, item in enumerate(value):
+                place = place_of(at, index, item.get("id") if isinstance(item, dict) else None)
+                if slot.message_type:
+                    self.fill(target.add(), item, place)
+                else:
+                    target.append(self._scalar(slot, item, place) or "")
+
+    def _scalar(self, slot: FieldDescriptor, value: object, at: str) -> object:
+        if slot.enum_type:
+            names = {v.name.split("_", 1)[1].lower(): v for v in slot.enum_type.values}
+            for name, known in names.items():
+                if value == known.name or (isinstance(value, str) and value.lower() == name):
+                    return known.number
+            self._wrong(at, "one of " + ", ".join(list(names)[1:]), value)
+        elif slot.type == slot.TYPE_STRING:
+            if isinstance(value, str) and not re.search("[\ud800-\udfff]", value):
+                return value
+            self._wrong(at, "text in quotes", value)
+        elif slot.type == slot.TYPE_BOOL:
+            if isinstance(value, bool):
+                return value
+            self._wrong(at, "true or false", value)
+        else:
+            if isinstance(value, str) and re.fullmatch(r"[-+]?\d{1,9}", value):
+                value = int(value)
+            elif isinstance(value, float) and value.is_integer():
+                value = int(value)
+            if type(value) is int and abs(value) <= _MOST_NUMBER:
+                return value
+            self._wrong(at, "a small whole number", value)
+        return None
+
+    def _unknown(self, at: str, key: str, known: list[str]) -> None:
+        close = difflib.get_close_matches(key[:40].lower(), known, n=1)
+        advice = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
+        shown = key if re.fullmatch(r"\w{1,40}", key) else quoted(key)
+        self._note(f"{at}.{shown}".lstrip("."), f"there is no such key; {advice}")
+
+    def _wrong(self, at: str, wanted: str, value: object) -> None:
+        if isinstance(value, list | dict):
+            shown = "a list" if isinstance(value, list) else "a table"
+        elif isinstance(value, int) and abs(value) > _MOST_NUMBER:
+            shown = "one so large"
+        else:
+            shown = quoted(value) if isinstance(value, str) else str(value).lower()
+        self._note(at, f"must be {wanted}, not {shown}")
+
+    def _note(self, at: str, cause: str) -> None:
+        self.mistakes.append(Mistake(at, cause))
+        if len(self.mistakes) >= _MOST_MISTAKES:
+            raise BadFile(*self.mistakes, Mistake("", "there may be more mistakes after these"))
