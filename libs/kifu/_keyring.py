@@ -33,7 +33,7 @@ def _secret() -> str:
 
 @dataclass(frozen=True)
 class Generation:
-    """The keys that rotate together, in hex. A part of the ring leaves out those it may not have."""
+    """The keys that rotate together, in hex. A part of the ring lacks those it may not have."""
 
     id: str
     use_from_ms: int

@@ -70,7 +70,7 @@ class Settings(BaseSettings):
     accounts_db: SecretStr | None = None
     """The accounts' database, as a URL. By default `accounts.db` in the data folder."""
     games: GameAddresses = {}
-    """Game services, as `GAME=HOST:PORT,HOST:PORT GAME=...`. Each address of a name is a replica."""
+    """Game services, as `GAME=HOST:PORT,HOST:PORT GAME=...`. A name may have many addresses."""
     projection: Words = []
     """The projection service's addresses."""
 

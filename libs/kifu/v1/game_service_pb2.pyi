@@ -143,12 +143,9 @@ class Call(_message.Message):
     VERIFY_MATCH_FIELD_NUMBER: _builtins.int
     FOLLOW_FIELD_NUMBER: _builtins.int
     UNFOLLOW_FIELD_NUMBER: _builtins.int
-    TRACEPARENT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Repeated in the answer."""
     match_id: _builtins.str
-    traceparent: _builtins.str
-    """W3C trace context, if this call is traced."""
     @_builtins.property
     def caller(self) -> Global___Caller: ...
     @_builtins.property
@@ -185,11 +182,10 @@ class Call(_message.Message):
         verify_match: _requests_pb2.VerifyMatchRequest | None = ...,
         follow: _live_pb2.Watch | None = ...,
         unfollow: _live_pb2.Unwatch | None = ...,
-        traceparent: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "follow", b"follow", "get_match", b"get_match", "get_receipt", b"get_receipt", "get_record", b"get_record", "kind", b"kind", "list_entries", b"list_entries", "submit", b"submit", "unfollow", b"unfollow", "verify_match", b"verify_match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "follow", b"follow", "get_match", b"get_match", "get_receipt", b"get_receipt", "get_record", b"get_record", "id", b"id", "kind", b"kind", "list_entries", b"list_entries", "match_id", b"match_id", "submit", b"submit", "traceparent", b"traceparent", "unfollow", b"unfollow", "verify_match", b"verify_match"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "follow", b"follow", "get_match", b"get_match", "get_receipt", b"get_receipt", "get_record", b"get_record", "id", b"id", "kind", b"kind", "list_entries", b"list_entries", "match_id", b"match_id", "submit", b"submit", "unfollow", b"unfollow", "verify_match", b"verify_match"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["submit", "get_match", "list_entries", "get_receipt", "get_record", "verify_match", "follow", "unfollow"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015

@@ -1,0 +1,41 @@
+"""Where the keys meet a match: its header, its seed, its stored form and its receipts."""
+
+from kifu._keyring import Generation
+from kifu._match.draft import Decision
+from kifu._match.proof import signed_text
+from kifu._runtime.settings import Settings
+from kifu.v1.entry_pb2 import Limits, StoredEntry
+from kifu.v1.match_pb2 import Receipt
+from kifu.v1.table_pb2 import STATUS_ENDED
+
+
+def limits_of(settings: Settings) -> Limits:
+    return Limits(
+        match_entries=settings.max_match_entries,
+        match_bytes=settings.max_match_bytes,
+        entry_bytes=settings.max_entry_bytes,
+        text_characters=settings.max_text_characters,
+        open_seconds=settings.open_seconds,
+        idle_seconds=settings.idle_seconds,
+    )
+
+
+def seal(decision: Decision, keys: Generation) -> bytes:
+    """An encoded StoredEntry, signed if it ends the match."""
+    match = decision.match
+    stored = StoredEntry(body=decision.encoded)
+    if match.status == STATUS_ENDED:
+        text = signed_text("record", match.terms.match_id, match.version, match.hash)
+        stored.signature, stored.key_id = keys.signer.sign(text), keys.id
+    return stored.SerializeToString()
+
+
+def receipt(match_id: str, version: int, digest: bytes, keys: Generation) -> Receipt:
+    return Receipt(
+        match_id=match_id,
+        version=version,
+        hash=digest.hex(),
+        key_id=keys.id,
+        public_key=keys.public_key.hex(),
+        signature=keys.signer.sign(signed_text("receipt", match_id, version, digest)).hex(),
+    )
