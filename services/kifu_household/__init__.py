@@ -1,7 +1,8 @@
 """Household for Kifu. `GAME` and the messages in `kifu_household.v1` are public; no more is."""
 
-from kifu.rules import Game, Text
-from kifu_household.files import starter_pack
+from kifu.rules import Game, Level
+from kifu_household import _bots, _texts
+from kifu_household._files import starter_pack
 from kifu_household.rules.household import MOST_CHARACTERS, HouseholdRules
 from kifu_household.rules.refusals import REASONS
 from kifu_household.v1.events_pb2 import Event
@@ -13,7 +14,7 @@ __all__ = ["GAME"]
 
 GAME = Game(
     id="household",
-    title=Text("Household", "ハウスホールド"),
+    title=_texts.TITLE,
     min_seats=1,
     max_seats=MOST_CHARACTERS + 1,
     options=Options,
@@ -21,5 +22,10 @@ GAME = Game(
     event=Event,
     view=View,
     rules=[HouseholdRules(starter_pack())],
+    summary=_texts.SUMMARY,
+    how_to_play=_texts.HOW_TO_PLAY,
+    credit=_texts.CREDIT,
     reasons=REASONS,
+    bots={Level.CASUAL: _bots.casual, Level.STRONG: _bots.strong},
+    assets="kifu_household",
 )

@@ -11,7 +11,7 @@ from google.protobuf.json_format import MessageToDict
 from kifu._errors import SetupError
 from kifu.rules import BadOptions
 from kifu_household import GAME
-from kifu_household.files import BadFile, read_pack, starter_text
+from kifu_household._files import BadFile, read_pack, starter_text
 from kifu_household.v1.options_pb2 import MASTER_AUTOMATIC, MASTER_SEAT, Options
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)

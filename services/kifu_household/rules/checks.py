@@ -1,10 +1,11 @@
 """A check: its target, the fuel spent on it, and the die."""
 
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from kifu.rules import Chance
 from kifu_household.rules.refusals import refusal
-from kifu_household.rules.state import Character, Check, Flow, State
+from kifu_household.rules.state import Build, Character, Check, Flow, State
 from kifu_household.rules.suits import CLUBS, SPADES, SUITS, Suit, Suits
 from kifu_household.rules.supplies import change, reckon
 from kifu_household.v1 import table_pb2
@@ -14,8 +15,6 @@ from kifu_household.v1.table_pb2 import QUANTITY_SECRET, QUANTITY_STAMINA, Quant
 SIDES: Final = 10
 BEST_TARGET: Final = 9
 """A 10 always fails, so no higher target helps."""
-
-_PLAIN_ACTIONS = [Check(suit) for suit in SUITS]
 
 
 class Terms(NamedTuple):
@@ -50,7 +49,25 @@ def terms(character: Character, check: Check) -> Terms:
 
 def action_targets(character: Character) -> Suits:
     """The target of an action in each suit, before the master, fuel and powers."""
-    return Suits(*[sum(terms(character, check)) for check in _PLAIN_ACTIONS])
+    c = character
+    return _action_targets(
+        c.abilities, c.build.action_symbols, c.card_bonus, c.passed, c.accident_bonus
+    )
+
+
+@lru_cache(4096)
+def _action_targets(
+    abilities: Suits, symbols: Suits, card_bonus: Suit, passed: bool, accident_bonus: int
+) -> Suits:
+    anyone = Character(
+        seat=0,
+        build=Build(action_symbols=symbols),
+        abilities=abilities,
+        card_bonus=card_bonus,
+        passed=passed,
+        accident_bonus=accident_bonus,
+    )
+    return Suits(*[sum(terms(anyone, Check(suit))) for suit in SUITS])
 
 
 def tenths(target: int) -> int:

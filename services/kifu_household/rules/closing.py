@@ -38,10 +38,8 @@ def tell_episode(state: State, seat: int, text: str) -> Flow:
 
 
 def give_experience(state: State) -> Flow:
-    """1 for playing, and 1 for each goal met (R11)."""
     for seat in _players(state):
-        met = sum(goal.met for goal in state.goals if goal.owner in (None, seat))
-        yield events.ExperienceGained(seat=seat, amount=1 + met)
+        yield events.ExperienceGained(seat=seat, amount=_earned(state, seat))
     return (yield events.GameEnded())
 
 
@@ -58,9 +56,14 @@ def sheet_to_save(state: State, character: Character) -> Sheet:
     if character.seat in _players(state):
         del sheet.tasks[:]
         sheet.tasks.extend(_tasks_left(state, character))
-        sheet.experience = min(sheet.experience + character.ending.experience, MOST_EXPERIENCE)
+        sheet.experience = min(sheet.experience + _earned(state, character.seat), MOST_EXPERIENCE)
         sheet.lost = character.ending.lost
     return sheet
+
+
+def _earned(state: State, seat: int) -> int:
+    """1 for playing, and 1 for each goal met (R11)."""
+    return 1 + sum(goal.met for goal in state.goals if goal.owner in (None, seat))
 
 
 def _judge_upkeep(state: State, task: Goal) -> Flow:

@@ -69,7 +69,7 @@ def make(state: State, seat: int, move: Message, chance: Chance) -> Flow:
     masters_move = isinstance(move, moves.Narrate | moves.Correct | moves.Judge | moves.NoteFix)
     if masters_move and not is_master(state, seat):
         raise refusal("not_the_master")
-    raise refusal("wrong_step", f"It is {view.Step.Name(state.step)}.")
+    raise refusal("wrong_step", f"The table is at {view.Step.Name(state.step)}.")
 
 
 def listed(state: State, seat: int) -> Iterator[Message]:

@@ -8,10 +8,18 @@ from functools import cache, lru_cache
 from typing import Any
 
 from kifu_household.rules import cards, checks, closing
+from kifu_household.rules.master import MODIFIERS
 from kifu_household.rules.state import Character, Check, Fix, Goal, State
 from kifu_household.rules.suits import Card, Suits
 from kifu_household.v1 import table_pb2
-from kifu_household.v1.view_pb2 import STEP_ENDED, CharacterView, GoalView, PendingCheck, View
+from kifu_household.v1.view_pb2 import (
+    STEP_ENDED,
+    STEP_EPISODES,
+    CharacterView,
+    GoalView,
+    PendingCheck,
+    View,
+)
 
 _KEPT = 4096
 
@@ -35,7 +43,7 @@ def view(state: State) -> View:
         shown.last_roll.MergeFromString(state.last_roll)
     if state.story.narration:
         shown.narration.extend(state.story.narration)
-    if state.step == STEP_ENDED:
+    if state.step in (STEP_EPISODES, STEP_ENDED):
         for character, its_view in zip(state.characters, shown.characters, strict=True):
             its_view.sheet_to_save.CopyFrom(closing.sheet_to_save(state, character))
     return shown
@@ -54,7 +62,7 @@ def _character(character: Character) -> bytes:
         _by_suit("abilities", character.abilities),
         _by_suit("bonds", character.bonds),
         _by_suit("stock", character.stock),
-        _by_suit("action_targets", checks.action_targets(character)),
+        _odds(checks.action_targets(character)),
         *map(_in_row, character.row),
         _marks(
             seat=character.seat,
@@ -78,8 +86,9 @@ def _character(character: Character) -> bytes:
         shown.accident = character.accident
     if character.used_powers:
         shown.used_powers.extend(character.used_powers)
-    if character.check:
-        shown.check.CopyFrom(_pending(character, character.check))
+    if check := character.check:
+        terms = checks.terms(character, check)
+        shown.check.MergeFromString(_pending(check, terms, checks.useful_fuel(character)))
     if character.last_roll:
         shown.last_roll.MergeFromString(character.last_roll)
     if any(ending := character.ending):
@@ -101,14 +110,23 @@ def _by_suit(field: str, numbers: Suits) -> bytes:
     return shown.SerializeToString()
 
 
+@lru_cache(_KEPT)
+def _odds(targets: Suits) -> bytes:
+    tenths = Suits(*map(checks.tenths, targets))
+    shown = CharacterView(action_targets=targets.message(), action_tenths=tenths.message())
+    return shown.SerializeToString()
+
+
 @cache
 def _in_row(card: Card) -> bytes:
     return CharacterView(cards=[card.message()]).SerializeToString()
 
 
-def _pending(character: Character, check: Check) -> PendingCheck:
-    terms = checks.terms(character, check)
-    return PendingCheck(
+@lru_cache(_KEPT)
+def _pending(check: Check, terms: checks.Terms, useful_fuel: int) -> bytes:
+    target = sum(terms)
+    modifiers = () if check.chore else sorted(MODIFIERS)
+    shown = PendingCheck(
         suit=check.suit,
         chore=check.chore,
         goal=check.goal,
@@ -116,10 +134,13 @@ def _pending(character: Character, check: Check) -> PendingCheck:
         asked_fix=check.asked_fix,
         reason=check.reason,
         terms=terms.message(),
-        target=sum(terms),
-        tenths=checks.tenths(sum(terms)),
+        target=target,
+        tenths=checks.tenths(target),
         fuel=checks.fuel_of(check.suit),
+        tenths_by_spend=[checks.tenths(target + more) for more in range(useful_fuel + 1)],
+        tenths_by_modifier=[checks.tenths(target - check.modifier + m) for m in modifiers],
     )
+    return shown.SerializeToString()
 
 
 @lru_cache(_KEPT)
@@ -135,6 +156,7 @@ def _goal(goal: Goal) -> bytes:
         lapses=goal.lapses,
         met=goal.met,
         verdict=goal.verdict,
+        kept_up=goal.kind == GoalView.KIND_TASK and goal.kept_up,
     )
     return View(goals=[shown]).SerializeToString()
 

@@ -176,6 +176,7 @@ class CharacterView(_message.Message):
     EPISODE_FIELD_NUMBER: _builtins.int
     EXPERIENCE_GAINED_FIELD_NUMBER: _builtins.int
     SHEET_TO_SAVE_FIELD_NUMBER: _builtins.int
+    ACTION_TENTHS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     stamina: _builtins.int
     secret: _builtins.int
@@ -233,7 +234,11 @@ class CharacterView(_message.Message):
 
     @_builtins.property
     def sheet_to_save(self) -> _table_pb2.Sheet:
-        """Once the game has ended: the sheet to save, which `BringCharacter` takes as it is."""
+        """Once the verdicts are in: the sheet to save, which `BringCharacter` takes as it is."""
+
+    @_builtins.property
+    def action_tenths(self) -> _pack_pb2.BySuit:
+        """The chance of success, in tenths, at each of `action_targets`."""
 
     def __init__(
         self,
@@ -265,10 +270,11 @@ class CharacterView(_message.Message):
         episode: _builtins.str = ...,
         experience_gained: _builtins.int = ...,
         sheet_to_save: _table_pb2.Sheet | None = ...,
+        action_tenths: _pack_pb2.BySuit | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "action_targets", b"action_targets", "bonds", b"bonds", "card", b"card", "check", b"check", "last_roll", b"last_roll", "sheet", b"sheet", "sheet_to_save", b"sheet_to_save", "stock", b"stock"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "action_targets", b"action_targets", "action_tenths", b"action_tenths", "bonds", b"bonds", "card", b"card", "check", b"check", "last_roll", b"last_roll", "sheet", b"sheet", "sheet_to_save", b"sheet_to_save", "stock", b"stock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "accident", b"accident", "action_targets", b"action_targets", "bonds", b"bonds", "card", b"card", "card_bonus", b"card_bonus", "cards", b"cards", "check", b"check", "episode", b"episode", "experience_gained", b"experience_gained", "extra_actions", b"extra_actions", "face_down", b"face_down", "hectic", b"hectic", "last_roll", b"last_roll", "lost", b"lost", "out", b"out", "passed", b"passed", "resigned", b"resigned", "seat", b"seat", "secret", b"secret", "sheet", b"sheet", "sheet_to_save", b"sheet_to_save", "stamina", b"stamina", "stock", b"stock", "tapped", b"tapped", "tasks_gained", b"tasks_gained", "used_powers", b"used_powers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "accident", b"accident", "action_targets", b"action_targets", "action_tenths", b"action_tenths", "bonds", b"bonds", "card", b"card", "card_bonus", b"card_bonus", "cards", b"cards", "check", b"check", "episode", b"episode", "experience_gained", b"experience_gained", "extra_actions", b"extra_actions", "face_down", b"face_down", "hectic", b"hectic", "last_roll", b"last_roll", "lost", b"lost", "out", b"out", "passed", b"passed", "resigned", b"resigned", "seat", b"seat", "secret", b"secret", "sheet", b"sheet", "sheet_to_save", b"sheet_to_save", "stamina", b"stamina", "stock", b"stock", "tapped", b"tapped", "tasks_gained", b"tasks_gained", "used_powers", b"used_powers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -290,6 +296,8 @@ class PendingCheck(_message.Message):
     TARGET_FIELD_NUMBER: _builtins.int
     TENTHS_FIELD_NUMBER: _builtins.int
     FUEL_FIELD_NUMBER: _builtins.int
+    TENTHS_BY_SPEND_FIELD_NUMBER: _builtins.int
+    TENTHS_BY_MODIFIER_FIELD_NUMBER: _builtins.int
     suit: _pack_pb2.Suit.ValueType
     chore: _builtins.bool
     goal: _builtins.int
@@ -308,6 +316,14 @@ class PendingCheck(_message.Message):
     def terms(self) -> _table_pb2.Terms:
         """As they stand. Each fuel spent adds one."""
 
+    @_builtins.property
+    def tenths_by_spend(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The chance in tenths after spending 0, 1, 2, ... more, as far as the fuel held can help."""
+
+    @_builtins.property
+    def tenths_by_modifier(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For an action: the chance in tenths under each modifier from -2 to 2."""
+
     def __init__(
         self,
         *,
@@ -321,10 +337,12 @@ class PendingCheck(_message.Message):
         target: _builtins.int = ...,
         tenths: _builtins.int = ...,
         fuel: _table_pb2.Quantity.ValueType = ...,
+        tenths_by_spend: _abc.Iterable[_builtins.int] | None = ...,
+        tenths_by_modifier: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_fix", b"asked_fix", "chore", b"chore", "deed", b"deed", "fuel", b"fuel", "goal", b"goal", "reason", b"reason", "suit", b"suit", "target", b"target", "tenths", b"tenths", "terms", b"terms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asked_fix", b"asked_fix", "chore", b"chore", "deed", b"deed", "fuel", b"fuel", "goal", b"goal", "reason", b"reason", "suit", b"suit", "target", b"target", "tenths", b"tenths", "tenths_by_modifier", b"tenths_by_modifier", "tenths_by_spend", b"tenths_by_spend", "terms", b"terms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -365,6 +383,7 @@ class GoalView(_message.Message):
     LAPSES_FIELD_NUMBER: _builtins.int
     MET_FIELD_NUMBER: _builtins.int
     VERDICT_FIELD_NUMBER: _builtins.int
+    KEPT_UP_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     kind: Global___GoalView.Kind.ValueType
     id: _builtins.str
@@ -374,6 +393,8 @@ class GoalView(_message.Message):
     lapses: _builtins.int
     met: _builtins.bool
     verdict: _table_pb2.Verdict.ValueType
+    kept_up: _builtins.bool
+    """For a task: it holds its upkeep."""
     @_builtins.property
     def needs(self) -> _pack_pb2.BySuit: ...
     @_builtins.property
@@ -395,10 +416,11 @@ class GoalView(_message.Message):
         lapses: _builtins.int = ...,
         met: _builtins.bool = ...,
         verdict: _table_pb2.Verdict.ValueType = ...,
+        kept_up: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_owner", b"_owner", "collected", b"collected", "needs", b"needs", "owner", b"owner", "upkeep", b"upkeep"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_owner", b"_owner", "collected", b"collected", "id", b"id", "kind", b"kind", "lapses", b"lapses", "met", b"met", "needs", b"needs", "number", b"number", "owner", b"owner", "upkeep", b"upkeep", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_owner", b"_owner", "collected", b"collected", "id", b"id", "kept_up", b"kept_up", "kind", b"kind", "lapses", b"lapses", "met", b"met", "needs", b"needs", "number", b"number", "owner", b"owner", "upkeep", b"upkeep", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__owner: _TypeAlias = _typing.Literal["owner"]  # noqa: Y015
     _WhichOneofArgType__owner: _TypeAlias = _typing.Literal["_owner", b"_owner"]  # noqa: Y015

@@ -1,4 +1,4 @@
-"""Reads packs and sheets as people save them: TOML or JSON, in any usual encoding."""
+"""Packs and sheets in files, read as people save them: TOML or JSON, in any usual encoding."""
 
 import difflib
 import json
@@ -7,8 +7,10 @@ import tomllib
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from google.protobuf.json_format import MessageToDict
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
@@ -69,6 +71,24 @@ def read_sheet(path: Path) -> Sheet:
     if reader.mistakes:
         raise BadFile(*reader.mistakes)
     return sheet
+
+
+def sheet_text(sheet: Sheet) -> str:
+    return json.dumps(MessageToDict(sheet), ensure_ascii=False, indent=2) + "\n"
+
+
+def write_sheet(path: Path, sheet: Sheet) -> None:
+    """The file is often the character's only copy, so it is replaced whole or not at all."""
+    try:
+        target = path.resolve()
+        with TemporaryDirectory(dir=target.parent) as folder:
+            draft = Path(folder, "sheet.json")
+            draft.write_bytes(sheet_text(sheet).encode())
+            draft.replace(target)
+    except OSError as error:
+        raise BadFile(Mistake("", f"it can't be written: {error.strerror}")) from None
+    except (ValueError, RuntimeError) as error:  # An impossible name, or a loop of links.
+        raise BadFile(Mistake("", str(error))) from None
 
 
 def _overlap(place: str, other: str) -> bool:
@@ -189,8 +209,8 @@ class _Reader:
             self._wrong(at, "true or false", value)
         else:
             if isinstance(value, str) and re.fullmatch(r"[-+]?\d{1,9}", value):
-                value = int(value)
-            elif isinstance(value, float) and value.is_integer():
+                return int(value)
+            if isinstance(value, float) and value.is_integer():
                 value = int(value)
             if type(value) is int and abs(value) <= _MOST_NUMBER:
                 return value
