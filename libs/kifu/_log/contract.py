@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from kifu._errors import no_such
 from kifu._ids import split_match_id
@@ -75,12 +75,24 @@ class Log(ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
 
 def check_game(game: str) -> str:
     """Nothing else may become the name of a table or a stream."""
     if not GAME_ID.fullmatch(game):
         raise no_such("game")
     return game
+
+
+def check_position(position: int) -> int:
+    if type(position) is not int or not 0 <= position < 2**63:
+        raise ValueError(f"{position!r} is not a position")
+    return position
 
 
 def check_restorable(game: str, entries: Sequence[Stored]) -> None:

@@ -26,6 +26,7 @@ async def open_log(settings: Settings, ring: KeyRing) -> Log:
         tls=_trust(settings),
         replicas=settings.nats_replicas,
         seconds=settings.log_seconds,
+        entry_bytes=settings.max_entry_bytes,
     )
 
 

@@ -22,6 +22,7 @@ from kifu._log.contract import (
     LogUnavailable,
     Stored,
     check_game,
+    check_position,
     check_restorable,
 )
 
@@ -102,8 +103,7 @@ class SqliteLog(Log):
 
     async def append(self, match_id: str, data: bytes, after: int) -> int:
         game, _ = split_match_id(match_id)
-        if type(after) is not int or after < 0:
-            raise ValueError(f"{after!r} is not a position")
+        check_position(after)
         answer: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._waiting.append(_Append(game, match_id, data, after, answer))
         if self._committing is None:

@@ -1,0 +1,24 @@
+"""Plain bytes in a log, for tests that don't care what an entry says."""
+
+from kifu._log import Stored
+
+GAME = "sample"
+
+
+def match(number, game=GAME):
+    return f"{game}-{number:032x}"
+
+
+async def append_all(log, match_id, datas, after=0):
+    entries = []
+    for data in datas:
+        after = await log.append(match_id, data, after)
+        entries.append(Stored(match_id, after, data))
+    return entries
+
+
+async def read_all(log, game=GAME):
+    entries = []
+    while page := await log.read(game, entries[-1].position if entries else 0, 400):
+        entries += page
+    return entries
