@@ -15,7 +15,7 @@ from kifu_bossa.v1 import bossa_pb2 as pb
 
 BossaTurn: TypeAlias = Turn[pb.Options, pb.View]
 
-PLAYOUTS = 1000
+PLAYOUTS = 400
 """For one move of the strong bot, shared among its choices."""
 
 _RULES = Bossa()

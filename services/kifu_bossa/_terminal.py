@@ -29,11 +29,11 @@ def board(scene: Scene[pb.Options, pb.View]) -> Group:
     for number in range(min(numbers), max(numbers) + 1):
         lines.add_row(str(number), *(_spot(state, line, number, language) for line in LINES))
 
-    rows = [Styled()]
+    rows, comma = [Styled()], Text(", ", "・").into(language)
     for seat, hand in enumerate(view.hands):
         to_move = view.HasField("turn") and view.turn == seat
         name = "".join(c if c.isprintable() else " " for c in scene.names[seat])
-        actions = ", ".join(ACTIONS[action].into(language) for action in hand.actions_left)
+        actions = comma.join(ACTIONS[action].into(language) for action in hand.actions_left)
         rows += [
             Styled.assemble("> " if to_move else "  ", (name, "bold"), "  ", (actions, "cyan")),
             Styled("    ") + _tiles(hand.tiles, language),

@@ -29,7 +29,12 @@ class KakomistPresenter(Presenter[pb.Options, pb.View]):
 
     def label(self, move: Message, scene: KakomistScene) -> str:
         assert isinstance(move, pb.Place)
-        return _laid(move, scene.language)
+        laid = _laid(move, scene.language)
+        if not move.HasField("leave"):
+            return laid
+        at = f"({move.leave.x}, {move.leave.y})"
+        text = Text(f"{laid}, leaving the part at {at}", f"{laid}、{at}の部分を相手に残す")
+        return text.into(scene.language)
 
     def board(self, scene: KakomistScene) -> "RenderableType":
         # A server never draws a board, so it need not load rich.
@@ -52,8 +57,7 @@ class KakomistPresenter(Presenter[pb.Options, pb.View]):
             index = dialog.choose(Text("Which tile?", "どのタイルですか？").into(language), tiles)
             moves = list(by_tile.values())[index]
             if len(moves) > _MENU_LENGTH:
-                x, y = _ask_square(scene, dialog)
-                moves = sorted(moves, key=lambda move: _distance(move, x, y))[:_MENU_LENGTH]
+                moves = _nearest(moves, *_ask_square(scene, dialog))
             labels = [_laid(move, language) + _effect(state, move, language) for move in moves]
             labels.append(Text("Back", "戻る").into(language))
             index = dialog.choose(Text("Lay it how?", "どう置きますか？").into(language), labels)
@@ -88,6 +92,12 @@ def _ask_part(state: State, move: pb.Place, language: str, dialog: Dialog) -> pb
                 tile=move.tile, x=move.x, y=move.y, direction=move.direction, leave=leave
             )
     return move
+
+
+def _nearest(moves: list[pb.Place], x: int, y: int) -> list[pb.Place]:
+    """Every placement that covers the square is kept, so that none is ever out of reach."""
+    covering = sum(_distance(move, x, y) == 0 for move in moves)
+    return sorted(moves, key=lambda move: _distance(move, x, y))[: max(covering, _MENU_LENGTH)]
 
 
 def _distance(move: pb.Place, x: int, y: int) -> int:

@@ -18,9 +18,14 @@ _STYLES = {
     "G": "grey3 on green3",
     "W": "grey3 on grey93",
 }
-_CUBES = (("o", "bold medium_purple1"), ("x", "bold dark_orange"))
+_CUBES = (("#", "bold medium_purple1"), ("*", "bold dark_orange"))
 _GUTTER = 6
 """The columns that a row's number takes. Each square takes two more."""
+
+_KEY = Text(
+    "x runs across and y down. A tile goes on east after - and south after |.",
+    "横がx、縦がyです。タイルは - なら東へ、| なら南へ続きます。",
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class TerminalBoard:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield from self._map(max(1, (options.max_width - _GUTTER) // 2))
         view, language = self.scene.view, self.scene.language
+        if view.placed:
+            yield Styled(_KEY.into(language) + "\n", "dim")
         for seat, hand in enumerate(view.hands):
             mark, style = _CUBES[seat]
             held = sum(enclosure.owner == seat for enclosure in view.enclosures)
@@ -52,7 +59,9 @@ class TerminalBoard:
         xs = [x for x, _ in squares] or [0]
         for left in range(min(xs) - 1, max(xs) + 2, columns):
             band = range(left, min(left + columns, max(xs) + 2))
-            rows = [y for x, y in squares if x in band] or [0]
+            rows = [y for x, y in squares if x in band] if squares else [0]
+            if not rows:
+                continue
             yield from _ruler(band)
             for y in range(min(rows) - 1, max(rows) + 2):
                 cells = (squares.get((x, y), (". ", "dim")) for x in band)
