@@ -1,6 +1,7 @@
 """Plays random games, and holds a game to everything that the platform relies on."""
 
 from collections.abc import Collection, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -31,7 +32,7 @@ def check(
     open_secrets: Collection[str] = (),
     across_processes: bool = False,
 ) -> Report:
-    """Raises `CheckFailed` at the first fault, and `BadOptions` if no table takes the options.
+    """Raises `CheckFailed` at the first fault, and `BadOptions` if the arguments don't fit.
 
     Every version of the rules plays at least once at each size of table that the options allow,
     or only at `seats`. Without `games`, it stops after 50 games or 4,000 moves. A game that goes
@@ -41,6 +42,8 @@ def check(
     """
     __tracebackhide__ = True
     setups = _setups(game, game.options() if options is None else options, seats)
+    if unknown := set(open_secrets) - _kinds(game):
+        raise BadOptions(f"The open secret {min(unknown)!r} is not one of its moves or events.")
     examiner = Examiner(open_secrets)
     lengths: list[int] = []
     kept: list[Step] = []
@@ -89,10 +92,10 @@ def _setups(game: Game, options: Message, seats: int | None) -> list[Setup]:
 
 
 def _completed(rules: Rules[Any, Any, Any], options: Message, seats: int) -> Message:
-    given = _copy(options)
+    given = deepcopy(options)
     try:
         complete: Message = rules.complete_options(given, seats)
-        again = rules.complete_options(_copy(complete), seats)
+        again = rules.complete_options(deepcopy(complete), seats)
     except BadOptions:
         raise
     except Exception as error:
@@ -107,16 +110,12 @@ def _completed(rules: Rules[Any, Any, Any], options: Message, seats: int) -> Mes
 
 def _check_default_seats(game: Game, options: Message, setups: Sequence[Setup]) -> None:
     try:
-        usual = game.latest_rules.default_seats(_copy(options))
+        usual = game.latest_rules.default_seats(deepcopy(options))
     except Exception as error:
         raise CheckFailed("options", f"`default_seats` failed with {error!r}.") from error
     allowed = [setup.seats for setup in setups if setup.rules is game.latest_rules]
     if usual is not None and usual not in allowed:
         raise CheckFailed("options", f"`default_seats` is {usual}, but only {allowed} can play.")
-
-
-def _copy(message: Message) -> Message:
-    return type(message).FromString(message.SerializeToString())
 
 
 def _random_games(
@@ -132,7 +131,7 @@ def _random_games(
         if lap and enough:
             return
         shared = setups[place]
-        setup = replace(shared, options=_copy(shared.options))
+        setup = replace(shared, options=deepcopy(shared.options))
         key = b"check %d %d" % (seed, number)
         last = play_randomly(setup, key, most_moves, unruly=(lap + place) % 2 == 1)
         if setup.options != shared.options:
@@ -156,10 +155,13 @@ def _fault_elsewhere(games: Sequence[Step]) -> Fault | None:
     return None
 
 
-def _notes(game: Game, examiner: Examiner, longest: int) -> Iterator[str]:
+def _kinds(game: Game) -> set[str]:
     fields = (*game.move.DESCRIPTOR.fields, *game.event.DESCRIPTOR.fields)
-    kinds = {field.message_type.name for field in fields if field.message_type}
-    if unseen := kinds - examiner.kinds:
+    return {field.message_type.name for field in fields if field.message_type}
+
+
+def _notes(game: Game, examiner: Examiner, longest: int) -> Iterator[str]:
+    if unseen := _kinds(game) - examiner.kinds:
         yield f"These never came up, so were not checked: {', '.join(sorted(unseen))}."
     if unexplained := examiner.reasons - set(game.reasons):
         yield f"The game's `reasons` don't explain: {', '.join(sorted(unexplained))}."

@@ -33,7 +33,8 @@ class ScriptedChance(Chance):
         return self._next(f"roll({sides})", range(1, sides + 1))
 
     def pick(self, items: Sequence[T]) -> T:
-        return self._next(None, items)
+        # In a string, `in` would look for a substring.
+        return self._next(None, list(items) if isinstance(items, str) else items)
 
     def assert_used_up(self) -> None:
         if self._unused:

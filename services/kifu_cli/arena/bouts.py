@@ -1,9 +1,11 @@
 """Plays the arena's games. Each follows from the seed and its number, whichever process runs it."""
 
 import multiprocessing
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 
@@ -66,7 +68,9 @@ def play_bouts(contest: Contest, games: int, jobs: int) -> Iterator[Bout]:
 
 def _play_or_explain(contest: Contest, number: int) -> Bout:
     try:
-        return _play(contest, number)
+        # An author's own prints must not get into the JSON.
+        with redirect_stdout(sys.stderr):
+            return _play(contest, number)
     except Exception as error:
         raise SetupError(
             f"Game {number + 1} of seed {contest.seed} broke off with {error!r}."

@@ -66,15 +66,15 @@ def _contest(
     levels = known[:2] if names is None else _levels(names)
     try:
         if seats is None:
-            enough = min(max(game.min_seats, len(levels)), game.max_seats)
-            seats = rules.default_seats(options) or enough
+            usual = rules.default_seats(options) or game.min_seats
+            seats = min(max(usual, len(levels) if names else 1), game.max_seats)
         if not game.min_seats <= seats <= game.max_seats:
             raise BadOptions(f"it takes {game.min_seats} to {game.max_seats} seats, not {seats}.")
         options = rules.complete_options(options, seats)
     except BadOptions as error:
         raise SetupError(f"{game.id} can't be played like that: {error}") from error
     if names is not None and len(levels) > seats:
-        raise SetupError(f"--levels names {len(levels)} bots, but --seats is {seats}.")
+        raise SetupError(f"--levels names {len(levels)} bots, for a table of {seats}.")
     for level in sorted(set(levels) - set(known)):
         stand_in = max(weaker for weaker in known if weaker < level).name.lower()
         typer.echo(f"{game.id} has no {level.name.lower()} bot: {stand_in} stands in.", err=True)
@@ -98,7 +98,7 @@ def _show(report: dict[str, Any]) -> None:
 
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(
-        f"{report['game']}, {report['seats']} seats, seed {report['seed']}:"
+        f"{report['game']}, a table of {report['seats']}, seed {report['seed']}:"
         f" {report['games']} games of {report['meanMoves']:.0f} moves on average"
     )
     console.print("Endings: " + ", ".join(f"{r} {n}" for r, n in report["reasons"].items()))

@@ -1,5 +1,6 @@
 """`kifu check`."""
 
+import importlib
 import json
 import sys
 import traceback
@@ -14,6 +15,7 @@ from kifu._errors import SetupError
 from kifu_cli.game_options import OPTIONS_HELP, parse_options
 
 if TYPE_CHECKING:
+    from kifu.rules import Game
     from kifu.testing import CheckFailed, Report
 
 app = typer.Typer(add_completion=False)
@@ -42,13 +44,12 @@ def check(
 ) -> None:
     """Check a game's rules over many random games. Exits with 1 at a fault."""
     from kifu import testing
-    from kifu._games import load_game
     from kifu.rules import BadOptions
 
     try:
         # An author's own prints must not get into the JSON.
         with redirect_stdout(sys.stderr):
-            game = load_game(game_id)
+            game = _load(game_id)
             report = testing.check(
                 game,
                 games,
@@ -65,6 +66,18 @@ def check(
         _show_failure(game_id, failed, as_json)
         raise typer.Exit(1) from None
     _show_report(game_id, report, as_json)
+
+
+def _load(game_id: str) -> "Game":
+    """An author whose module fails to import needs the line."""
+    from kifu._games import load_game
+
+    try:
+        return load_game(game_id)
+    except SetupError as error:
+        if places := _places(error.__cause__):
+            raise SetupError(f"{error}, at {places[-1]}.") from error
+        raise
 
 
 def _show_report(game_id: str, report: "Report", as_json: bool) -> None:
@@ -94,12 +107,13 @@ def _show_failure(game_id: str, failed: "CheckFailed", as_json: bool) -> None:
 
 
 def _places(error: BaseException | None) -> list[str]:
-    """Where the game's own code was when it raised, without Kifu's frames."""
+    """Where the game's own code was when it raised, without Kifu's or Python's frames."""
     import kifu
 
-    ours = Path(kifu.__file__).parent
+    others = [Path(package.__path__[0]) for package in (kifu, importlib)]
     return [
         f"{frame.filename}:{frame.lineno}, in {frame.name}"
         for frame in traceback.extract_tb(error.__traceback__ if error else None)
-        if not Path(frame.filename).is_relative_to(ours)
+        if not frame.filename.startswith("<frozen")
+        and not any(map(Path(frame.filename).is_relative_to, others))
     ]

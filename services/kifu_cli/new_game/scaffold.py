@@ -5,6 +5,7 @@ To change the template, run `kifu new-game sample_game`, work on that, and copy 
 
 import ast
 import re
+import string
 from collections.abc import Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -14,6 +15,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 _SAMPLE = re.compile("sample_game|sample-game|Sample Game")
 _DESCRIPTOR = re.compile(r"(?<=AddSerializedFile\()b'.*'(?=\))")
+_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", '"': r"\"", "'": r"\'", "\\": r"\\"}
 _OFFSET = re.compile(r"(?<=_globals\['_)(\w+)('\]\._serialized_(start|end)=)\d+")
 
 
@@ -67,4 +69,14 @@ def _with_descriptor_renamed(code: str, game_id: str) -> str:
         part = parts[line[1]]
         return f"{line[1]}{line[2]}{data.index(part) + (len(part) if line[3] == 'end' else 0)}"
 
-    return _OFFSET.sub(offset, code).replace(literal, repr(data))
+    return _OFFSET.sub(offset, code).replace(literal, _as_protoc_writes(data))
+
+
+def _as_protoc_writes(data: bytes) -> str:
+    """Unlike `repr`, it escapes both quotes, and a hex digit that follows a hex escape."""
+    pieces = [""]
+    for character in data.decode("latin-1"):
+        ambiguous = pieces[-1].startswith("\\x") and character in string.hexdigits
+        plain = " " <= character <= "~" and not ambiguous
+        pieces.append(_ESCAPES.get(character, character if plain else f"\\x{ord(character):02x}"))
+    return f"b'{''.join(pieces)}'"

@@ -1,5 +1,6 @@
 """Moves that a careless client might send."""
 
+from copy import deepcopy
 from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -26,8 +27,7 @@ def odd_moves(step: Step, listed: list[Message], luck: Chance) -> list[Message]:
     earlier = [move for past in step.line()[-200:] if (move := past.command.move) is not None]
     moves = [_empty(step.setup.game, luck), *(luck.pick(earlier) for _ in earlier[:2])]
     for _ in range(2):
-        model = luck.pick(listed)
-        moves.append(type(model).FromString(model.SerializeToString()))
+        moves.append(deepcopy(luck.pick(listed)))
         _spoil(moves[-1], luck)
     return moves
 

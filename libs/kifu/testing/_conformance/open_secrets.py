@@ -61,13 +61,13 @@ class OpenSecrets:
         choice = _changes([moves])
         public = _changes((a.event, b.event) for a, b in changed if a.audience is None)
         private = _changes((a.event, b.event) for a, b in changed if a.audience is not None)
-        if step.move_audience is None and private:
+        # A choice that is revealed at once, as the last of several is, says nothing either way.
+        if step.move_audience is None and private and not public:
             charge = (
                 f"A private event keeps what was chosen in a {name}, but `move_audience` shows"
                 " that move to everyone."
             )
-            given_away = not public and private <= choice
-            self._note(("open move", name), charge if given_away else None, step, twin)
+            self._note(("open move", name), charge if private <= choice else None, step, twin)
         elif step.move_audience is not None and step.previous and len(step.previous.to_act) > 1:
             charge = (
                 f"A {name} is a secret move, made while others still choose, but `event_audience`"

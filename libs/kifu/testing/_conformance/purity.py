@@ -42,11 +42,7 @@ class Purity:
         previous = None
         for first in self._line:
             chosen = first.depth in self._chosen
-            move = first.command.move
-            before = move and move.SerializeToString(deterministic=True)
             again = run(first.setup, previous, first.command, None, self._watch if chosen else None)
-            if move and move.SerializeToString(deterministic=True) != before:
-                raise Fault("input_changed", "`decide` changed the move in place.", first)
             if not isinstance(again, Step):
                 message = f"Played again, the last command was not accepted. {_UNSTEADY}"
                 raise Fault("determinism", message, first)

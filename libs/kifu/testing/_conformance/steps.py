@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -162,7 +163,7 @@ def run(
         step.facts.append(Fact(event, data, _audience(step, rules.event_audience(state, event))))
         chance.event += 1
 
-    with blame(step, "raises", "The rules"):
+    with blame(step, "raises", "The rules"), _move_left_alone(step):
         state = previous.state if previous else rules.initial(setup.options, setup.seats)
         try:
             events = _begin(step, state, chance)
@@ -196,6 +197,17 @@ def accepted(previous: Step, command: Command, check: str, source: str) -> Step:
         f" {str(step)!r}.",
         previous,
     )
+
+
+@contextmanager
+def _move_left_alone(step: Step) -> Iterator[None]:
+    """Judged on a move's first run: a change such as a default filled in happens only once."""
+    move = step.command.move
+    sent = deepcopy(move)
+    yield
+    if move != sent:
+        step.command = step.command._replace(move=sent)
+        raise Fault("input_changed", "`decide` changed the move in place.", step)
 
 
 def _begin(step: Step, state: Any, chance: Chance) -> Events[Any] | None:
