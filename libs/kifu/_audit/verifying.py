@@ -1,12 +1,15 @@
 """The verdict on one match: its chain first, then its replay."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
 from kifu._audit.chain import Chain, drop_unknown_fields
 from kifu._audit.replaying import replay
+from kifu._errors import SetupError
+from kifu._games import load_game
 from kifu._match.draft import DrawObserver
 from kifu._match.state import BrokenHistory
 from kifu.rules import Game
@@ -55,7 +58,7 @@ def judge(
     observer: DrawObserver | None = None,
 ) -> Verification:
     """The earliest fault decides. `seed` is for a match that has not revealed its own."""
-    faults = list(other_faults)
+    faults = [*other_faults, *filter(None, [chain.fault])]
     missing = _missing_rules(game, chain) if chain.bodies else None
     if game and chain.bodies and not missing:
         if chain.bodies[0].header.game != game.id:
@@ -67,17 +70,34 @@ def judge(
                 faults.append(fault.with_traceback(None))
         else:
             missing = "its seed is not known"
-    if chain.fault:
-        faults.append(chain.fault)
-    verdict = Verification(entries=len(chain.encoded))
-    if faults:
-        first = min(faults, key=lambda fault: fault.version)
-        verdict.bad_version = first.version
-        verdict.why = first.why.encode(errors="replace").decode()
-        return verdict
-    verdict.sound, verdict.rules_missing, verdict.why = not missing, bool(missing), missing or ""
-    verdict.entropy_seats.extend(chain.entropy_seats())
+    verdict = Verification(
+        sound=not missing,
+        rules_missing=bool(missing),
+        why=missing or "",
+        entries=len(chain.encoded),
+        entropy_seats=chain.entropy_seats(),
+    )
+    for each in faults:
+        blame(verdict, each)
     return verdict
+
+
+def blame(verdict: Verification, fault: BrokenHistory) -> None:
+    """Make this the verdict's fault, unless it has one that is as early."""
+    if not 0 < verdict.bad_version <= fault.version:
+        verdict.sound = verdict.rules_missing = False
+        verdict.bad_version = fault.version
+        verdict.why = fault.why.encode(errors="replace").decode()
+        verdict.ClearField("entropy_seats")
+
+
+@lru_cache(maxsize=64)
+def find_game(game_id: str) -> Game | None:
+    """None for a game that is not installed, or does not load."""
+    try:
+        return load_game(game_id)
+    except SetupError:
+        return None
 
 
 def _missing_rules(game: Game | None, chain: Chain) -> str | None:
@@ -88,7 +108,7 @@ def _missing_rules(game: Game | None, chain: Chain) -> str | None:
             " needs a later Kifu"
         )
     if game is None:
-        return f"the game {header.game} is not installed"
+        return f"the game {header.game} is not installed, or does not load"
     if game.rules_of(header.rules_version) is None:
         return f"version {header.rules_version} of the rules of {header.game} is not installed"
     return None

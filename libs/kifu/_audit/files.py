@@ -1,0 +1,135 @@
+"""Reads the files that an auditor is handed. Nothing in them is trusted."""
+
+import base64
+import gzip
+import io
+import re
+import sys
+import zlib
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kifu import _json, _textfile
+from kifu._audit.record import RECORD_FORMAT
+from kifu._errors import Refusal
+from kifu.v1.game_pb2 import GameSchema
+
+STANDARD_INPUT = "-"
+
+_GZIP = b"\x1f\x8b"
+_CHUNK = 1024 * 1024
+# Protobuf nests 100 messages deep at most, and each may be in a list.
+_DEEPEST = 210
+# An empty list or object takes 3 bytes of a file and some 70 of memory.
+_LEAST_BYTES_PER_BRACKET = 16
+_HEX = re.compile(r"(?:[0-9a-fA-F]{2})*+")
+_KINDS = {str: "a string", list: "a list", dict: "an object", int: "a whole number"}
+
+
+class Unreadable(Exception):
+    """A file that is not what it was given as. The message is the cause, as a clause."""
+
+
+@dataclass(frozen=True)
+class RecordFile:
+    """The proof that a file holds, and in `fields` all that it says."""
+
+    fields: dict[str, Any]
+    bodies: list[bytes]
+    signature: bytes
+    public_key: bytes
+    schema: GameSchema
+
+
+def read_text(name: str, most_bytes: int) -> str:
+    """A file's text, unpacked if it was gzipped."""
+    try:
+        piped = name == STANDARD_INPUT
+        with nullcontext(sys.stdin.buffer) if piped else Path(name).open("rb") as file:
+            data = _at_most(file, most_bytes, "it is")
+    except OSError as error:
+        raise Unreadable(f"it can't be read: {error.strerror}") from None
+    return text_of(data, most_bytes)
+
+
+def text_of(data: bytes, most_bytes: int) -> str:
+    try:
+        if data.startswith(_GZIP):
+            data = _at_most(gzip.GzipFile(fileobj=io.BytesIO(data)), most_bytes, "unpacked, it is")
+        text = _textfile.decode(data)
+    except (OSError, EOFError, zlib.error):
+        raise Unreadable("it is a gzip file that is damaged or cut short") from None
+    except _textfile.UnreadableText as error:
+        raise Unreadable("it is a zip file; unpack it" if data[:2] == b"PK" else error) from None
+    if not text or text.isspace():
+        raise Unreadable("it is empty")
+    return text
+
+
+def _at_most(file: Any, most_bytes: int, subject: str) -> bytes:
+    data = io.BytesIO()
+    while chunk := file.read(_CHUNK):
+        if data.tell() + len(chunk) > most_bytes:
+            raise Unreadable(
+                f"{subject} over the limit of {most_bytes:,} bytes (KIFU_MAX_RECORD_BYTES)"
+            )
+        data.write(chunk)
+    return data.getvalue()
+
+
+def json_object(text: str) -> dict[str, Any]:
+    try:
+        return _json.loads(text, _DEEPEST)
+    except Refusal as refusal:
+        raise Unreadable(refusal.message[0].lower() + refusal.message[1:-1]) from None
+
+
+def parse_record(text: str, most_bytes: int) -> RecordFile:
+    if max(text.count("{"), text.count("[")) * _LEAST_BYTES_PER_BRACKET > most_bytes:
+        raise Unreadable("it has more lists or objects than a record within the limit can")
+    fields = json_object(text)
+    if "recordFormat" not in fields:
+        if fields.keys() >= {"code", "reason", "message"}:
+            raise Unreadable(f"it is an error that a server sent: {str(fields['message'])[:200]}")
+        raise Unreadable("it is JSON, but has no recordFormat")
+    if (found := member(fields, "recordFormat", int)) != RECORD_FORMAT:
+        raise Unreadable(f"it has format {found}, and this Kifu reads format {RECORD_FORMAT}")
+    entries = member(fields, "entries", list)
+    bodies = [_base64(entry, "body", f"entries[{n}].") for n, entry in enumerate(entries)]
+    described = member(fields, "schema", dict)
+    try:
+        schema = GameSchema(
+            files=_base64(described, "files", "schema."),
+            **{
+                n: member(described, n, str, "schema.")
+                for n in ("options", "move", "event", "view")
+            },
+        )
+    except ValueError:
+        raise Unreadable("its schema has a name that is not text") from None
+    return RecordFile(
+        fields, bodies, hex_member(fields, "signature"), hex_member(fields, "publicKey"), schema
+    )
+
+
+def member(fields: object, name: str, kind: type, within: str = "") -> Any:
+    if not isinstance(fields, dict) or name not in fields:
+        raise Unreadable(f"it has no {within}{name}")
+    if type(fields[name]) is not kind:
+        raise Unreadable(f"its {within}{name} is not {_KINDS[kind]}")
+    return fields[name]
+
+
+def hex_member(fields: object, name: str, within: str = "") -> bytes:
+    if not _HEX.fullmatch(digits := member(fields, name, str, within)):
+        raise Unreadable(f"its {within}{name} is not hex")
+    return bytes.fromhex(digits)
+
+
+def _base64(fields: object, name: str, within: str) -> bytes:
+    try:
+        return base64.b64decode(member(fields, name, str, within), validate=True)
+    except ValueError:
+        raise Unreadable(f"its {within}{name} is not base64") from None

@@ -1,0 +1,1 @@
+"""What `kifu verify`, `replay`, `audit` and `export` are made of."""
