@@ -34,7 +34,8 @@ class ScriptedChance(Chance):
 
     def pick(self, items: Sequence[T]) -> T:
         # In a string, `in` would look for a substring.
-        return self._next(None, list(items) if isinstance(items, str) else items)
+        possible: Sequence[T] = list(items) if type(items) is str else items
+        return self._next(None, possible)
 
     def assert_used_up(self) -> None:
         if self._unused:
