@@ -2,3 +2,7 @@
 
 Everything in this package is private, and may change in any release.
 """
+
+from kifu_projection.projection import Projection
+
+__all__ = ["Projection"]

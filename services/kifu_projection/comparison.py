@@ -1,0 +1,157 @@
+"""Compares the live read models with a fresh fold of the log up to the same checkpoints.
+
+It only reads, works while matches are played, and keeps the fresh fold in a temporary file.
+"""
+
+import asyncio
+import heapq
+import math
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Table, exc, inspect, select
+
+from kifu._log import Log
+from kifu._log.follow import HistoryLost
+from kifu._sql import Database, DatabaseUnavailable
+from kifu_projection import editions, tables
+from kifu_projection.editions import Checkpoint
+from kifu_projection.projector import Projector, SetAside
+from kifu_projection.rebuilding import OnProgress, fold_up_to
+from kifu_projection.storage import hold_snapshot, migrate, open_database
+
+_MOST_DESCRIBED = 20
+
+_Row = tuple[Any, ...]
+
+
+@dataclass
+class Comparison:
+    game: str
+    end: int
+    """The log's last position when the comparison began. Read models may trail it."""
+    position: int = 0
+    """The checkpoint at which they were compared: 0 if the game has no read models."""
+    rows: int = 0
+    difference_count: int = 0
+    differences: list[str] = field(default_factory=list)
+    """The first few, in words."""
+    set_aside: list[SetAside] = field(default_factory=list)
+    """By the fresh fold."""
+
+    @property
+    def equal(self) -> bool:
+        return not self.difference_count
+
+    def differ(self, how: str) -> None:
+        self.difference_count += 1
+        if len(self.differences) < _MOST_DESCRIBED:
+            self.differences.append(how)
+
+
+async def compare(url: str, log: Log, on_progress: OnProgress | None = None) -> list[Comparison]:
+    """One for each game. Raises `LogUnavailable` or `DatabaseUnavailable`."""
+    comparisons = []
+    with closing(open_database(url)) as live:
+        try:
+            checkpoints = await asyncio.to_thread(_checkpoints, live)
+            for game in sorted({*await log.games(), *checkpoints}):
+                comparisons.append(found := Comparison(game, await log.last_position(game)))
+                if game in checkpoints:
+                    await _compare_game(live, log, found, checkpoints[game], on_progress)
+        except exc.DatabaseError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise DatabaseUnavailable(f"The projection database failed: {cause}.") from error
+    return comparisons
+
+
+def _checkpoints(live: Database) -> dict[str, Checkpoint]:
+    address = live.engine.url
+    if address.drivername == "sqlite" and not Path(address.database or "").exists():
+        return {}
+    with live.transaction(writes=False) as connection:
+        if not inspect(connection).has_table(tables.editions.name):
+            return {}
+        return editions.live_checkpoints(connection)
+
+
+async def _compare_game(
+    live: Database, log: Log, found: Comparison, first: Checkpoint, on_progress: OnProgress | None
+) -> None:
+    game = found.game
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="kifu-fold-"))
+        fresh = stack.enter_context(closing(open_database(f"sqlite:///{folder}/fresh.db")))
+        await asyncio.to_thread(migrate, fresh)
+        projector = Projector(fresh, await fresh.write(partial(editions.ensure_live, game=game)))
+        try:
+            # Most of the work is done before the snapshot, which holds up the database's cleaning.
+            found.position = first.position
+            found.set_aside += await fold_up_to(projector, log, game, first.position, on_progress)
+            snapshot = stack.enter_context(live.transaction(writes=False))
+            hold_snapshot(snapshot)
+            held = editions.live_checkpoints(snapshot).get(game, Checkpoint(0))
+            found.position = held.position
+            found.set_aside += await fold_up_to(projector, log, game, held.position, on_progress)
+        except HistoryLost as error:
+            found.differ(str(error))
+            return
+        folded = projector.checkpoint
+        if held[1:] != folded[1:]:
+            found.differ(f"The checkpoint at position {held.position} is not an entry of this log.")
+
+        def compare_tables(connection: Connection) -> None:
+            for table in tables.READ_MODELS:
+                ours = _rows(snapshot, table, held.edition, "live")
+                _compare_rows(found, table, ours, _rows(connection, table, folded.edition, "fresh"))
+
+        await fresh.read(compare_tables)
+
+
+def _rows(
+    connection: Connection, table: Table, edition: int, side: str
+) -> Iterator[tuple[_Row, str, _Row]]:
+    """Key, side and values, in the key's order."""
+    key = list(table.primary_key)[1:]
+    query = select(*table.columns[1:]).where(table.c.edition == edition).order_by(*key)
+    for row in connection.execute(query.execution_options(yield_per=2000)):
+        yield row[: len(key)], side, row[len(key) :]
+
+
+def _compare_rows(
+    found: Comparison, table: Table, *sides: Iterator[tuple[_Row, str, _Row]]
+) -> None:
+    names = table.columns.keys()[1:]
+    for key, group in groupby(heapq.merge(*sides), itemgetter(0)):
+        found.rows += 1
+        values = {side: row for _, side, row in group}
+        live, fresh = values.get("live"), values.get("fresh")
+        if live == fresh:
+            continue
+        if live is None or fresh is None:
+            how = "the row is missing" if live is None else "the log gives no such row"
+        else:
+            how = "; ".join(
+                f"{name} is {ours!r}, but the log gives {theirs!r}"
+                for name, ours, theirs in zip(names[len(key) :], live, fresh, strict=True)
+                if not _same(ours, theirs)
+            )
+        if how:
+            named = dict(zip(names, key + (fresh or live or ()), strict=True))
+            where = ["match_id"] if "match_id" in named else names[: len(key)]
+            place = ", ".join(f"{name} {named[name]!r}" for name in where)
+            found.differ(f"{table.name}, {place}: {how}.")
+
+
+def _same(ours: object, theirs: object) -> bool:
+    if isinstance(ours, float) and isinstance(theirs, float):
+        # Another machine's exponential may differ in its last bit.
+        return math.isclose(ours, theirs, rel_tol=1e-9, abs_tol=1e-9)
+    return ours == theirs

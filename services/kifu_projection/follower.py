@@ -1,0 +1,139 @@
+"""Keeps one game's live edition up with its log, whatever other copies and rebuilds do."""
+
+import asyncio
+import math
+import time
+from collections.abc import Sequence
+from contextlib import aclosing, suppress
+
+import structlog
+from prometheus_client import Counter, Gauge
+
+from kifu._log import Log, LogUnavailable, Stored
+from kifu._log.follow import HistoryLost, Progress, follow
+from kifu._runtime import tracing
+from kifu._runtime.retry import pause_before
+from kifu._sql import Database, DatabaseUnavailable
+from kifu_projection.editions import Checkpoint, Overtaken, ensure_live
+from kifu_projection.projector import Projector, SetAside
+from kifu_projection.reading import BadEntry, check_still_holds, decode
+
+_LAG = Gauge("kifu_projection_lag_entries", "Entries that the read models lack.", ["game"])
+_ENTRIES = Counter("kifu_projection_entries", "Entries folded by this copy.", ["game"])
+_SET_ASIDE = Counter("kifu_projection_set_aside", "Matches stopped by a bad entry.", ["game"])
+
+_BATCH = 2000
+# A transaction costs as much as dozens of entries, so under load each gathers for this long.
+_GATHER_SECONDS = 0.1
+# A copy that loses a race stands back, so that the winner keeps its cache.
+_STAND_BACK_SECONDS = 0.25
+
+logger = structlog.get_logger()
+
+
+class Follower:
+    def __init__(self, database: Database, log: Log, game: str) -> None:
+        self.checkpoint: Checkpoint | None = None
+        """The last that this copy read or wrote."""
+        self._database = database
+        self._log = log
+        self._game = game
+        self._trouble = ""
+        self._failures = 0
+        self._position = self._end = 0
+        self._first_end = math.inf
+        self._checked = self._caught_up = False
+        self._lag = _LAG.labels(game)
+        self._entries = _ENTRIES.labels(game)
+        self._set_aside = _SET_ASIDE.labels(game)
+        self.task = asyncio.create_task(self._run())
+
+    def unready(self) -> str:
+        if self._trouble:
+            return self._trouble
+        if self._caught_up:
+            return ""
+        return f"The read models of {self._game} are catching up with the log."
+
+    def note_end(self, end: int) -> None:
+        self._end = end
+        self._first_end = min(self._first_end, end)
+        self._lag.set(max(0, end - self._position))
+
+    def note_position(self, position: int) -> None:
+        """Of the stored checkpoint, whichever copy moved it."""
+        self._position = position
+        self._caught_up |= self._checked and position >= self._first_end
+        self._lag.set(max(0, self._end - position))
+
+    def restart(self) -> None:
+        self.task.cancel()
+        self.task = asyncio.create_task(self._run())
+
+    async def _run(self) -> None:
+        while True:
+            try:
+                await self._follow()
+            except Overtaken:
+                self._recovered()
+                await asyncio.sleep(_STAND_BACK_SECONDS)
+            except Exception as error:
+                self._failed(error)
+                await asyncio.sleep(pause_before(self._failures))
+
+    async def _follow(self) -> None:
+        log, game = self._log, self._game
+        start = await self._database.write(lambda connection: ensure_live(connection, game))
+        if self.checkpoint and start.position < self.checkpoint.position:
+            self._checked = self._caught_up = False
+            self._first_end = math.inf
+        self.checkpoint = start
+        await check_still_holds(log, game, start.position, start.fingerprint)
+        end = await log.last_position(game)
+        self._checked = True
+        self.note_end(end)
+        self.note_position(start.position)
+        if end == start.position:
+            self._recovered()
+        projector, progress = Projector(self._database, start), Progress()
+        # The checkpoint's own entry is read again, so that `follow` notices if the log loses it.
+        batches = follow(log, game, max(0, start.position - 1), limit=_BATCH, progress=progress)
+        async with aclosing(batches):
+            async for entries in batches:
+                batch = entries[1:] if entries[0].position == start.position else entries
+                if not batch:
+                    continue
+                started, started_ns = time.monotonic(), time.time_ns()
+                faults = await projector.apply(batch)
+                self.checkpoint = projector.checkpoint
+                self._recovered()
+                self._report(batch, faults, started_ns)
+                self.note_position(batch[-1].position)
+                if len(entries) < _BATCH and not progress.behind:
+                    await asyncio.sleep(started + _GATHER_SECONDS - time.monotonic())
+
+    def _report(self, batch: Sequence[Stored], faults: Sequence[SetAside], started_ns: int) -> None:
+        self._entries.inc(len(batch))
+        self._set_aside.inc(len(faults))
+        for fault in faults:
+            logger.error("match_set_aside", game=self._game, **fault._asdict())
+        if tracing.enabled():
+            for stored in batch:
+                with suppress(BadEntry):
+                    command_id = decode(stored)[0].command_id
+                    tracing.trace("projection", stored.match_id, command_id, started_ns)
+
+    def _failed(self, error: Exception) -> None:
+        foreseen = isinstance(error, DatabaseUnavailable | LogUnavailable | HistoryLost)
+        trouble = str(error) if foreseen else f"The projection of {self._game} failed. See its log."
+        if trouble != self._trouble:
+            logger.error(
+                "projection_stalled", game=self._game, cause=trouble, exc_info=not foreseen
+            )
+        self._trouble = trouble
+        self._failures += 1
+
+    def _recovered(self) -> None:
+        if self._trouble:
+            logger.info("projection_resumed", game=self._game)
+        self._trouble, self._failures = "", 0

@@ -1,0 +1,183 @@
+"""Pages of matches. A page is the head of a few index ranges, so it costs the same at any size."""
+
+from collections import defaultdict
+from functools import cache
+from typing import Any, NamedTuple
+
+from google.protobuf.timestamp_pb2 import Timestamp
+from sqlalchemy import Connection, FromClause, Select, bindparam, select, tuple_, union_all
+
+from kifu._errors import malformed, too_large
+from kifu._paging import read_token, write_token
+from kifu.v1.projection_service_pb2 import ListUnfinishedResponse, MatchQuery
+from kifu.v1.requests_pb2 import ListMatchesResponse
+from kifu.v1.table_pb2 import (
+    ROLE_AUDITOR,
+    ROLE_HOST,
+    ROLE_PLAYER,
+    ROLE_SYSTEM,
+    STATUS_ENDED,
+    STATUS_OPEN,
+    STATUS_PLAYING,
+)
+from kifu_projection import match_store
+from kifu_projection.editions import live_checkpoints
+from kifu_projection.match_row import MatchRow, storable
+from kifu_projection.match_store import ANYONE
+from kifu_projection.tables import listings
+
+_STATUSES = (STATUS_OPEN, STATUS_PLAYING, STATUS_ENDED)
+_LAST = 2**63 - 1
+_UNFINISHED_PAGE = 500
+_MOST_REFERENCED = 30_000
+
+
+class _Shape(NamedTuple):
+    """What decides a query's text. All else is a parameter."""
+
+    statuses: tuple[int, ...]
+    by_ending: bool = False
+    all_private: bool = False
+    own_private: bool = False
+    referenced: bool = False
+
+
+class _Key(NamedTuple):
+    """A match's place in a list, highest first. A rebuild leaves it the same."""
+
+    time_ms: int
+    game: str
+    number: int
+
+
+def list_matches(connection: Connection, query: MatchQuery, size: int) -> ListMatchesResponse:
+    request, caller = query.request, query.caller
+    if request.status and request.status not in _STATUSES:
+        raise malformed("A status is STATUS_OPEN, STATUS_PLAYING or STATUS_ENDED.")
+    if len(query.match_ids) > _MOST_REFERENCED:
+        raise too_large(f"Over {_MOST_REFERENCED} matches carry that reference. List by time.")
+    by_ending = request.HasField("ended_after") or request.HasField("ended_before")
+    possible = (STATUS_ENDED,) if by_ending or caller.role == ROLE_AUDITOR else _STATUSES
+    shape = _Shape(
+        statuses=tuple(status for status in possible if request.status in (0, status)),
+        by_ending=by_ending,
+        all_private=caller.role in (ROLE_HOST, ROLE_SYSTEM, ROLE_AUDITOR),
+        own_private=caller.role == ROLE_PLAYER and caller.id != ANYONE,
+        referenced=bool(request.reference or query.match_ids),
+    )
+    kind = "matches by ending" if by_ending else "matches"
+    top = _Key(_LAST, "", 0)
+    if request.page_token:
+        top = _Key._make(read_token(request.page_token, kind, int, str, int))
+    if request.HasField("ended_before"):
+        top = min(top, _Key(_first_ms_from(request.ended_before), "", 0))
+    values = {
+        "player": storable(request.player),
+        "viewer": storable(caller.id),
+        "earliest": _first_ms_from(request.ended_after),
+        "size": size + 1,
+    }
+    editions = {
+        game: checkpoint.edition
+        for game, checkpoint in live_checkpoints(connection).items()
+        if shape.statuses and request.game in ("", game)
+    }
+    keys: list[_Key] = []
+    for game, edition in editions.items():
+        values["among"] = match_store.numbers_of(connection, edition, query.match_ids)
+        keys += _keys_below(connection, top, game, shape, {**values, "edition": edition})
+    keys.sort(reverse=True)
+    page = keys[:size]
+    found = _load(connection, editions, page)
+    return ListMatchesResponse(
+        matches=[found[key.game, key.number].summary(key.game) for key in page],
+        next_page_token=write_token(kind, *page[-1]) if keys[size:] else "",
+    )
+
+
+def list_unfinished(connection: Connection, game: str, token: str) -> ListUnfinishedResponse:
+    """A match keeps its place from open to playing, so paging can't step over one."""
+    top = _Key._make(read_token(token, "unfinished", int, str, int) if token else (_LAST, "", 0))
+    if (checkpoint := live_checkpoints(connection).get(game)) is None:
+        return ListUnfinishedResponse()
+    edition = checkpoint.edition
+    shape = _Shape((STATUS_OPEN, STATUS_PLAYING), all_private=True)
+    values = {"edition": edition, "player": ANYONE, "size": _UNFINISHED_PAGE + 1}
+    keys = _keys_below(connection, top, game, shape, values)
+    page = keys[:_UNFINISHED_PAGE]
+    found = list(match_store.load(connection, edition, [key.number for key in page]))
+    skipped = match_store.set_aside_among(connection, edition, [m.match_id for m in found])
+    return ListUnfinishedResponse(
+        matches=[match.unfinished() for match in found if match.match_id not in skipped],
+        next_page_token=write_token("unfinished", *page[-1]) if len(keys) > len(page) else "",
+        position=checkpoint.position,
+    )
+
+
+def _first_ms_from(time: Timestamp) -> int:
+    return max(0, min(_LAST, time.seconds * 1000 - (-time.nanos // 1_000_000)))
+
+
+def _keys_below(
+    connection: Connection, top: _Key, game: str, shape: _Shape, values: dict[str, Any]
+) -> list[_Key]:
+    number = top.number if game == top.game else _LAST if game < top.game else 0
+    rows = connection.execute(_heads(shape), {**values, "time": top.time_ms, "number": number})
+    return [_Key(time_ms, game, number) for time_ms, number in rows.all()]
+
+
+def _load(
+    connection: Connection, editions: dict[str, int], keys: list[_Key]
+) -> dict[tuple[str, int], MatchRow]:
+    numbers = defaultdict(list)
+    for key in keys:
+        numbers[key.game].append(key.number)
+    return {
+        (game, match.number): match
+        for game in numbers
+        for match in match_store.load(connection, editions[game], numbers[game])
+    }
+
+
+@cache
+def _heads(shape: _Shape) -> Select[int, int]:
+    """The newest keys of one edition, over every range that a query of this shape may draw on."""
+    source: FromClause = listings
+    if shape.referenced:
+        among = listings.c.number.in_(bindparam("among"))
+        few = select(listings).where(listings.c.edition == bindparam("edition"), among)
+        source = few.cte("referenced").prefix_with("MATERIALIZED")
+    row = source.c
+    wanted = (row.player_id == bindparam("player"), row.seated)
+    shelves = [(~row.private, *wanted)]
+    if shape.all_private:
+        shelves.append((row.private, *wanted))
+    elif shape.own_private:
+        # The only range with a filter on top, and it holds no more than the caller's own matches.
+        other = listings.alias()
+        has_wanted = select(other.c.seated).where(
+            other.c.edition == row.edition,
+            other.c.number == row.number,
+            other.c.player_id == bindparam("player"),
+        )
+        own = row.player_id == bindparam("viewer")
+        shelves.append((row.private, own, has_wanted.scalar_subquery()))
+    time = row.ended_ms if shape.by_ending else row.created_ms
+    top = tuple_(bindparam("time", type_=time.type), bindparam("number", type_=row.number.type))
+    spans = [row.status == status for status in shape.statuses]
+    heads = [
+        select(time.label("time_ms"), row.number)
+        .where(row.edition == bindparam("edition"), *shelf, span, tuple_(time, row.number) < top)
+        .order_by(time.desc(), row.number.desc())
+        .limit(bindparam("size"))
+        .subquery()
+        .select()
+        for shelf in shelves
+        for span in ([time >= bindparam("earliest")] if shape.by_ending else spans)
+    ]
+    merged = union_all(*heads).subquery()
+    return (
+        select(merged.c.time_ms, merged.c.number)
+        .order_by(merged.c.time_ms.desc(), merged.c.number.desc())
+        .limit(bindparam("size"))
+    )

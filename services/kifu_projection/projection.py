@@ -1,0 +1,101 @@
+"""The projection as a whole: a follower for each game in the log, and the queries."""
+
+import asyncio
+
+import structlog
+
+from kifu._errors import SetupError
+from kifu._log import Log, LogUnavailable
+from kifu._runtime.settings import Settings
+from kifu._sql import DatabaseUnavailable
+from kifu_projection.editions import Checkpoint, live_checkpoints
+from kifu_projection.follower import Follower
+from kifu_projection.queries import Queries
+from kifu_projection.storage import migrate, open_database
+
+_SURVEY_SECONDS = 0.5
+_SILENCE_SECONDS = 3
+
+logger = structlog.get_logger()
+
+
+class Projection:
+    def __init__(self, settings: Settings, log: Log) -> None:
+        self._log = log
+        self._database = open_database(settings.projection_url)
+        self.queries = Queries(self._database, log, settings.max_page_rows)
+        self._followers: dict[str, Follower] = {}
+        self._migrated = False
+        self._trouble = "The projection has not started."
+        self._watching: asyncio.Task[None] | None = None
+
+    async def start(self) -> None:
+        """Returns even if the database is down, and keeps trying it. Raises `SetupError`."""
+        try:
+            await self._migrate()
+        except DatabaseUnavailable as error:
+            self._set_trouble(str(error))
+        self._watching = asyncio.create_task(self._watch())
+
+    async def stop(self) -> None:
+        """The log stays open: it is the caller's."""
+        tasks = [follower.task for follower in self._followers.values()]
+        if self._watching:
+            tasks.append(self._watching)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        self._database.close()
+        self._trouble = "The projection has stopped."
+
+    def unready(self) -> str:
+        """Why the read models can't be trusted to be current, or nothing if they can."""
+        reasons = (follower.unready() for follower in self._followers.values())
+        return self._trouble or next(filter(None, reasons), "")
+
+    async def _migrate(self) -> None:
+        if not self._migrated:
+            await asyncio.to_thread(migrate, self._database)
+            self._migrated = True
+
+    async def _watch(self) -> None:
+        loop = asyncio.get_running_loop()
+        while True:
+            silence = "The projection's database or the log does not answer."
+            alarm = loop.call_later(_SILENCE_SECONDS, self._set_trouble, silence)
+            try:
+                await self._survey()
+                self._set_trouble("")
+            except LogUnavailable as error:
+                self._set_trouble(str(error))
+            except Exception as error:
+                foreseen = isinstance(error, DatabaseUnavailable | SetupError)
+                cause = str(error) if foreseen else "The read models can't be read. See the log."
+                self._set_trouble(cause, traceback=not foreseen)
+                # The database that comes back may be an empty one.
+                self._migrated = False
+            finally:
+                alarm.cancel()
+            await asyncio.sleep(_SURVEY_SECONDS)
+
+    async def _survey(self) -> None:
+        """Find new games, measure the lag, and notice tables changed under an idle follower."""
+        ends = {game: await self._log.last_position(game) for game in await self._log.games()}
+        for game, follower in self._followers.items():
+            follower.note_end(ends.get(game, 0))
+        await self._migrate()
+        known = {game: follower.checkpoint for game, follower in self._followers.items()}
+        stored = await self._database.read(live_checkpoints)
+        for game in {*ends, *stored}:
+            if game not in self._followers:
+                self._followers[game] = Follower(self._database, self._log, game)
+        for game, had in known.items():
+            now = stored.get(game, Checkpoint(0))
+            if had and (now.edition != had.edition or now.position < had.position):
+                self._followers[game].restart()
+            self._followers[game].note_position(now.position)
+
+    def _set_trouble(self, trouble: str, *, traceback: bool = False) -> None:
+        if trouble and trouble != self._trouble:
+            logger.error("projection_stalled", cause=trouble, exc_info=traceback)
+        self._trouble = trouble

@@ -1,0 +1,122 @@
+"""Folds batches of a game's log into one edition: rows and checkpoint in one transaction."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from kifu._log import Stored
+from kifu._match.state import BrokenHistory
+from kifu._sql import Database
+from kifu.v1.entry_pb2 import EntryBody
+from kifu.v1.table_pb2 import STATUS_ENDED
+from kifu_projection import editions, match_store, ratings, scores
+from kifu_projection.editions import Checkpoint
+from kifu_projection.match_row import MatchRow, fold
+from kifu_projection.reading import BadEntry, decode, fingerprint
+from kifu_projection.storage import write_rows
+from kifu_projection.tables import set_aside
+
+_MOST_CACHED = 20_000
+
+
+class SetAside(NamedTuple):
+    """A match whose rows stay as they were before its first bad entry."""
+
+    match_id: str
+    position: int
+    why: str
+
+
+class Projector:
+    """Once `apply` has raised, its cache is ahead of the tables: make another."""
+
+    def __init__(self, database: Database, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        self._database = database
+        # True for as long as nobody else moves the checkpoint, which every batch checks.
+        self._running: OrderedDict[str, MatchRow] = OrderedDict()
+
+    async def apply(self, batch: Sequence[Stored]) -> list[SetAside]:
+        """Raises `Overtaken`, having written nothing, unless the stored checkpoint is ours."""
+        old = self.checkpoint
+        if batch[0].position != old.position + 1:
+            raise ValueError(f"position {batch[0].position} does not follow {old.position}")
+        new = Checkpoint(old.edition, batch[-1].position, fingerprint(batch[-1]))
+
+        def write(connection: Connection) -> list[SetAside]:
+            editions.advance(connection, old, new)
+            changes = _Changes(self._running, self._recall(connection, batch))
+            changes.fold(batch)
+            changes.save(connection, old.edition)
+            return changes.faults
+
+        faults = await self._database.write(write)
+        self.checkpoint = new
+        while len(self._running) > _MOST_CACHED:
+            self._running.popitem(last=False)
+        return faults
+
+    def _recall(self, connection: Connection, batch: Sequence[Stored]) -> set[str]:
+        """Cache the batch's matches, and give those that have been set aside."""
+        edition, running = self.checkpoint.edition, self._running
+        missing = {stored.match_id for stored in batch if stored.match_id not in running}
+        skipped = match_store.set_aside_among(connection, edition, missing)
+        numbers = match_store.numbers_of(connection, edition, missing - skipped)
+        for match in match_store.load(connection, edition, numbers):
+            running[match.match_id] = match
+        return skipped
+
+
+class _Changes:
+    """All that one batch does, with one write for each match however many entries it has."""
+
+    def __init__(self, running: OrderedDict[str, MatchRow], skipped: set[str]) -> None:
+        self.faults: list[SetAside] = []
+        self._running = running
+        self._skipped = skipped
+        self._latest: dict[str, EntryBody] = {}
+        self._reshaped: dict[str, MatchRow | None] = {}
+        self._ended: list[MatchRow] = []
+
+    def fold(self, batch: Sequence[Stored]) -> None:
+        running, skipped, latest = self._running, self._skipped, self._latest
+        for stored in batch:
+            match_id = stored.match_id
+            if match_id in skipped:
+                continue
+            before = running.get(match_id)
+            try:
+                body, encoded = decode(stored)
+                match = fold(before, stored.position, body, encoded)
+            except (BadEntry, BrokenHistory) as error:
+                version = before.version + 1 if before else 1
+                why = error.why if isinstance(error, BrokenHistory) else error
+                self.faults.append(SetAside(match_id, stored.position, f"version {version}: {why}"))
+                skipped.add(match_id)
+                continue
+            latest[match_id] = body
+            if match is not before:
+                running[match_id] = match
+                self._reshaped.setdefault(match_id, before)
+                if match.status == STATUS_ENDED:
+                    self._ended.append(match)
+
+    def save(self, connection: Connection, edition: int) -> None:
+        running = self._running
+        moved = []
+        for match_id, body in self._latest.items():
+            moved.append(match := running[match_id])
+            match.keep_turns(body.turns)
+            running.move_to_end(match_id)
+        match_store.save_progress(connection, edition, moved)
+        reshaped = [(before, running[match_id]) for match_id, before in self._reshaped.items()]
+        match_store.save_seating(connection, edition, reshaped)
+        scores.add_tallies(connection, edition, reshaped)
+        scores.add_results(connection, edition, self._ended)
+        ratings.rate(connection, edition, self._ended)
+        faults = [(edition, *fault) for fault in self.faults]
+        write_rows(connection, set_aside, faults, changing_from="position")
+        for match_id in self._skipped.union(match.match_id for match in self._ended):
+            running.pop(match_id, None)

@@ -1,0 +1,76 @@
+"""Makes the read models anew beside the live ones, and swaps each game's in one transaction."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+
+from kifu._errors import SetupError
+from kifu._log import Log
+from kifu._sql import Database
+from kifu_projection import editions
+from kifu_projection.projector import Projector, SetAside
+from kifu_projection.reading import stretch
+from kifu_projection.storage import migrate, open_database, refresh_planner
+
+OnProgress = Callable[[str, int, int], None]
+"""Is told a game, the position reached, and the position to reach."""
+
+
+@dataclass
+class Rebuilt:
+    game: str
+    entries: int = 0
+    set_aside: list[SetAside] = field(default_factory=list)
+
+
+async def rebuild(url: str, log: Log, on_progress: OnProgress | None = None) -> list[Rebuilt]:
+    """Raises `SetupError`, `LogUnavailable` or `DatabaseUnavailable`, leaving whole read models."""
+    with closing(open_database(url)) as database:
+        await asyncio.to_thread(migrate, database)
+        games = {*await log.games(), *await database.read(editions.live_checkpoints)}
+        try:
+            return [await _rebuild(database, log, game, on_progress) for game in sorted(games)]
+        except editions.Overtaken:
+            raise SetupError("Another `kifu rebuild` has taken over from this one.") from None
+
+
+async def fold_up_to(
+    projector: Projector, log: Log, game: str, position: int, on_progress: OnProgress | None
+) -> list[SetAside]:
+    faults = []
+    async for batch in stretch(log, game, projector.checkpoint.position, position):
+        faults += await projector.apply(batch)
+        if on_progress:
+            on_progress(game, batch[-1].position, position)
+    return faults
+
+
+async def _rebuild(
+    database: Database, log: Log, game: str, on_progress: OnProgress | None
+) -> Rebuilt:
+    empty = await database.write(partial(editions.begin_building, game=game))
+    await _sweep(database)
+    projector, rebuilt = Projector(database, empty), Rebuilt(game)
+    rebuilt.set_aside += await fold_up_to(
+        projector, log, game, await log.last_position(game), on_progress
+    )
+    await database.write(refresh_planner)
+    # The new edition must not trail the live one, unless that has had entries which the log lacks.
+    live_position = 0
+    while True:
+        end = await log.last_position(game)
+        rebuilt.set_aside += await fold_up_to(projector, log, game, end, on_progress)
+        built, rewound = projector.checkpoint, end < live_position
+        promote = partial(editions.promote, game=game, built=built, may_go_back=rewound)
+        if not (live_position := await database.write(promote)):
+            break
+    await _sweep(database)
+    rebuilt.entries = built.position
+    return rebuilt
+
+
+async def _sweep(database: Database) -> None:
+    while await database.write(editions.sweep):
+        pass

@@ -1,0 +1,81 @@
+"""Running totals: each player's results, and each game's tallies."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+
+from sqlalchemy import Connection, select
+
+from kifu.v1.standings_pb2 import GameStatistics
+from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_OPEN, STATUS_PLAYING, Outcome
+from kifu_projection.match_row import MatchRow, SeatRow
+from kifu_projection.storage import write_rows
+from kifu_projection.tables import results, tallies
+
+_STATUSES = {STATUS_OPEN: "open", STATUS_PLAYING: "playing", STATUS_ENDED: "ended"}
+
+
+class Result(IntEnum):
+    """In the order of their columns."""
+
+    WON = 0
+    DRAWN = 1
+    LOST = 2
+
+
+def results_of(match: MatchRow) -> list[tuple[str, Result]]:
+    """Of a match that ended with a result, by seat."""
+
+    def result(seat: SeatRow) -> Result:
+        if match.outcome == Outcome.KIND_DRAW and not seat.resigned:
+            return Result.DRAWN
+        return Result.WON if seat.won else Result.LOST
+
+    return [(seat.player_id, result(seat)) for seat in match.seats]
+
+
+def add_results(connection: Connection, edition: int, ended: Sequence[MatchRow]) -> None:
+    """Anyone may read these, so a private match counts only if its players had it rated."""
+    gains: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for match in ended:
+        if match.outcome != Outcome.KIND_NO_RESULT and (match.rated or not match.private):
+            for player_id, result in results_of(match):
+                gains[player_id][result] += 1
+    rows = [(edition, player_id, *gain) for player_id, gain in gains.items()]
+    write_rows(connection, results, rows, changing_from="won", add=True)
+
+
+def add_tallies(
+    connection: Connection, edition: int, changes: Iterable[tuple[MatchRow | None, MatchRow]]
+) -> None:
+    gains: Counter[tuple[str, str]] = Counter()
+    for before, match in changes:
+        if before is None:
+            # Every tally that a match can touch gets a row, wherever the batches happen to end.
+            gains.update({("status", name): 0 for name in _STATUSES.values()})
+        else:
+            gains["status", _STATUSES[before.status]] -= 1
+        gains["status", _STATUSES[match.status]] += 1
+        if match.status == STATUS_ENDED:
+            gains["entries", "ended"] += match.version
+            gains["reason", match.reason] += 1
+            for number, seat in enumerate(match.seats):
+                gains["seat_wins", str(number)] += seat.won
+    rows = [(edition, kind, name, gain) for (kind, name), gain in gains.items()]
+    write_rows(connection, tallies, rows, changing_from="total", add=True)
+
+
+def game_statistics(connection: Connection, game: str, edition: int) -> GameStatistics:
+    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for row in connection.execute(select(tallies).where(tallies.c.edition == edition)):
+        totals[row.kind][row.name] = row.total
+    status, wins = totals["status"], totals["seat_wins"]
+    return GameStatistics(
+        game=game,
+        open=status["open"],
+        playing=status["playing"],
+        ended=status["ended"],
+        reasons=totals["reason"],
+        seat_wins=[wins[str(seat)] for seat in range(len(wins))],
+        mean_entries=totals["entries"]["ended"] / (status["ended"] or 1),
+    )

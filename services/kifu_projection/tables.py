@@ -1,0 +1,140 @@
+"""The read models' tables. Every row belongs to an edition: one fold of one game's log."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+    text,
+)
+from sqlalchemy.schema import SchemaItem
+
+metadata = MetaData()
+
+# Ordered byte by byte, so that both databases, and Python, agree on the order of rows.
+Word = Text().with_variant(Text(collation="C"), "postgresql")
+
+IS_LIVE = text("state = 'live'")
+_HAS_ENDED = text("ended_ms IS NOT NULL")
+
+editions = Table(
+    "projection_editions",
+    metadata,
+    Column("edition", Integer, primary_key=True),
+    Column("game", Word, nullable=False),
+    Column("state", Word, nullable=False),
+    # The checkpoint: the last entry folded in, and its fingerprint.
+    Column("position", BigInteger, nullable=False),
+    Column("fingerprint", Word, nullable=False),
+    Index("projection_live", "game", unique=True, sqlite_where=IS_LIVE, postgresql_where=IS_LIVE),
+    sqlite_autoincrement=True,
+)
+
+
+def _of_an_edition(name: str, *items: SchemaItem) -> Table:
+    edition = Column("edition", Integer, primary_key=True)
+    return Table(name, metadata, edition, *items, sqlite_with_rowid=False)
+
+
+# A match's number is the position of its first entry. As a key it keeps running matches on
+# neighbouring pages, and no index here has a column that a move changes.
+matches = _of_an_edition(
+    "projection_matches",
+    Column("number", BigInteger, primary_key=True),
+    Column("match_id", Word, nullable=False),
+    Column("rules_version", BigInteger, nullable=False),
+    Column("rated", Boolean, nullable=False),
+    Column("private", Boolean, nullable=False),
+    Column("creator_id", Word, nullable=False),
+    Column("move_seconds", BigInteger, nullable=False),
+    Column("open_seconds", BigInteger, nullable=False),
+    Column("idle_seconds", BigInteger, nullable=False),
+    Column("created_ms", BigInteger, nullable=False),
+    Column("status", SmallInteger, nullable=False),
+    Column("outcome", SmallInteger, nullable=False),
+    Column("reason", Word, nullable=False),
+    Column("version", BigInteger, nullable=False),
+    Column("hash", LargeBinary, nullable=False),
+    Column("updated_ms", BigInteger, nullable=False),
+    # An encoded Unfinished that has only its turns.
+    Column("turns", LargeBinary, nullable=False),
+    Index("projection_matches_by_id", "edition", "match_id", unique=True),
+)
+
+seats = _of_an_edition(
+    "projection_seats",
+    Column("number", BigInteger, primary_key=True),
+    Column("seat", SmallInteger, primary_key=True),
+    Column("player_id", Word, nullable=False),
+    Column("bot", Integer, nullable=False),
+    Column("reserved_for", Word, nullable=False),
+    Column("resigned", Boolean, nullable=False),
+    Column("added_entropy", Boolean, nullable=False),
+    Column("won", Boolean, nullable=False),
+)
+
+# A match is listed once under the empty player id, and once under each player who has a part in it.
+listings = _of_an_edition(
+    "projection_listings",
+    Column("number", BigInteger, primary_key=True),
+    Column("player_id", Word, primary_key=True),
+    Column("private", Boolean, nullable=False),
+    Column("created_ms", BigInteger, nullable=False),
+    # False for a private match's creator, who may know of it without having or being kept a seat.
+    Column("seated", Boolean, nullable=False),
+    Column("status", SmallInteger, nullable=False),
+    Column("ended_ms", BigInteger),
+    Index(
+        "projection_listings_by_creation",
+        *("edition", "player_id", "private", "status", "created_ms", "number"),
+    ),
+    Index(
+        "projection_listings_by_ending",
+        *("edition", "player_id", "private", "ended_ms", "number"),
+        sqlite_where=_HAS_ENDED,
+        postgresql_where=_HAS_ENDED,
+    ),
+)
+
+results = _of_an_edition(
+    "projection_results",
+    Column("player_id", Word, primary_key=True),
+    Column("won", BigInteger, nullable=False),
+    Column("drawn", BigInteger, nullable=False),
+    Column("lost", BigInteger, nullable=False),
+)
+
+standings = _of_an_edition(
+    "projection_standings",
+    Column("player_id", Word, primary_key=True),
+    Column("rating", Double, nullable=False),
+    Column("mu", Double, nullable=False),
+    Column("sigma", Double, nullable=False),
+    Column("played", BigInteger, nullable=False),
+    Column("won", BigInteger, nullable=False),
+    Column("drawn", BigInteger, nullable=False),
+    Index("projection_standings_by_rating", "edition", "rating", "player_id"),
+)
+
+tallies = _of_an_edition(
+    "projection_tallies",
+    Column("kind", Word, primary_key=True),
+    Column("name", Word, primary_key=True),
+    Column("total", BigInteger, nullable=False),
+)
+
+set_aside = _of_an_edition(
+    "projection_set_aside",
+    Column("match_id", Word, primary_key=True),
+    Column("position", BigInteger, nullable=False),
+    Column("why", Word, nullable=False),
+)
+
+READ_MODELS = (matches, seats, listings, results, standings, tallies, set_aside)
