@@ -1,5 +1,7 @@
 """Plain bytes in a log, for tests that don't care what an entry says."""
 
+import asyncio
+
 from kifu._log import Stored
 
 GAME = "sample"
@@ -22,3 +24,9 @@ async def read_all(log, game=GAME):
     while page := await log.read(game, entries[-1].position if entries else 0, 400):
         entries += page
     return entries
+
+
+async def until(condition, seconds=90):
+    async with asyncio.timeout(seconds):
+        while not condition():
+            await asyncio.sleep(0.01)

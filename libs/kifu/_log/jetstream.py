@@ -7,6 +7,8 @@ import ssl
 import time
 from base64 import b64decode
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import structlog
@@ -167,9 +169,10 @@ class JetStreamLog(Log):
                 break
 
         async def more() -> list[Stored]:
-            if page := await self._page(game, subject, after, _LOAD_PAGE):
-                return page
-            # The replica that answered trails the leader.
+            with suppress(TryAgain):
+                if page := await self._page(game, subject, after, _LOAD_PAGE):
+                    return page
+            # The replica that was asked is away, or trails the leader.
             found = await self._from_leader(game, {"seq": after + 1, "next_by_subj": subject})
             if not found:
                 raise TryAgain("The log's replicas disagree.")
@@ -212,7 +215,7 @@ class JetStreamLog(Log):
     async def games(self) -> list[str]:
         names: list[str] = []
         while True:
-            page = await self._retry(lambda: self._call("STREAM.NAMES", {"offset": len(names)}))
+            page = await self._retry(partial(self._call, "STREAM.NAMES", {"offset": len(names)}))
             names += page["streams"] or ()
             if len(names) >= page["total"] or not page["streams"]:
                 ours = (name for name in names if name.startswith(STREAM_PREFIX))

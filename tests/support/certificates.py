@@ -1,0 +1,55 @@
+"""A private authority, and a certificate from it for loopback."""
+
+from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
+from pathlib import Path
+from typing import NamedTuple
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+
+
+class Certificates(NamedTuple):
+    """Named like the settings, so that `**found._asdict()` turns TLS on."""
+
+    tls_ca: Path
+    tls_cert: Path
+    tls_key: Path
+
+
+def make_certificates(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    ca_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
+    now = datetime.now(UTC)
+
+    def certify(name, public_key, *extensions):
+        builder = x509.CertificateBuilder(
+            issuer_name=x509.Name.from_rfc4514_string("CN=test authority"),
+            subject_name=x509.Name.from_rfc4514_string(f"CN={name}"),
+            public_key=public_key,
+            serial_number=x509.random_serial_number(),
+            not_valid_before=now - timedelta(days=1),
+            not_valid_after=now + timedelta(days=1),
+        )
+        for extension in (
+            x509.SubjectKeyIdentifier.from_public_key(public_key),
+            x509.AuthorityKeyIdentifier.from_issuer_public_key(ca_key.public_key()),
+            *extensions,
+        ):
+            builder = builder.add_extension(extension, isinstance(extension, x509.BasicConstraints))
+        return builder.sign(ca_key, hashes.SHA256()).public_bytes(Encoding.PEM)
+
+    signs_certificates = x509.KeyUsage(*[False] * 5, True, True, False, False)
+    authority = x509.BasicConstraints(ca=True, path_length=0)
+    loopback = [x509.DNSName("localhost"), x509.IPAddress(ip_address("127.0.0.1"))]
+    files = Certificates(folder / "ca.pem", folder / "cert.pem", folder / "key.pem")
+    files.tls_ca.write_bytes(
+        certify("test authority", ca_key.public_key(), authority, signs_certificates)
+    )
+    files.tls_cert.write_bytes(
+        certify("localhost", key.public_key(), x509.SubjectAlternativeName(loopback))
+    )
+    files.tls_key.write_bytes(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+    return files
