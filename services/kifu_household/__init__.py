@@ -3,6 +3,7 @@
 from kifu.rules import Game, Level
 from kifu_household import _bots, _texts
 from kifu_household._files import starter_pack
+from kifu_household._presenter import HouseholdPresenter
 from kifu_household.rules.household import MOST_CHARACTERS, HouseholdRules
 from kifu_household.rules.refusals import REASONS
 from kifu_household.v1.events_pb2 import Event
@@ -26,6 +27,7 @@ GAME = Game(
     how_to_play=_texts.HOW_TO_PLAY,
     credit=_texts.CREDIT,
     reasons=REASONS,
+    presenter=HouseholdPresenter(),
     bots={Level.CASUAL: _bots.casual, Level.STRONG: _bots.strong},
     assets="kifu_household",
 )

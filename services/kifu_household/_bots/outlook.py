@@ -1,4 +1,4 @@
-"""How things stand, as a bot reckons from the view: time left, pace, and what a success is worth."""
+"""How things stand, as a bot reckons from the view: time left, pace, and each goal's worth."""
 
 from functools import cached_property
 from typing import Final, NamedTuple, TypeVar

@@ -33,7 +33,7 @@ class Suits(NamedTuple):
         return self[suit - 1]
 
     def at(self, suit: Suit, value: int) -> "Suits":
-        return Suits(*self[: suit - 1], value, *self[suit:])
+        return Suits._make((*self[: suit - 1], value, *self[suit:]))
 
     def plus(self, suit: Suit, amount: int) -> "Suits":
         return self.at(suit, self[suit - 1] + amount)
