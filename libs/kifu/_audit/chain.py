@@ -127,8 +127,8 @@ class Chain:
         try:
             check_link(body, self._match_id, version, self.hashes[-1])
         except BrokenHistory:
-            in_place = (body.match_id, body.version) == (self._match_id, version)
-            if in_place and self._signed_from(version):
+            in_place = body.version == version and (version == 2 or body.match_id == self._match_id)
+            if in_place and self._signed_from(version, body.match_id):
                 # The signature vouches for this entry, so it is the one before that was changed.
                 why = f"its bytes were changed: the signed version {version} follows another hash"
                 raise BrokenHistory(version - 1, why) from None
@@ -161,7 +161,7 @@ class Chain:
         if self.ending is None:
             if may_run and not self._signature:
                 return
-            if self._signed_from(last):
+            if self._signed_from(last, self._match_id):
                 raise BrokenHistory(last, "it is signed as the last, but does not end the match")
             why = f"it is missing: the history stops at version {last}, before the match's end"
             raise BrokenHistory(last + 1, why)
@@ -169,10 +169,10 @@ class Chain:
             raise BrokenHistory(last, "its seed is not the one that version 1 committed to")
         if not self._signature:
             raise BrokenHistory(last, "it ends the match, but is not signed")
-        if not self._signed_from(last):
+        if not self._signed_from(last, self._match_id):
             raise BrokenHistory(last, "the signature is not that key's signature of this history")
 
-    def _signed_from(self, version: int) -> bool:
+    def _signed_from(self, version: int, match_id: str) -> bool:
         """Whether the entries from this one on lead to the signature."""
         try:
             for before, after in pairwise(self.encoded[version - 1 :]):
@@ -181,5 +181,5 @@ class Chain:
         except DecodeError:
             return False
         digest = entry_hash(self.encoded[-1])
-        text = signed_text("record", self._match_id, len(self.encoded), digest)
+        text = signed_text("record", match_id, len(self.encoded), digest)
         return signature_holds(self._public_key, self._signature, text)

@@ -65,7 +65,7 @@ def check_readable(record: RecordFile, chain: Chain, game: Game | None, most_byt
                         why = f"the record's schema misnames the fields of its {place}"
                         raise BrokenHistory(body.version, why)
                     later = LaterSchema(f"it names fields that the installed {game.id} lacks")
-    if chain.ending:
+    if chain.ending and len(chain.bodies) == len(record.bodies):
         _need_same(said_last, held_last, len(chain.bodies), "the record's ")
     if later:
         raise later

@@ -1,19 +1,20 @@
 """The verdict on one match: its chain first, then its replay."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from kifu._audit.chain import Chain, drop_unknown_fields
+from kifu._audit.chain import Chain, drop_unknown_fields, ending_of
 from kifu._audit.replaying import replay
 from kifu._errors import SetupError
 from kifu._games import load_game
 from kifu._match.draft import DrawObserver
 from kifu._match.state import BrokenHistory
 from kifu.rules import Game
-from kifu.v1.entry_pb2 import StoredEntry
+from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.record_pb2 import Verification
 
 
@@ -42,11 +43,18 @@ def unpack(stored: Sequence[bytes]) -> Unpacked:
         if drop_unknown_fields(entry):
             faults.append(BrokenHistory(version, "it has a field that the format does not"))
         if entry.signature and version < len(stored):
-            faults.append(BrokenHistory(version, "it is signed, but is not the last entry"))
+            faults.append(_signed_early(version, entry))
         if entry.key_id and not entry.signature:
             faults.append(BrokenHistory(version, "it names a key, but is not signed"))
         bodies.append(entry.body)
     return Unpacked(bodies, entry.signature, entry.key_id, faults)
+
+
+def _signed_early(version: int, entry: StoredEntry) -> BrokenHistory:
+    with suppress(DecodeError):
+        if ending_of(EntryBody.FromString(entry.body)):
+            return BrokenHistory(version + 1, "it comes after the match's end")
+    return BrokenHistory(version, "it is signed, but is not the last entry")
 
 
 def judge(
@@ -69,7 +77,7 @@ def judge(
             except BrokenHistory as fault:
                 faults.append(fault.with_traceback(None))
         else:
-            missing = "its seed is not known"
+            missing = "it still runs, and the key of its seed is not at hand"
     verdict = Verification(
         sound=not missing,
         rules_missing=bool(missing),

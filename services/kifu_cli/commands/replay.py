@@ -1,5 +1,6 @@
 """`kifu replay`."""
 
+import io
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
@@ -120,7 +121,8 @@ def _write(rows: Iterable[dict[str, Any]], table: Table, output: Path | None) ->
 
     write = write_csv if table is Table.CSV else write_json_lines
     if output is None or str(output) == "-":
-        sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
         write(rows, sys.stdout)
         sys.stdout.flush()
         return

@@ -1,0 +1,143 @@
+"""What an audit found, in words and as JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kifu._audit.finding import Verdict
+from kifu._audit.odds import LARGEST_COUNTED_BOUND, Spread
+from kifu_cli.auditing.output import counted, say
+from kifu_cli.auditing.whole_log import GameAudit
+from kifu_projection.comparison import Comparison
+
+_MOST_SAID = 20
+_LONGEST_ROW_OF_COUNTS = 12
+# Shared among a game's rows, so that fair draws are called uneven in one audit of a thousand.
+_SURPRISE = 0.001
+
+
+def verdict_of(audits: Sequence[GameAudit]) -> Verdict:
+    if any(audit.has_faults for audit in audits):
+        return Verdict.NOT_SOUND
+    if any(audit.tally.not_replayed for audit in audits):
+        return Verdict.RULES_MISSING
+    return Verdict.SOUND
+
+
+def as_json(audits: Sequence[GameAudit]) -> dict[str, Any]:
+    verdict = verdict_of(audits)
+    return {
+        "verdict": verdict.name.lower(),
+        "sound": verdict is Verdict.SOUND,
+        "entries": sum(audit.entries for audit in audits),
+        "matches": sum(audit.tally.ended + audit.tally.running for audit in audits),
+        "games": list(map(_game_json, audits)),
+    }
+
+
+def _game_json(audit: GameAudit) -> dict[str, Any]:
+    tally, models = audit.tally, audit.read_models
+    return {
+        "game": audit.game,
+        "entries": audit.entries,
+        "lastPosition": audit.end,
+        "gaps": [{"first": first, "last": last} for first, last in audit.gaps],
+        "ended": tally.ended,
+        "running": tally.running,
+        "notSound": tally.not_sound,
+        "faults": [
+            {"matchId": f.match_id, "badVersion": f.version, "why": f.why} for f in tally.faults
+        ],
+        "notReplayed": [{"why": why, "matches": n} for why, n in tally.not_replayed.items()],
+        "readModels": models
+        and {
+            "equal": models.equal,
+            "position": models.position,
+            "rows": models.rows,
+            "differenceCount": models.difference_count,
+            "differences": models.differences,
+        },
+        "chance": [
+            {
+                "bound": spread.bound,
+                "draws": sum(spread.counts),
+                "counts": spread.counts,
+                "expected": spread.expected,
+                "chiSquare": spread.chi_square,
+                "pValue": spread.p_value,
+                "uneven": uneven,
+            }
+            for spread, uneven in _spreads(audit)
+        ],
+    }
+
+
+def say_report(audits: Sequence[GameAudit]) -> None:
+    for audit in audits:
+        _say_game(audit)
+        say()
+    total = as_json(audits)
+    size = f"{counted(total['entries'], 'entry', 'entries')}"
+    size += f" in {counted(total['matches'], 'match', 'matches')}"
+    match verdict_of(audits):
+        case Verdict.SOUND:
+            say(f"Sound: {size}.")
+        case Verdict.RULES_MISSING:
+            say(f"No fault was found in {size}, but not every match was replayed.")
+        case _:
+            faulty = ", ".join(audit.game for audit in audits if audit.has_faults)
+            say(f"NOT SOUND: {size}, with faults in {faulty}.")
+
+
+def _say_game(audit: GameAudit) -> None:
+    tally = audit.tally
+    say(
+        f"{audit.game}: {counted(audit.entries, 'entry', 'entries')};"
+        f" {counted(tally.ended, 'match', 'matches')} ended and {tally.running:,} running"
+    )
+    gaps = [f"position {a}" if a == b else f"positions {a} to {b}" for a, b in audit.gaps]
+    _say_some([f"GAP: the log lacks {gap}." for gap in gaps], len(gaps))
+    _say_some(
+        [f"NOT SOUND: {f.match_id} at version {f.version}: {f.why}." for f in tally.faults],
+        tally.not_sound,
+    )
+    for why, count in tally.not_replayed.items():
+        say(f"  Not replayed: {counted(count, 'match', 'matches')}: {why}.")
+    if audit.read_models and (audit.end or not audit.read_models.equal):
+        _say_read_models(audit.read_models)
+    if spreads := _spreads(audit):
+        say("  Draws in ended matches. p is how often fair draws fall at least this unevenly.")
+        say(f"  {'Out of':>8} {'Draws':>11} {'Expected':>11} {'p':>8}  Counts")
+    for spread, uneven in spreads:
+        bound = spread.bound or f"over {LARGEST_COUNTED_BOUND}"
+        draws, counts = sum(spread.counts), spread.counts
+        p = "too few" if spread.p_value is None else f"{spread.p_value:.3f}"
+        short = len(counts) <= _LONGEST_ROW_OF_COUNTS
+        seen = " ".join(map(str, counts)) if short else f"{min(counts)} to {max(counts)}"
+        row = f"  {bound:>8} {draws:>11,} {draws / len(counts):>11,.1f} {p:>8}  {seen}"
+        say(row + ("  UNEVEN" if uneven else ""))
+
+
+def _say_read_models(models: Comparison) -> None:
+    if not models.equal:
+        say("  The read models DIFFER from a fresh fold. `kifu rebuild` makes them anew.")
+        _say_some(models.differences, models.difference_count)
+    elif not models.position:
+        say("  There are no read models to compare. `kifu rebuild` makes them.")
+    else:
+        behind = models.end - models.position
+        trail = f" They trail the log by {counted(behind, 'entry', 'entries')}." * (behind > 0)
+        say(f"  The read models equal a fresh fold, in {counted(models.rows, 'row')}.{trail}")
+
+
+def _say_some(lines: Sequence[str], count: int) -> None:
+    for line in (said := lines[:_MOST_SAID]):
+        say(f"  {line}")
+    if count > len(said):
+        say(f"  And {count - len(said):,} more.")
+
+
+def _spreads(audit: GameAudit) -> list[tuple[Spread, bool]]:
+    """Each, and whether it is uneven enough to ask about."""
+    spreads = [(spread, spread.p_value) for spread in audit.tally.odds.spreads()]
+    tested = sum(p is not None for _, p in spreads)
+    return [(spread, p is not None and p * tested < _SURPRISE) for spread, p in spreads]
