@@ -114,6 +114,15 @@ class TestPlacing:
         move = pb.Place(tile="RRRR", y=1, direction=direction)
         refuses(position(ONE_TILE), move, "unknown_direction")
 
+    @pytest.mark.parametrize("way", "ES")
+    def test_the_table_is_endless_so_a_tile_has_the_same_neighbours_anywhere(self, way):
+        def around(x, y):
+            moves = position([f"RRRR {x} {y} {way}"]).legal_moves(0)
+            return {(move.x - x, move.y - y, move.direction) for move in moves}
+
+        for far in range(-70, 70):
+            assert around(far, 0) == around(0, far) == around(0, 0)
+
     def test_tiles_that_read_alike_are_listed_once(self):
         assert len(position([], "RBBR RBBR RYGW WGYR").legal_moves(0)) == 6
 
