@@ -149,7 +149,7 @@ def _heads(shape: _Shape) -> Select[int, int]:
         source = few.cte("referenced").prefix_with("MATERIALIZED")
     row = source.c
     wanted = (row.player_id == bindparam("player"), row.seated)
-    shelves = [(~row.private, *wanted)]
+    shelves: list[tuple[Any, ...]] = [(~row.private, *wanted)]
     if shape.all_private:
         shelves.append((row.private, *wanted))
     elif shape.own_private:

@@ -22,7 +22,7 @@ _NUMBERS = select(matches.c.number).where(
     matches.c.edition == bindparam("edition"), matches.c.match_id.in_(bindparam("ids"))
 )
 _WITH_SEATS = (
-    select(matches.c[*_OWN_COLUMNS], seats.c[*SeatRow._fields])
+    select(*matches.c[*_OWN_COLUMNS], *seats.c[*SeatRow._fields])
     .outerjoin(seats, (seats.c.edition == matches.c.edition) & (seats.c.number == matches.c.number))
     .where(matches.c.edition == bindparam("edition"), matches.c.number.in_(bindparam("numbers")))
     .order_by(matches.c.number, seats.c.seat)

@@ -27,7 +27,7 @@ class _Standing(NamedTuple):
     drawn: int = 0
 
 
-_STANDINGS = select(standings.c.player_id, standings.c[*_Standing._fields]).where(
+_STANDINGS = select(standings.c.player_id, *standings.c[*_Standing._fields]).where(
     standings.c.edition == bindparam("edition"), standings.c.player_id.in_(bindparam("players"))
 )
 
