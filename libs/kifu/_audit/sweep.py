@@ -36,7 +36,7 @@ class Sweep:
         doubt_seconds: float = 3,
         on_page: Callable[[int], object] | None = None,
     ) -> None:
-        """Past `held_bytes` of unfinished matches, the oldest are dropped and loaded again later."""
+        """Past `held_bytes` of unfinished matches, the oldest are dropped, and loaded later."""
         self.entries = 0
         self.gaps: list[tuple[int, int]] = []
         """The first and last of each run of positions that the log lacks."""

@@ -1,9 +1,9 @@
 """What an audit found, in words and as JSON."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any
 
-from kifu._audit.finding import Verdict
 from kifu._audit.odds import LARGEST_COUNTED_BOUND, Spread
 from kifu_cli.auditing.output import counted, say
 from kifu_cli.auditing.whole_log import GameAudit
@@ -15,19 +15,30 @@ _LONGEST_ROW_OF_COUNTS = 12
 _SURPRISE = 0.001
 
 
-def verdict_of(audits: Sequence[GameAudit]) -> Verdict:
+class AuditVerdict(IntEnum):
+    """Each value is the exit status of `kifu audit`."""
+
+    SOUND = 0
+    NOT_SOUND = 1
+    UNFINISHED = 2
+    NOT_ALL_REPLAYED = 3
+
+
+def verdict_of(audits: Sequence[GameAudit]) -> AuditVerdict:
     if any(audit.has_faults for audit in audits):
-        return Verdict.NOT_SOUND
+        return AuditVerdict.NOT_SOUND
+    if any(audit.not_compared for audit in audits):
+        return AuditVerdict.UNFINISHED
     if any(audit.tally.not_replayed for audit in audits):
-        return Verdict.RULES_MISSING
-    return Verdict.SOUND
+        return AuditVerdict.NOT_ALL_REPLAYED
+    return AuditVerdict.SOUND
 
 
 def as_json(audits: Sequence[GameAudit]) -> dict[str, Any]:
     verdict = verdict_of(audits)
     return {
         "verdict": verdict.name.lower(),
-        "sound": verdict is Verdict.SOUND,
+        "sound": verdict is AuditVerdict.SOUND,
         "entries": sum(audit.entries for audit in audits),
         "matches": sum(audit.tally.ended + audit.tally.running for audit in audits),
         "games": list(map(_game_json, audits)),
@@ -56,6 +67,7 @@ def _game_json(audit: GameAudit) -> dict[str, Any]:
             "differenceCount": models.difference_count,
             "differences": models.differences,
         },
+        "notCompared": audit.not_compared,
         "chance": [
             {
                 "bound": spread.bound,
@@ -79,9 +91,11 @@ def say_report(audits: Sequence[GameAudit]) -> None:
     size = f"{counted(total['entries'], 'entry', 'entries')}"
     size += f" in {counted(total['matches'], 'match', 'matches')}"
     match verdict_of(audits):
-        case Verdict.SOUND:
+        case AuditVerdict.SOUND:
             say(f"Sound: {size}.")
-        case Verdict.RULES_MISSING:
+        case AuditVerdict.UNFINISHED:
+            say(f"No fault was found in {size}, but the read models were not compared.")
+        case AuditVerdict.NOT_ALL_REPLAYED:
             say(f"No fault was found in {size}, but not every match was replayed.")
         case _:
             faulty = ", ".join(audit.game for audit in audits if audit.has_faults)
@@ -102,6 +116,8 @@ def _say_game(audit: GameAudit) -> None:
     )
     for why, count in tally.not_replayed.items():
         say(f"  Not replayed: {counted(count, 'match', 'matches')}: {why}.")
+    if audit.not_compared:
+        say(f"  The read models were not compared. {audit.not_compared}")
     if audit.read_models and (audit.end or not audit.read_models.equal):
         _say_read_models(audit.read_models)
     if spreads := _spreads(audit):

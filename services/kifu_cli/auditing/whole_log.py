@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from kifu._audit.sweep import Gathered, Sweep
 from kifu._audit.tally import GameKeys, Tally, tally_matches
 from kifu._log import Log
+from kifu._sql import DatabaseUnavailable
 from kifu_cli.auditing.cores import usable_cores, worker_pool
 from kifu_projection.comparison import Comparison, compare
 
@@ -31,6 +32,8 @@ class GameAudit:
     gaps: list[tuple[int, int]] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     read_models: Comparison | None = None
+    not_compared: str = ""
+    """Why the read models could not be read, if they could not."""
 
     @property
     def has_faults(self) -> bool:
@@ -69,6 +72,9 @@ async def audit_log(
         for comparison in await folding:
             game = comparison.game
             audits.setdefault(game, GameAudit(game, 0)).read_models = comparison
+    except DatabaseUnavailable as error:
+        for audit in audits.values():
+            audit.not_compared = str(error)
     finally:
         folding.cancel()
         await asyncio.gather(folding, return_exceptions=True)

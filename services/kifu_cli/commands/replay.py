@@ -66,6 +66,8 @@ def replay(
     table = table or _table_for(output)
     if table and as_json:
         stop(2, "Give --json or a table's --format, not both")
+    if output and output.resolve() == Path(file).resolve():
+        stop(2, "--output names the record itself")
     examiner = Examiner(load_settings().max_record_bytes)
     try:
         record = examiner.read(file)

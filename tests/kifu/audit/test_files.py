@@ -93,6 +93,15 @@ def test_the_limit_is_on_the_unpacked_size(tmp_path, pack):
     assert "over the limit" in examine_file(tmp_path, pack(data), len(data) - 1).why
 
 
+def test_the_limit_admits_the_longest_match(tmp_path):
+    history = History(GAME)
+    while not history.send(player(0), join={"entropy": bytes(1024)}).ended:
+        history.send(player(0), leave={})
+    assert len(history.stored) == 5000
+    finding = examine_file(tmp_path, json.dumps(record_of(history), indent=4).encode("utf-16"))
+    assert (finding.verdict, finding.outcome["reason"]) == (Verdict.SOUND, "too_long")
+
+
 def test_a_gzip_bomb_is_unpacked_no_further_than_the_limit(tmp_path):
     four_gibibytes = gzip.compress(b" " * 2**22) * 1024
     tracemalloc.start()
