@@ -34,8 +34,8 @@ class ScriptedChance(Chance):
 
     def pick(self, items: Sequence[T]) -> T:
         # In a string, `in` would look for a substring.
-        possible: Sequence[T] = list(items) if type(items) is str else items
-        return self._next(None, possible)
+        is_text = isinstance(items, str)
+        return self._next(None, list(items) if is_text else items)
 
     def assert_used_up(self) -> None:
         if self._unused:
