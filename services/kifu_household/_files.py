@@ -129,10 +129,14 @@ def _parse(text: str) -> dict[str, Any]:
         raise BadFile(Mistake("", "it nests too deeply, or has an endless number")) from None
 
 
-def _hint(text: str, line: int) -> str:
-    """Word processors and Japanese input methods slip these in, and they are hard to see."""
-    lines = text.split("\n")
-    if line <= len(lines) and re.search("[\u3000\u00a0“”＝０-９]", lines[line - 1]):
+def _hint(text: str, number: int) -> str:
+    """What word processors, Japanese input methods and pasting slip in."""
+    line = "".join(text.split("\n")[number - 1 : number])
+    if line.lstrip().startswith("```"):
+        return " (remove the ``` lines around the text)"
+    if line.lstrip().startswith(("//", "/*")):
+        return " (JSON has no comments, and those of TOML begin with #)"
+    if re.search("[\u3000\u00a0“”＝０-９]", line):
         return " (the line has a curly quote, or a wide or unbreakable space, sign or digit)"
     return ""
 

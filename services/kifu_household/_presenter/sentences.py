@@ -141,8 +141,8 @@ def _rolled(event: events.CheckRolled, w: Wording) -> str:
     if die == 1:
         rush, count = w.listed(map(str, event.dice[1:])), event.collected
         result = w.say(
-            f"success, and a rush ({rush}) that ends with {count} collected",
-            f"成功。ラッシュ（{rush}）の末、{count}つ獲得",
+            f"success! The rush rolls {rush}, for {count} collected in all",
+            f"成功！ ラッシュの出目は{rush}で、合計{count}獲得",
         )
     elif not event.success and die <= event.target:
         result = w.say("a 10 always fails", "10は必ず失敗")

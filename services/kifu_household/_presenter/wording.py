@@ -211,9 +211,9 @@ class Wording:
         return self.say(f"{self.who(goal.owner)}'s {title}", f"{self.who(goal.owner)}の{title}")
 
     def fix(self, fix: table.Fix) -> str:
+        who = self.who(fix.seat)
         if fix.symbol:
             symbol = self.item("symbols", fix.symbol)
-            text = self.words(symbol.text) or self.words(symbol.title)
-            return f"{self.who(fix.seat)}: {text}"
-        who = self.who(fix.seat)
+            text = self.quote(self.words(symbol.text) or self.words(symbol.title))
+            return self.say(f"{text} ({who})", f"{text}（{who}）")
         return self.quote(fix.text) or self.say(f"what {who} did", f"{who}のしたこと")
