@@ -68,13 +68,11 @@ async def _next_page(log: Log, game: str, places: _Places, limit: int) -> list[S
 
 def _tell(game: str, page: list[Stored]) -> Iterator[_Told]:
     for stored in page:
-        try:
-            body, encoded = decode(stored)
-        except BadEntry:
+        if isinstance(entry := decode(stored), BadEntry):
             # Reported when its match is set aside. It must not block the feed for all others.
             yield _Told(0, game, stored, [])
         else:
-            yield _Told(body.time_ms, game, stored, notices_of(body, encoded))
+            yield _Told(entry[0].time_ms, game, stored, notices_of(*entry))
 
 
 def _read_cursor(cursor: str) -> _Places:

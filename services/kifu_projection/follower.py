@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Sequence
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 
 import structlog
 from prometheus_client import Counter, Gauge
@@ -32,7 +32,8 @@ logger = structlog.get_logger()
 
 
 class Follower:
-    def __init__(self, database: Database, log: Log, game: str) -> None:
+    def __init__(self, database: Database, log: Log, game: str, *, new: bool) -> None:
+        """A `new` game has come since the start, so it has nothing to catch up with."""
         self.checkpoint: Checkpoint | None = None
         """The last that this copy read or wrote."""
         self._database = database
@@ -42,7 +43,7 @@ class Follower:
         self._failures = 0
         self._position = self._end = 0
         self._first_end = math.inf
-        self._checked = self._caught_up = False
+        self._checked, self._caught_up = False, new
         self._lag = _LAG.labels(game)
         self._entries = _ENTRIES.labels(game)
         self._set_aside = _SET_ASIDE.labels(game)
@@ -119,9 +120,8 @@ class Follower:
             logger.error("match_set_aside", game=self._game, **fault._asdict())
         if tracing.enabled():
             for stored in batch:
-                with suppress(BadEntry):
-                    command_id = decode(stored)[0].command_id
-                    tracing.trace("projection", stored.match_id, command_id, started_ns)
+                if not isinstance(entry := decode(stored), BadEntry):
+                    tracing.trace("projection", stored.match_id, entry[0].command_id, started_ns)
 
     def _failed(self, error: Exception) -> None:
         foreseen = isinstance(error, DatabaseUnavailable | LogUnavailable | HistoryLost)

@@ -25,7 +25,7 @@ class Projection:
         self._database = open_database(settings.projection_url)
         self.queries = Queries(self._database, log, settings.max_page_rows)
         self._followers: dict[str, Follower] = {}
-        self._migrated = False
+        self._migrated = self._surveyed = False
         self._trouble = "The projection has not started."
         self._watching: asyncio.Task[None] | None = None
 
@@ -88,7 +88,10 @@ class Projection:
         stored = await self._database.read(live_checkpoints)
         for game in {*ends, *stored}:
             if game not in self._followers:
-                self._followers[game] = Follower(self._database, self._log, game)
+                self._followers[game] = Follower(
+                    self._database, self._log, game, new=self._surveyed
+                )
+        self._surveyed = True
         for game, had in known.items():
             now = stored.get(game, Checkpoint(0))
             if had and (now.edition != had.edition or now.position < had.position):

@@ -14,7 +14,7 @@ from kifu.v1.table_pb2 import STATUS_ENDED
 from kifu_projection import editions, match_store, ratings, scores
 from kifu_projection.editions import Checkpoint
 from kifu_projection.match_row import MatchRow, fold
-from kifu_projection.reading import BadEntry, decode, fingerprint
+from kifu_projection.reading import BadEntry, Decoded, decode, fingerprint
 from kifu_projection.storage import write_rows
 from kifu_projection.tables import set_aside
 
@@ -44,11 +44,13 @@ class Projector:
         if batch[0].position != old.position + 1:
             raise ValueError(f"position {batch[0].position} does not follow {old.position}")
         new = Checkpoint(old.edition, batch[-1].position, fingerprint(batch[-1]))
+        # Outside the transaction, which during a rebuild leaves SQLite's lock free for live play.
+        entries = list(map(decode, batch))
 
         def write(connection: Connection) -> list[SetAside]:
             editions.advance(connection, old, new)
             changes = _Changes(self._running, self._recall(connection, batch))
-            changes.fold(batch)
+            changes.fold(batch, entries)
             changes.save(connection, old.edition)
             return changes.faults
 
@@ -80,15 +82,17 @@ class _Changes:
         self._reshaped: dict[str, MatchRow | None] = {}
         self._ended: list[MatchRow] = []
 
-    def fold(self, batch: Sequence[Stored]) -> None:
+    def fold(self, batch: Sequence[Stored], entries: Sequence[Decoded]) -> None:
         running, skipped, latest = self._running, self._skipped, self._latest
-        for stored in batch:
+        for stored, entry in zip(batch, entries, strict=True):
             match_id = stored.match_id
             if match_id in skipped:
                 continue
             before = running.get(match_id)
             try:
-                body, encoded = decode(stored)
+                if isinstance(entry, BadEntry):
+                    raise entry
+                body, encoded = entry
                 match = fold(before, stored.position, body, encoded)
             except (BadEntry, BrokenHistory) as error:
                 version = before.version + 1 if before else 1

@@ -20,20 +20,24 @@ class BadEntry(Exception):
     """Says what is wrong with an entry."""
 
 
-def decode(stored: Stored) -> tuple[EntryBody, bytes]:
-    """The body and its bytes. A time that JSON can't carry would spoil a whole page of a list."""
+Decoded = tuple[EntryBody, bytes] | BadEntry
+"""An entry's body and that body's bytes, or why it has none."""
+
+
+def decode(stored: Stored) -> Decoded:
+    """Times are checked too: one that JSON can't carry would spoil a whole page of a list."""
     try:
         encoded = StoredEntry.FromString(stored.data).body
         body = EntryBody.FromString(encoded)
     except DecodeError:
-        raise BadEntry("its bytes are not an entry") from None
+        return BadEntry("its bytes are not an entry")
     if body.match_id != stored.match_id:
-        raise BadEntry("the entry belongs to another match")
+        return BadEntry("the entry belongs to another match")
     if not 0 <= body.time_ms <= _END_OF_9999_MS:
-        raise BadEntry("its time is not between 1970 and 9999")
+        return BadEntry("its time is not between 1970 and 9999")
     for turn in body.turns:
         if not 0 <= turn.deadline_ms <= _END_OF_9999_MS:
-            raise BadEntry("a deadline is not between 1970 and 9999")
+            return BadEntry("a deadline is not between 1970 and 9999")
     return body, encoded
 
 

@@ -1,6 +1,7 @@
 """Makes the read models anew beside the live ones, and swaps each game's in one transaction."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -72,5 +73,9 @@ async def _rebuild(
 
 
 async def _sweep(database: Database) -> None:
-    while await database.write(editions.sweep):
-        pass
+    """SQLite's lock has no queue, so without pauses the live projection would never get it."""
+    while True:
+        started = time.monotonic()
+        if not await database.write(editions.sweep):
+            return
+        await asyncio.sleep((time.monotonic() - started) / 2)

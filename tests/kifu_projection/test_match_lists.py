@@ -236,7 +236,10 @@ def work_of(connection, ask):
     return int(connection.scalar(read) - before)
 
 
-async def test_no_page_takes_more_work_in_a_larger_database(database_url):
+async def test_no_page_takes_more_work_in_a_larger_database(database_url, monkeypatch):
+    # For 500 rows of tables this small, PostgreSQL rightly reads them whole.
+    monkeypatch.setattr(match_lists, "_UNFINISHED_PAGE", 10)
+
     async def work_of_each_page(count):
         with closing(open_database(database_url)) as database:
             lists.fill(database, count)
