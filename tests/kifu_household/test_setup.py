@@ -61,7 +61,7 @@ def test_by_default_the_master_is_automatic_cards_are_on_and_the_pack_is_recorde
 
 
 def test_an_unknown_scenario_is_refused_with_the_known_ones():
-    with pytest.raises(BadOptions, match="no 'ball'. It has fair, picnic"):
+    with pytest.raises(BadOptions, match=r"no 'ball'\. It has fair, picnic"):
         empty_table(scenario="ball")
 
 

@@ -24,8 +24,15 @@ from kifu_household.rules.suits import (
     NOTHING,
     SUITS,
     Card,
-    Suit,
     Suits,
+)
+from kifu_household.rules.updates import (
+    with_all,
+    with_character,
+    with_ending,
+    with_goal,
+    with_number,
+    without,
 )
 from kifu_household.v1 import events_pb2 as events
 from kifu_household.v1 import table_pb2 as table
@@ -49,41 +56,6 @@ def _applies(function: _Apply) -> _Apply:
     return function
 
 
-def _with(state: State, character: Character, **changes: Any) -> State:
-    at, all_ = character.seat - state.first_player, state.characters
-    return state._replace(characters=(*all_[:at], character, *all_[at + 1 :]), **changes)
-
-
-def _with_goal(state: State, goal: Goal) -> State:
-    goals = state.goals
-    return state._replace(goals=(*goals[: goal.number - 1], goal, *goals[goal.number :]))
-
-
-def _with_all(state: State, each: dict[str, Any], **changes: Any) -> State:
-    return state._replace(characters=tuple(c._replace(**each) for c in state.characters), **changes)
-
-
-def _with_ending(state: State, seat: int, **changes: Any) -> State:
-    character = state.character(seat)
-    return _with(state, character._replace(ending=character.ending._replace(**changes)))
-
-
-def _without(seats: tuple[int, ...], seat: int) -> tuple[int, ...]:
-    return tuple([other for other in seats if other != seat])
-
-
-def _set(character: Character, quantity: int, suit: Suit, value: int) -> Character:
-    if quantity == table.QUANTITY_STAMINA:
-        return character._replace(stamina=value)
-    if quantity == table.QUANTITY_SECRET:
-        return character._replace(secret=value)
-    if quantity == table.QUANTITY_BOND:
-        return character._replace(bonds=character.bonds.at(suit, value))
-    if quantity == table.QUANTITY_STOCK:
-        return character._replace(stock=character.stock.at(suit, value))
-    return character._replace(abilities=character.abilities.at(suit, value))
-
-
 # Set-up
 
 
@@ -100,13 +72,13 @@ def _character_entered(state: State, event: events.CharacterEntered) -> State:
     character = Character(
         event.seat, build, Suits.read(sheet.abilities), sheet.stamina, sheet.secret
     )
-    return _with(state, character, waiting=_without(state.waiting, event.seat))
+    return with_character(state, character, waiting=without(state.waiting, event.seat))
 
 
 @_applies
 def _scenario_announced(state: State, event: events.ScenarioAnnounced) -> State:
     needs = Suits.read(event.needs)
-    return _with_goal(
+    return with_goal(
         state, Goal(SCENARIO, view.GoalView.KIND_SCENARIO, event.scenario, None, needs)
     )
 
@@ -115,10 +87,12 @@ def _scenario_announced(state: State, event: events.ScenarioAnnounced) -> State:
 def _mission_drawn(state: State, event: events.MissionDrawn) -> State:
     if event.bond:
         owner = state.character(event.seat)
-        state = _with(state, owner._replace(bond_missions=(*owner.bond_missions, event.bond)))
+        state = with_character(
+            state, owner._replace(bond_missions=(*owner.bond_missions, event.bond))
+        )
     needs = state.pack.missions[event.mission]
     goal = Goal(event.goal, view.GoalView.KIND_MISSION, event.mission, event.seat, needs)
-    return _with_goal(state, goal)
+    return with_goal(state, goal)
 
 
 @_applies
@@ -126,7 +100,7 @@ def _task_brought(state: State, event: events.TaskBrought) -> State:
     needs = state.pack.tasks[event.task]
     needs = needs.plus(max(SUITS, key=needs.of), event.lapses)
     goal = Goal(event.goal, view.GoalView.KIND_TASK, event.task, event.seat, needs)
-    return _with_goal(
+    return with_goal(
         state, goal._replace(upkeep=state.pack.upkeep[event.task], lapses=event.lapses)
     )
 
@@ -144,12 +118,12 @@ def _cards_dealt(state: State, event: events.CardsDealt) -> State:
 def _period_began(state: State, event: events.PeriodBegan) -> State:
     late = event.period == table.PERIOD_LATE_NIGHT
     each: dict[str, Any] = _NEW_ROUND if late else _NEW_ROUND | _NO_CARD
-    state = _with_all(state, each, day=event.day, period=event.period, step=view.STEP_CHORE)
+    state = with_all(state, each, day=event.day, period=event.period, step=view.STEP_CHORE)
     if event.period == table.PERIOD_MORNING:
         for character in state.characters:
             if used := character.used_powers:
                 gifts = tuple(name for name in used if name not in state.pack.talents)
-                state = _with(state, character._replace(used_powers=gifts))
+                state = with_character(state, character._replace(used_powers=gifts))
     return state
 
 
@@ -162,33 +136,33 @@ def _card_turned(state: State, event: events.CardTurned) -> State:
     card = CARDS[name]._replace(jokers=jokers) if jokers else CARDS[name]
     holder = state.character(event.seat)
     holder = holder._replace(card=card, row=(*holder.row, card), face_down=holder.face_down - 1)
-    return _with(state, holder, unseen=tuple(unseen))
+    return with_character(state, holder, unseen=tuple(unseen))
 
 
 @_applies
 def _accident_happened(state: State, event: events.AccidentHappened) -> State:
     bonus = state.pack.accidents[event.accident].bonus
     victim = state.character(event.seat)
-    return _with(state, victim._replace(accident=event.accident, accident_bonus=bonus))
+    return with_character(state, victim._replace(accident=event.accident, accident_bonus=bonus))
 
 
 @_applies
 def _chore_set(state: State, event: events.ChoreSet) -> State:
     character = state.character(event.seat)._replace(check=Check(event.suit, chore=True))
-    return _with(state, character, waiting=(*state.waiting, event.seat))
+    return with_character(state, character, waiting=(*state.waiting, event.seat))
 
 
 @_applies
 def _chore_done(state: State, event: events.ChoreDone) -> State:
     bonus = event.suit if state.with_cards else NO_SUIT
     character = state.character(event.seat)._replace(check=None, card_bonus=bonus)
-    return _with(state, character, waiting=_without(state.waiting, event.seat))
+    return with_character(state, character, waiting=without(state.waiting, event.seat))
 
 
 @_applies
 def _chore_failed(state: State, event: events.ChoreFailed) -> State:
     character = state.character(event.seat)._replace(check=None)
-    return _with(state, character, waiting=_without(state.waiting, event.seat))
+    return with_character(state, character, waiting=without(state.waiting, event.seat))
 
 
 # Checks, and what they cost
@@ -197,15 +171,17 @@ def _chore_failed(state: State, event: events.ChoreFailed) -> State:
 @_applies
 def _check_rolled(state: State, event: events.CheckRolled) -> State:
     roll = event.SerializeToString()
-    return _with(state, state.character(event.seat)._replace(last_roll=roll), last_roll=roll)
+    return with_character(
+        state, state.character(event.seat)._replace(last_roll=roll), last_roll=roll
+    )
 
 
 @_applies
 def _number_changed(state: State, event: events.NumberChanged) -> State:
-    character = _set(state.character(event.seat), event.quantity, event.suit, event.value)
+    character = with_number(state.character(event.seat), event.quantity, event.suit, event.value)
     if event.cause == events.NumberChanged.CAUSE_SPENT:
         character = character._replace(check=character.in_hand._replace(spent=-event.change))
-    return _with(state, character)
+    return with_character(state, character)
 
 
 @_applies
@@ -217,7 +193,7 @@ def _power_used(state: State, event: events.PowerUsed) -> State:
         extra_actions=user.extra_actions + power.extra_actions,
         check=check,
     )
-    return _with(state, user)
+    return with_character(state, user)
 
 
 @_applies
@@ -234,13 +210,13 @@ def _player_resigned(state: State, event: events.PlayerResigned) -> State:
 
 
 def _leave(state: State, character: Character) -> State:
-    order, waiting = _without(state.order, character.seat), _without(state.waiting, character.seat)
-    return _with(state, character, order=order, waiting=waiting)
+    order, waiting = without(state.order, character.seat), without(state.waiting, character.seat)
+    return with_character(state, character, order=order, waiting=waiting)
 
 
 @_applies
 def _came_back(state: State, event: events.CameBack) -> State:
-    return _reopen_deposits(_with(state, state.character(event.seat)._replace(out=False)))
+    return _reopen_deposits(with_character(state, state.character(event.seat)._replace(out=False)))
 
 
 @_applies
@@ -263,7 +239,7 @@ def _places_offered(state: State, event: events.PlacesOffered) -> State:
 @_applies
 def _place_chosen(state: State, event: events.PlaceChosen) -> State:
     character = state.character(event.seat)._replace(goes_last=event.last)
-    return _with(state, character, waiting=_without(state.waiting, event.seat))
+    return with_character(state, character, waiting=without(state.waiting, event.seat))
 
 
 @_applies
@@ -273,19 +249,23 @@ def _order_set(state: State, event: events.OrderSet) -> State:
 
 @_applies
 def _rested(state: State, event: events.Rested) -> State:
-    return _with(state, state.actor._replace(tapped=True, extra_actions=0), order=state.order[1:])
+    return with_character(
+        state, state.actor._replace(tapped=True, extra_actions=0), order=state.order[1:]
+    )
 
 
 @_applies
 def _passed(state: State, event: events.Passed) -> State:
-    return _with(state, state.actor._replace(passed=True), order=(*state.order[1:], event.seat))
+    return with_character(
+        state, state.actor._replace(passed=True), order=(*state.order[1:], event.seat)
+    )
 
 
 @_applies
 def _action_declared(state: State, event: events.ActionDeclared) -> State:
     check = Check(event.suit, False, event.goal, event.deed, event.fix)
     step = view.STEP_RULING if state.master_seated else view.STEP_SPENDING
-    return _with(state, state.actor._replace(check=check), step=step)
+    return with_character(state, state.actor._replace(check=check), step=step)
 
 
 @_applies
@@ -293,7 +273,7 @@ def _action_judged(state: State, event: events.ActionJudged) -> State:
     bonus = state.fixes[event.fix - 1].bonus if event.fix else 0
     check = state.actor.in_hand
     check = check._replace(modifier=event.modifier, fix_bonus=bonus, reason=event.reason)
-    return _with(state, state.actor._replace(check=check), step=view.STEP_SPENDING)
+    return with_character(state, state.actor._replace(check=check), step=view.STEP_SPENDING)
 
 
 @_applies
@@ -305,9 +285,11 @@ def _reroll_offered(state: State, event: events.RerollOffered) -> State:
 def _successes_put(state: State, event: events.SuccessesPut) -> State:
     if event.from_stock:
         giver = state.character(event.seat)
-        state = _with(state, giver._replace(stock=giver.stock.plus(event.suit, -event.count)))
+        state = with_character(
+            state, giver._replace(stock=giver.stock.plus(event.suit, -event.count))
+        )
     goal = state.goal(event.goal)
-    return _with_goal(state, goal._replace(collected=goal.collected.plus(event.suit, event.count)))
+    return with_goal(state, goal._replace(collected=goal.collected.plus(event.suit, event.count)))
 
 
 @_applies
@@ -320,7 +302,7 @@ def _action_ended(state: State, event: events.ActionEnded) -> State:
     actor = state.actor
     extra, order = (actor.extra_actions - 1, state.order) if event.again else (0, state.order[1:])
     actor = actor._replace(check=None, tapped=True, extra_actions=extra)
-    return _with(state, actor, step=view.STEP_ACTION, order=order)
+    return with_character(state, actor, step=view.STEP_ACTION, order=order)
 
 
 # The master
@@ -348,12 +330,14 @@ def _narrated(state: State, event: events.Narrated) -> State:
 def _number_corrected(state: State, event: events.NumberCorrected) -> State:
     if event.quantity == table.QUANTITY_COLLECTED:
         goal = state.goal(event.goal)
-        state = _with_goal(
+        state = with_goal(
             state, goal._replace(collected=goal.collected.at(event.suit, event.value))
         )
     else:
         character = state.character(event.seat)
-        state = _with(state, _set(character, event.quantity, event.suit, event.value))
+        state = with_character(
+            state, with_number(character, event.quantity, event.suit, event.value)
+        )
     return _interjected(_reopen_deposits(state), state.story.narration, event.reason)
 
 
@@ -373,47 +357,47 @@ def _master_resigned(state: State, event: events.MasterResigned) -> State:
 @_applies
 def _last_deposits_began(state: State, event: events.LastDepositsBegan) -> State:
     step = view.STEP_LAST_DEPOSITS
-    return _with_all(state, _NEW_ROUND | _NO_CARD, step=step, waiting=state.in_play)
+    return with_all(state, _NEW_ROUND | _NO_CARD, step=step, waiting=state.in_play)
 
 
 @_applies
 def _deposits_finished(state: State, event: events.DepositsFinished) -> State:
-    return state._replace(waiting=_without(state.waiting, event.seat))
+    return state._replace(waiting=without(state.waiting, event.seat))
 
 
 @_applies
 def _goal_judged(state: State, event: events.GoalJudged) -> State:
     goal = state.goal(event.goal)
     lapsed = goal.kind == view.GoalView.KIND_TASK and event.verdict == table.VERDICT_UNMET
-    return _with_goal(state, goal._replace(verdict=event.verdict, lapses=goal.lapses + lapsed))
+    return with_goal(state, goal._replace(verdict=event.verdict, lapses=goal.lapses + lapsed))
 
 
 @_applies
 def _task_gained(state: State, event: events.TaskGained) -> State:
     gained = state.character(event.seat).ending.tasks
-    return _with_ending(state, event.seat, tasks=(*gained, event.task))
+    return with_ending(state, event.seat, tasks=(*gained, event.task))
 
 
 @_applies
 def _character_lost(state: State, event: events.CharacterLost) -> State:
-    return _with_ending(state, event.seat, lost=True)
+    return with_ending(state, event.seat, lost=True)
 
 
 @_applies
 def _episodes_began(state: State, event: events.EpisodesBegan) -> State:
     tellers = tuple(character.seat for character in state.characters if not character.resigned)
-    return _with_all(state, _NEW_ROUND | _NO_CARD, step=view.STEP_EPISODES, waiting=tellers)
+    return with_all(state, _NEW_ROUND | _NO_CARD, step=view.STEP_EPISODES, waiting=tellers)
 
 
 @_applies
 def _episode_told(state: State, event: events.EpisodeTold) -> State:
-    state = state._replace(waiting=_without(state.waiting, event.seat))
-    return _with_ending(state, event.seat, episode=event.text)
+    state = state._replace(waiting=without(state.waiting, event.seat))
+    return with_ending(state, event.seat, episode=event.text)
 
 
 @_applies
 def _experience_gained(state: State, event: events.ExperienceGained) -> State:
-    return _with_ending(state, event.seat, experience=event.amount)
+    return with_ending(state, event.seat, experience=event.amount)
 
 
 @_applies
