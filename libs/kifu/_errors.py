@@ -2,6 +2,8 @@
 
 from enum import Enum
 
+from kifu.v1.table_pb2 import Error
+
 
 class Code(Enum):
     """The gRPC statuses that Kifu answers with."""
@@ -49,6 +51,19 @@ class Refusal(Exception):
     def __str__(self) -> str:
         return self.message
 
+    def as_error(self) -> Error:
+        return Error(
+            code=self.code.name,
+            reason=self.reason,
+            message=self.message.encode(errors="replace").decode(),
+            retry_after_seconds=self.retry_after or None,
+        )
+
+    @classmethod
+    def from_error(cls, error: Error) -> "Refusal":
+        code = Code.__members__.get(error.code, Code.INTERNAL)
+        return cls(code, error.reason, error.message, error.retry_after_seconds)
+
     @property
     def http_status(self) -> int:
         # gRPC has one status for "too large" and "too often"; only the second passes with time.
@@ -80,6 +95,12 @@ def too_many(reason: str, message: str, retry_after: int = 1) -> Refusal:
 def unavailable(cause: str, reason: str = "unavailable") -> Refusal:
     message = f"{cause} Try again, with the same commandId if this was a command."
     return Refusal(Code.UNAVAILABLE, reason, message, retry_after=1)
+
+
+def internal(reason: str = "internal") -> Refusal:
+    return Refusal(
+        Code.INTERNAL, reason, "The server failed, and has logged why. Tell its operator."
+    )
 
 
 class SetupError(Exception):

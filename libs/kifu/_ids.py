@@ -1,15 +1,16 @@
-"""Match ids and player ids."""
+"""The ids of matches, players and commands."""
 
 import hmac
 import re
 import secrets
 
-from kifu._errors import no_such
+from kifu._errors import malformed, no_such
 from kifu.rules._game import GAME_ID
 from kifu.v1.table_pb2 import Level
 
 _MATCH_ID = re.compile(rf"({GAME_ID.pattern})-([0-9a-f]{{32}})")
 PLAYER_ID = re.compile(r"p-[0-9a-f]{24}")
+_LONGEST_COMMAND_ID = 64
 
 
 def keyed_hash(key: bytes, *parts: str | bytes) -> bytes:
@@ -28,6 +29,12 @@ def split_match_id(match_id: str) -> tuple[str, str]:
     if found := _MATCH_ID.fullmatch(match_id):
         return found[1], found[2]
     raise no_such("match")
+
+
+def check_command_id(command_id: str) -> str:
+    if not 0 < len(command_id) <= _LONGEST_COMMAND_ID:
+        raise malformed(f"Give a commandId of 1 to {_LONGEST_COMMAND_ID} characters.")
+    return command_id
 
 
 def new_player_id() -> str:

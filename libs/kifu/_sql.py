@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
 from alembic import command
@@ -101,6 +101,16 @@ class Database:
             return await asyncio.get_running_loop().run_in_executor(self._threads, run)
         finally:
             self._waiting -= 1
+
+    async def forget_deleted(self) -> None:
+        """Empty SQLite's write-ahead log, in which a deleted row would otherwise linger."""
+
+        def checkpoint() -> None:
+            with closing(self.engine.raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        if self.engine.dialect.name == "sqlite":
+            await asyncio.get_running_loop().run_in_executor(self._threads, checkpoint)
 
     def migrate(self, scripts: str) -> None:
         """Blocks. `scripts` is `package:folder`; its env.py is handed the connection."""

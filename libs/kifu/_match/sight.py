@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from google.protobuf import any_pb2
 from google.protobuf.message import Message
@@ -73,13 +74,18 @@ def entry_for(game: Game, body: EntryBody, digest: bytes, seat: int | None) -> E
         not body.HasField("move_audience") or seat in body.move_audience.seats
     ):
         entry.move.type_url, entry.move.value = _url(game.move), body.command.move
-    add, game_event = entry.events.add, _url(game.event)
+    add_events(entry.events, game, body, seat)
+    return entry
+
+
+def add_events(events: Any, game: Game, body: EntryBody, seat: int | None) -> None:
+    """Fill a repeated Any with the events that a seat may see."""
+    add, game_event = events.add, _url(game.event)
     for event in _visible(body, seat):
         if event.HasField("lifecycle"):
             add(type_url=_url(LifecycleEvent), value=event.lifecycle.SerializeToString())
         else:
             add(type_url=game_event, value=event.game)
-    return entry
 
 
 def view_for(match: MatchState, seat: int | None) -> Message:

@@ -1,0 +1,41 @@
+"""The administration log: who did what to whom. It holds ids, and never a name or a secret."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Connection, select
+
+from kifu._accounts.tables import admin_log
+from kifu._time import now_ms
+
+Action = Literal[
+    "key_made",
+    "key_revoked",
+    "ring_rotated",
+    "token_minted",
+    "match_aborted",
+    "player_erased",
+    "webhook_added",
+    "webhook_removed",
+]
+
+OPERATOR = "operator"
+"""The actor of what is done from a terminal."""
+
+
+class Line(NamedTuple):
+    time_ms: int
+    actor: str
+    action: str
+    subject: str
+
+
+def note(connection: Connection, actor: str, action: Action, subject: str) -> None:
+    connection.execute(admin_log.insert(), Line(now_ms(), actor, action, subject)._asdict())
+
+
+def lines(connection: Connection) -> Iterator[Line]:
+    """Oldest first."""
+    query = select(*(admin_log.c[name] for name in Line._fields)).order_by(admin_log.c.line)
+    for row in connection.execute(query.execution_options(yield_per=1000)):
+        yield Line(*row)

@@ -1,0 +1,3 @@
+from kifu._sql import run_migrations
+
+run_migrations()

@@ -1,0 +1,24 @@
+"""Who may no longer sign in, and since when."""
+
+from sqlalchemy import Connection, select
+
+from kifu._accounts.tables import revocations
+from kifu._ids import keyed_hash
+from kifu._sql import upsert
+from kifu._time import now_ms
+
+
+def external_subject(id_key: bytes, external_id: str) -> str:
+    """Stands for an erased user of the host, whose own id must not be kept."""
+    return "x-" + keyed_hash(id_key, "external", external_id)[:16].hex()
+
+
+def revoke(connection: Connection, subject: str) -> None:
+    now = now_ms()
+    insert = upsert(connection, revocations).values(subject=subject, revoked_ms=now)
+    connection.execute(insert.on_conflict_do_update(["subject"], set_={"revoked_ms": now}))
+
+
+def since(connection: Connection, time_ms: int) -> dict[str, int]:
+    query = select(revocations).where(revocations.c.revoked_ms >= time_ms)
+    return {subject: revoked_ms for subject, revoked_ms in connection.execute(query)}

@@ -1,0 +1,1 @@
+"""How the gateway and the workers reach the other services, in this process or over gRPC."""

@@ -1,0 +1,32 @@
+"""A link to a game's service in the same process."""
+
+from collections.abc import Awaitable
+
+from kifu._links.link import Link
+from kifu._service.service import GameService
+from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Push
+
+
+class LocalLink(Link):
+    def __init__(self, service: GameService) -> None:
+        super().__init__("local")
+        self.up = True
+        self._service = service
+
+    def send(self, call: Call) -> Awaitable[Answer]:
+        return self._service.answer(call, self._push)
+
+    def _push(self, push: Push) -> None:
+        self.on_push(push)
+
+    def unfollow(self, match_id: str) -> None:
+        self._service.followers.remove(match_id, self._push)
+
+    async def describe(self) -> DescribeResponse:
+        return self._service.describe()
+
+    def unready(self) -> str:
+        return self._service.unready()
+
+    async def close(self) -> None:
+        self._service.followers.remove_everywhere(self._push)

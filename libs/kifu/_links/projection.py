@@ -1,0 +1,95 @@
+"""The queries on the read models, as their callers see them."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import grpc
+
+from kifu._errors import Code, unavailable
+from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery
+from kifu._runtime.rpc import bearer, internal_channel, refusal_of, snake_case
+from kifu._runtime.settings import Settings
+from kifu._runtime.tasks import Tasks
+from kifu.v1 import projection_service_pb2 as pb
+from kifu.v1 import requests_pb2 as requests
+from kifu.v1.notices_pb2 import Feed
+from kifu.v1.projection_service_pb2_grpc import ProjectionServiceStub
+from kifu.v1.standings_pb2 import GameStatistics, Leaderboard, PlayerStatistics
+
+PROJECTION_SERVICE = pb.DESCRIPTOR.services_by_name["ProjectionService"]
+
+_METHODS = {snake_case(method.name): method.name for method in PROJECTION_SERVICE.methods}
+_SECONDS = 10
+
+
+class Queries(Protocol):
+    """The methods of kifu.v1.ProjectionService. Each raises `Refusal`."""
+
+    async def list_matches(self, request: pb.MatchQuery, /) -> requests.ListMatchesResponse: ...
+
+    async def get_leaderboard(self, request: requests.GetLeaderboardRequest, /) -> Leaderboard: ...
+
+    async def get_player_statistics(
+        self, request: requests.GetPlayerStatisticsRequest, /
+    ) -> PlayerStatistics: ...
+
+    async def get_game_statistics(
+        self, request: requests.GetGameStatisticsRequest, /
+    ) -> GameStatistics: ...
+
+    async def read_feed(self, request: requests.ReadFeedRequest, /) -> Feed: ...
+
+    async def list_unfinished(
+        self, request: pb.ListUnfinishedRequest, /
+    ) -> pb.ListUnfinishedResponse: ...
+
+
+class RemoteQueries:
+    """`Queries` over gRPC, put to each replica in turn until one answers."""
+
+    def __init__(self, sources: Sequence[str], settings: Settings, credential: str) -> None:
+        self._discovery = Discovery(sources)
+        self._settings = settings
+        self._metadata = bearer(credential)
+        self._replicas: dict[str, tuple[grpc.aio.Channel, Any]] = {}
+        self._turn = 0
+        self._tasks = Tasks()
+
+    async def start(self) -> None:
+        await self._look()
+        self._tasks.every(LOOKUP_SECONDS, self._look)
+
+    async def _look(self) -> None:
+        found = await self._discovery.look()
+        for address in found.keys() - self._replicas.keys():
+            channel = internal_channel(self._settings, address, found[address])
+            self._replicas[address] = channel, ProjectionServiceStub(channel)
+        for address in self._replicas.keys() - found.keys():
+            await self._replicas.pop(address)[0].close(_SECONDS)
+        for channel, _ in self._replicas.values():
+            channel.get_state(try_to_connect=True)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _METHODS:
+            raise AttributeError(name)
+        return lambda request: self._ask(_METHODS[name], request)
+
+    async def _ask(self, method: str, request: object) -> Any:
+        replicas = list(self._replicas.values())
+        self._turn = (self._turn + 1) % (len(replicas) or 1)
+        replicas = replicas[self._turn :] + replicas[: self._turn]
+        replicas.sort(key=lambda one: one[0].get_state() != grpc.ChannelConnectivity.READY)
+        refusal = unavailable("The projection service can't be reached.")
+        for _, stub in replicas:
+            try:
+                call = getattr(stub, method)
+                return await call(request, metadata=self._metadata, timeout=_SECONDS)
+            except grpc.aio.AioRpcError as failure:
+                if (refusal := refusal_of(failure, "projection")).code is not Code.UNAVAILABLE:
+                    break
+        raise refusal
+
+    async def close(self) -> None:
+        await self._tasks.stop()
+        for channel, _ in self._replicas.values():
+            await channel.close()

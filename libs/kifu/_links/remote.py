@@ -1,0 +1,154 @@
+"""A link over one long-lived gRPC stream, which carries whatever is waiting as a batch."""
+
+import asyncio
+import time
+from collections.abc import Awaitable
+from typing import Any
+
+import grpc
+import structlog
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from kifu._errors import unavailable
+from kifu._links.link import Link, LinkLost
+from kifu._runtime.retry import pause_before
+from kifu._runtime.rpc import bearer, internal_channel
+from kifu._runtime.settings import Settings
+from kifu._runtime.tasks import Tasks
+from kifu.v1.game_service_pb2 import (
+    Answer,
+    Call,
+    ChannelRequest,
+    DescribeRequest,
+    DescribeResponse,
+)
+from kifu.v1.game_service_pb2_grpc import GameServiceStub
+
+_UNARY_SECONDS = 5
+# A service answers within the log's deadline, so this much longer means that it is stuck.
+_GRACE_SECONDS = 5
+
+log = structlog.get_logger()
+
+
+class RemoteLink(Link):
+    def __init__(self, address: str, name: str, settings: Settings, credential: str) -> None:
+        super().__init__(address)
+        self._channel = internal_channel(settings, address, name)
+        self._stub: Any = GameServiceStub(self._channel)
+        self._health: Any = health_pb2_grpc.HealthStub(self._channel)
+        self._metadata = bearer(credential)
+        self._most_pending = settings.max_pending_calls
+        self._patience = settings.log_seconds + _GRACE_SECONDS
+        self._serving = False
+        self._last_id = 0
+        self._pending: dict[int, tuple[asyncio.Future[Answer], float]] = {}
+        self._unsent: list[Call] = []
+        self._waiting = asyncio.Event()
+        self._tasks = Tasks()
+        self._tasks.spawn(self._keep_open())
+        self._tasks.every(1, self._expire)
+        self._tasks.every(1, self._check_health)
+
+    def send(self, call: Call) -> Awaitable[Answer]:
+        if not self.up:
+            raise LinkLost
+        if max(len(self._pending), len(self._unsent)) >= self._most_pending:
+            raise unavailable("The game's service is overloaded.", "overloaded")
+        call.id = self._last_id = self._last_id % 0xFFFFFFFF + 1
+        answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+        self._pending[self._last_id] = answer, time.monotonic()
+        self._unsent.append(call)
+        self._waiting.set()
+        return answer
+
+    def unfollow(self, match_id: str) -> None:
+        if self.up:
+            self._unsent.append(Call(match_id=match_id, unfollow={}))  # type: ignore[arg-type]
+            self._waiting.set()
+
+    async def describe(self) -> DescribeResponse:
+        try:
+            described: DescribeResponse = await self._stub.Describe(
+                DescribeRequest(), metadata=self._metadata, timeout=_UNARY_SECONDS
+            )
+        except grpc.aio.AioRpcError:
+            raise LinkLost from None
+        return described
+
+    def unready(self) -> str:
+        return "" if self.up and self._serving else "Its service is not ready."
+
+    async def close(self) -> None:
+        await self._tasks.stop()
+        await self._channel.close()
+
+    async def _keep_open(self) -> None:
+        failures, told = 0, ""
+        while True:
+            stream = self._stub.Channel(metadata=self._metadata)
+            cause = "it ended the channel"
+            try:
+                if await stream.read() is not grpc.aio.EOF:  # type: ignore[attr-defined]
+                    failures, told = 0, ""
+                    await self._carry(stream)
+            except grpc.aio.AioRpcError as error:
+                cause = f"{error.code().name}: {error.details()}"
+            finally:
+                stream.cancel()
+                self._went_down()
+            failures += 1
+            # A replica that is starting or stopping is normal for a moment.
+            if failures >= 10 and cause != told:
+                log.warning("replica_unreachable", address=self.address, cause=(told := cause))
+            await asyncio.sleep(pause_before(failures, longest=0.3))
+
+    async def _carry(self, stream: Any) -> None:
+        await self._check_health()
+        writing = asyncio.create_task(self._write(stream))
+        self.up = True
+        self.on_change()
+        try:
+            while (batch := await stream.read()) is not grpc.aio.EOF:  # type: ignore[attr-defined]
+                for push in batch.pushes:
+                    self.on_push(push)
+                for answer in batch.answers:
+                    if (waiter := self._pending.pop(answer.id, None)) and not waiter[0].done():
+                        waiter[0].set_result(answer)
+        finally:
+            writing.cancel()
+
+    async def _write(self, stream: Any) -> None:
+        try:
+            while True:
+                await self._waiting.wait()
+                self._waiting.clear()
+                calls, self._unsent = self._unsent, []
+                await stream.write(ChannelRequest(calls=calls))
+        except (grpc.aio.AioRpcError, asyncio.InvalidStateError):
+            return  # The reader meets the same failure, and reports it.
+
+    def _went_down(self) -> None:
+        was_up, self.up = self.up, False
+        pending, self._pending, self._unsent = self._pending, {}, []
+        for answer, _ in pending.values():
+            if not answer.done():
+                answer.set_exception(LinkLost())
+        if was_up:
+            self.on_change()
+
+    def _expire(self) -> None:
+        oldest = time.monotonic() - self._patience
+        for call_id in [n for n, (_, sent) in self._pending.items() if sent < oldest]:
+            answer, _ = self._pending.pop(call_id)
+            if not answer.done():
+                answer.set_exception(unavailable("The game's service did not answer in time."))
+
+    async def _check_health(self) -> None:
+        try:
+            found = await self._health.Check(
+                health_pb2.HealthCheckRequest(), timeout=_UNARY_SECONDS
+            )
+            self._serving = found.status == health_pb2.HealthCheckResponse.SERVING
+        except grpc.aio.AioRpcError:
+            self._serving = False

@@ -1,0 +1,113 @@
+"""All the replicas of one game's service, with each match routed to the same one."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+
+from kifu._errors import Refusal, unavailable
+from kifu._links.link import Link, LinkLost
+from kifu._links.remote import RemoteLink
+from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery
+from kifu._runtime.retry import pause_before
+from kifu._runtime.settings import Settings
+from kifu._runtime.tasks import Tasks
+from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Push
+
+# How long after losing its last replica a game's calls wait for one, before they are refused.
+_FAILOVER_SECONDS = 3.0
+
+
+def weight(address: str, match_id: str) -> bytes:
+    """Rendezvous hashing: the heaviest replica has the match, so losing one moves only its share."""
+    return hashlib.blake2b(f"{address} {match_id}".encode(), digest_size=8).digest()
+
+
+class Replicas:
+    def __init__(self, game: str) -> None:
+        self.game = game
+        self.on_push: Callable[[Push], None] = lambda _: None
+        self.on_change: Callable[[Link], None] = lambda _: None
+        """Called with each link that has come up or gone down."""
+        self._links: dict[str, Link] = {}
+        self.up: list[Link] = []
+        self._changed_at = time.monotonic()
+        self._tasks = Tasks()
+
+    @classmethod
+    def of(cls, game: str, link: Link) -> "Replicas":
+        replicas = cls(game)
+        replicas._add(link)
+        return replicas
+
+    @classmethod
+    def found_at(
+        cls, game: str, sources: Sequence[str], settings: Settings, credential: str
+    ) -> "Replicas":
+        replicas, discovery = cls(game), Discovery(sources)
+
+        async def look() -> None:
+            found = await discovery.look()
+            for address in found.keys() - replicas._links.keys():
+                replicas._add(RemoteLink(address, found[address], settings, credential))
+            for address in replicas._links.keys() - found.keys():
+                await replicas._links.pop(address).close()
+
+        replicas._tasks.spawn(look())
+        replicas._tasks.every(LOOKUP_SECONDS, look)
+        return replicas
+
+    def _add(self, link: Link) -> None:
+        def changed() -> None:
+            self.up = [known for known in self._links.values() if known.up]
+            self._changed_at = time.monotonic()
+            self.on_change(link)
+
+        self._links[link.address] = link
+        link.on_push = lambda push: self.on_push(push)
+        link.on_change = changed
+        if link.up:
+            changed()
+
+    def route(self, match_id: str) -> Link | None:
+        if len(self.up) == 1:
+            return self.up[0]
+        return max(self.up, key=lambda link: weight(link.address, match_id), default=None)
+
+    async def ask(self, call: Call) -> Answer:
+        """Raises `Refusal`. A call whose replica is lost goes to another: a repeat acts once."""
+        attempt = 0
+        while True:
+            if link := self.route(call.match_id):
+                try:
+                    answer = await link.send(call)
+                except LinkLost:
+                    pass
+                else:
+                    if answer.HasField("error"):
+                        raise Refusal.from_error(answer.error)
+                    return answer
+            attempt += 1
+            if attempt > 20 or time.monotonic() - self._changed_at > _FAILOVER_SECONDS:
+                raise self.down()
+            await asyncio.sleep(pause_before(attempt, 0.01, 0.3))
+
+    async def describe(self) -> DescribeResponse:
+        for link in self.up:
+            try:
+                return await link.describe()
+            except LinkLost:
+                continue
+        raise self.down()
+
+    def down(self) -> Refusal:
+        return unavailable(f"The {self.game} service can't be reached.")
+
+    def unready(self) -> str:
+        causes = [link.unready() for link in self.up] or ["Its service can't be reached."]
+        return f"{self.game}: {causes[0]}" if all(causes) else ""
+
+    async def close(self) -> None:
+        await self._tasks.stop()
+        for link in self._links.values():
+            await link.close()

@@ -1,0 +1,50 @@
+"""Ports and certificates, with one clear sentence for each thing that can be wrong with them."""
+
+import errno
+import socket
+import ssl
+from pathlib import Path
+
+from kifu._errors import SetupError
+
+_BACKLOG = 2048
+
+
+def host_and_port(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(
+                f"Port {port} is already in use: stop what listens there, or give another {flag}."
+            ) from None
+        address = host_and_port(host, port)
+        raise SetupError(f"Kifu can't listen on {address}: {error.strerror}.") from None
+
+
+def check_port(host: str, port: int, flag: str = "--port") -> None:
+    listen(host, port, flag).close()
+
+
+def read_pem(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SetupError(f"The file {path} can't be read: {error.strerror}.") from None
+
+
+def server_tls(cert: Path | None, key: Path | None) -> ssl.SSLContext | None:
+    if cert is None:
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(cert, key)
+    except OSError as error:
+        cause = "it and its key are no pair" if isinstance(error, ssl.SSLError) else error.strerror
+        raise SetupError(f"The certificate {cert} can't be used: {cause}.") from None
+    return context

@@ -1,0 +1,182 @@
+"""gRPC servers and channels with our settings, and refusals as gRPC statuses."""
+
+import hmac
+import re
+from collections.abc import AsyncIterator, Callable, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+import grpc
+from google.protobuf import any_pb2, message_factory
+from google.protobuf.descriptor import ServiceDescriptor
+from google.rpc import error_details_pb2, status_pb2
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from kifu._errors import Code, Refusal, SetupError, unavailable
+from kifu._runtime.listening import check_port, host_and_port, read_pem
+from kifu._runtime.settings import Settings
+from kifu.v1.table_pb2 import Error
+
+Context = grpc.aio.ServicerContext[Any, Any]
+
+_DETAILS = "grpc-status-details-bin"
+# A frozen or cut-off peer is noticed within five seconds.
+_KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 2000),
+    ("grpc.keepalive_timeout_ms", 3000),
+    ("grpc.http2.ping_timeout_ms", 3000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.keepalive_permit_without_calls", 1),
+]
+_ANY_SIZE = [("grpc.max_receive_message_length", -1), ("grpc.max_send_message_length", -1)]
+_SERVER = [
+    ("grpc.so_reuseport", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 1000),
+    ("grpc.http2.max_ping_strikes", 0),
+]
+_CHANNEL = [
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 500),
+    ("grpc.min_reconnect_backoff_ms", 2000),
+    ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.enable_retries", 0),
+]
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
+
+
+class RpcServer:
+    """One service on one port, with health and reflection."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        service: ServiceDescriptor,
+        handlers: Mapping[str, "grpc.RpcMethodHandler[Any, Any]"],
+        options: list[tuple[str, Any]],
+        tls: tuple[Path | None, Path | None],
+    ) -> None:
+        self._name = service.full_name
+        self._server = grpc.aio.server(options=[*_SERVER, *options])
+        self._server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(self._name, dict(handlers))]
+        )
+        self._health = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        names = [self._name, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(names, self._server)
+        self.port = self._bind(settings, *tls)
+
+    def _bind(self, settings: Settings, cert: Path | None, key: Path | None) -> int:
+        check_port(settings.host, settings.grpc_port, "--grpc-port")
+        address = host_and_port(settings.host, settings.grpc_port)
+        try:
+            if cert is None:
+                return self._server.add_insecure_port(address)
+            pair = read_pem(key or cert), read_pem(cert)
+            return self._server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+        except RuntimeError:
+            causes = "the port is in use" + (", or the key does not fit it" if cert else "")
+            raise SetupError(f"gRPC can't listen on {address}: {causes}.") from None
+
+    async def start(self) -> None:
+        await self.set_serving(False)
+        await self._server.start()
+
+    async def set_serving(self, serving: bool) -> None:
+        statuses = health_pb2.HealthCheckResponse
+        for name in ("", self._name):
+            await self._health.set(name, statuses.SERVING if serving else statuses.NOT_SERVING)
+
+    async def stop(self) -> None:
+        await self._health.enter_graceful_shutdown()
+        await self._server.stop(grace=2)
+
+
+def internal_server(
+    settings: Settings, service: ServiceDescriptor, servicer: object, credential: str
+) -> RpcServer:
+    """Serves the servicer's snake_case methods, to callers with the deployment's credential."""
+    expected = f"Bearer {credential}".encode()
+
+    async def admit(context: Context) -> None:
+        if not hmac.compare_digest(metadata_of(context, "authorization").encode(), expected):
+            message = "This service takes only the deployment's credential. Call the gateway."
+            await abort(context, Refusal(Code.UNAUTHENTICATED, "bad_credential", message))
+
+    def unary(method: Callable[[Any], Any]) -> Any:
+        async def handle(request: Any, context: Context) -> Any:
+            await admit(context)
+            try:
+                return await method(request)
+            except Refusal as refusal:
+                await abort(context, refusal)
+
+        return handle
+
+    def streaming(method: Callable[[Context], Any]) -> Any:
+        async def handle(_: AsyncIterator[Any], context: Context) -> None:
+            await admit(context)
+            await method(context)
+
+        return handle
+
+    handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {}
+    for method in service.methods:
+        behaviour = getattr(servicer, snake_case(method.name))
+        read = message_factory.GetMessageClass(method.input_type).FromString
+        write = message_factory.GetMessageClass(method.output_type).SerializeToString
+        handlers[method.name] = (
+            grpc.stream_stream_rpc_method_handler(streaming(behaviour), read, write)
+            if method.client_streaming
+            else grpc.unary_unary_rpc_method_handler(unary(behaviour), read, write)
+        )
+    tls = settings.tls_cert, settings.tls_key
+    return RpcServer(settings, service, handlers, [*_KEEPALIVE, *_ANY_SIZE], tls)
+
+
+def internal_channel(settings: Settings, address: str, name: str) -> grpc.aio.Channel:
+    """`name` is the host name that `address` was found by, which a certificate must have."""
+    options: list[tuple[str, Any]] = [*_KEEPALIVE, *_ANY_SIZE, *_CHANNEL]
+    if settings.tls_ca is None:
+        return grpc.aio.insecure_channel(address, options)
+    trust = grpc.ssl_channel_credentials(read_pem(settings.tls_ca))
+    options.append(("grpc.ssl_target_name_override", name))
+    return grpc.aio.secure_channel(address, trust, options)
+
+
+def bearer(credential: str) -> tuple[tuple[str, str]]:
+    return (("authorization", f"Bearer {credential}"),)
+
+
+def metadata_of(context: Context, name: str) -> str:
+    pairs: Any = context.invocation_metadata() or ()
+    return ",".join(value for key, value in pairs if key == name)
+
+
+async def abort(context: Context, refusal: Refusal) -> NoReturn:
+    """The details have a standard ErrorInfo, and the same Error as over HTTP."""
+    code = grpc.StatusCode[refusal.code.name]
+    status = status_pb2.Status(code=code.value[0], message=refusal.message)
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=refusal.reason, domain="kifu"))
+    status.details.add().Pack(refusal.as_error())
+    await context.abort(code, refusal.message, ((_DETAILS, status.SerializeToString()),))
+
+
+def refusal_of(failure: grpc.aio.AioRpcError, service: str) -> Refusal:
+    """What another service refused with. Its own failures are, to our caller, an outage."""
+    trailers: Any = failure.trailing_metadata() or ()
+    details: list[any_pb2.Any] = [
+        detail
+        for key, value in trailers
+        if key == _DETAILS
+        for detail in status_pb2.Status.FromString(value).details
+    ]
+    error = Error()
+    if any(detail.Unpack(error) for detail in details) and error.reason != "bad_credential":
+        return Refusal.from_error(error)
+    return unavailable(f"The {service} service can't be reached.")

@@ -1,0 +1,1 @@
+"""The generic game service: any game's rules, served from the log."""
