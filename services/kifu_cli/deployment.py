@@ -1,0 +1,126 @@
+"""How an operator's command reaches a deployment: a data folder, running or not, or a cluster."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kifu._accounts import accounts_database
+from kifu._accounts.opening import prepare_accounts
+from kifu._errors import SetupError
+from kifu._keyring import KeyRing
+from kifu._log import Log, LogUnavailable
+from kifu._log.opening import open_log
+from kifu._runtime.logs import configure_logs
+from kifu._runtime.settings import Settings, load_settings
+from kifu._sql import Database, DatabaseUnavailable
+from kifu_cli.children import LOOPBACK, nats_child, spare_ports, stop_all, wait_for_nats
+from kifu_cli.data_folder import DataFolder
+
+_CLUSTER = "On a cluster"
+
+DataOption = Annotated[
+    Path | None,
+    typer.Option("--data", metavar="DIR", help="The data folder; kifu-data by default."),
+]
+NatsUrlOption = Annotated[
+    str | None, typer.Option("--nats-url", help="The NATS servers.", rich_help_panel=_CLUSTER)
+]
+ProjectionDbOption = Annotated[
+    str | None,
+    typer.Option("--projection-db", help="The read models' URL.", rich_help_panel=_CLUSTER),
+]
+AccountsDbOption = Annotated[
+    str | None, typer.Option("--accounts-db", help="The accounts' URL.", rich_help_panel=_CLUSTER)
+]
+KeyFileOption = Annotated[
+    Path | None, typer.Option("--key-file", help="The key ring.", rich_help_panel=_CLUSTER)
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@dataclass(frozen=True)
+class Deployment:
+    settings: Settings
+    """With the addresses filled in, so that another process can open the same stores."""
+    ring: KeyRing
+    log: Log
+
+
+def locate(
+    data: Path | None = None,
+    nats_url: str | None = None,
+    projection_db: str | None = None,
+    accounts_db: str | None = None,
+    key_file: Path | None = None,
+) -> Settings:
+    """Flags come first, then what a running data folder announces, then KIFU_* variables."""
+    flags = {
+        "nats_url": nats_url,
+        "projection_db": projection_db,
+        "accounts_db": accounts_db,
+        "key_file": key_file,
+    }
+    given = {name: value for name, value in flags.items() if value is not None}
+    settings = load_settings(data=data, **given)
+    if (data or not settings.nats_url) and (running := DataFolder(settings.data).running()):
+        settings = load_settings(data=data, **(running["settings"] | given))
+    configure_logs(settings.model_copy(update={"log_level": "warning"}), "kifu")
+    return settings
+
+
+@asynccontextmanager
+async def reach(settings: Settings) -> AsyncIterator[Deployment]:
+    """For the folder of a stopped `kifu up`, it runs a nats-server meanwhile."""
+    folder = DataFolder(settings.data)
+    if not settings.nats_url and folder.kind is None:
+        raise SetupError(
+            f"There is no Kifu data in {folder.path}. Give --data, or a cluster's --nats-url."
+        )
+    ring = KeyRing.load(settings.key_path)
+    with _with_nats(folder, settings, ring) as settings, outages_as_errors():
+        log = await open_log(settings, ring)
+        try:
+            yield Deployment(settings, ring, log)
+        finally:
+            await asyncio.shield(log.close())
+
+
+@contextmanager
+def _with_nats(folder: DataFolder, settings: Settings, ring: KeyRing) -> Iterator[Settings]:
+    if settings.nats_url or folder.kind != "jetstream":
+        yield settings
+        return
+    with folder.locked() as lock:
+        (port,) = spare_ports(1)
+        nats = nats_child(folder, settings, ring, port, lock)
+        try:
+            nats.start()
+            wait_for_nats(nats, folder, port)
+            yield settings.model_copy(update={"nats_url": [f"nats://{LOOPBACK}:{port}"]})
+        finally:
+            stop_all([nats])
+
+
+@contextmanager
+def open_accounts(settings: Settings) -> Iterator[Database]:
+    """Migrated, and checked against the key ring. Needs no log."""
+    ring, database = KeyRing.load(settings.key_path), accounts_database(settings)
+    try:
+        with outages_as_errors():
+            prepare_accounts(database, ring)
+            yield database
+    finally:
+        database.close()
+
+
+@contextmanager
+def outages_as_errors() -> Iterator[None]:
+    try:
+        yield
+    except (LogUnavailable, DatabaseUnavailable) as error:
+        raise SetupError(str(error)) from None

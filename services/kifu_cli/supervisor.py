@@ -1,0 +1,171 @@
+"""`kifu up`: nats-server and a process for each service, each restarted when it dies."""
+
+import http.client
+import signal
+import ssl
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+import structlog
+
+from kifu._errors import SetupError
+from kifu._games import installed_games
+from kifu._runtime.listening import check_port
+from kifu._runtime.retry import pause_before
+from kifu._runtime.settings import Settings
+from kifu_cli.children import LOOPBACK, Child, nats_child, spare_ports, stop_all, wait_for_nats
+from kifu_cli.data_folder import DataFolder
+from kifu_cli.nats_server import find_nats_server
+
+_STEADY_SECONDS = 5
+_ANYWHERE = {"0.0.0.0": LOOPBACK, "::": "::1"}
+
+log = structlog.get_logger()
+
+
+class Supervisor:
+    def __init__(self, settings: Settings, replicas: int) -> None:
+        self._settings = settings
+        self._replicas = replicas
+        self._folder = DataFolder(settings.data)
+        self._stop = threading.Event()
+        self._nats: list[Child] = []
+        self._services: list[Child] = []
+        self._gateways: list[Child] = []
+        self.ports: dict[str, dict[str, int]] = {}
+        """Each process's `port` and `grpc_port`."""
+
+    def run(self, on_ready: Callable[[], None]) -> None:
+        settings, folder = self._settings, self._folder
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) is not signal.SIG_IGN or number != signal.SIGHUP:
+                signal.signal(number, lambda *_: self._stop.set())
+        if not settings.nats_url:
+            find_nats_server(settings)
+        with folder.locked() as lock:
+            folder.expect("jetstream")
+            try:
+                self._start(lock)
+                if self._wait_until_ready():
+                    on_ready()
+                    self._keep_alive()
+            finally:
+                stop_all(self._gateways, settings.drain_seconds)
+                stop_all(self._services, settings.drain_seconds)
+                stop_all(self._nats)
+
+    def _start(self, lock: int) -> None:
+        settings, folder, replicas = self._settings, self._folder, range(self._replicas)
+        games = [game for game in installed_games() if game not in settings.games]
+        inner = {f"{game}-{n}": game for game in games for n in replicas}
+        inner |= {"projection": "projection", "workers": "workers"}
+        nats_port = self._choose_ports(list(inner))
+        ring = folder.ring(settings)
+        if not settings.nats_url:
+            self._nats = [nats_child(folder, settings, ring, nats_port, lock)]
+            settings = settings.model_copy(update={"nats_url": [f"nats://{LOOPBACK}:{nats_port}"]})
+
+        def address(name: str) -> str:
+            return f"{LOOPBACK}:{self.ports[name]['grpc_port']}"
+
+        addresses = {game: [address(f"{game}-{n}") for n in replicas] for game in games}
+        shared = {
+            "KIFU_DATA": str(folder.path),
+            "KIFU_NATS_URL": ",".join(settings.nats_url),
+            "KIFU_PROJECTION": address("projection"),
+            "KIFU_GAMES": " ".join(
+                f"{game}={','.join(found)}" for game, found in (addresses | settings.games).items()
+            ),
+        }
+
+        def child(name: str, service: str, host: str) -> Child:
+            ports = {f"KIFU_{key.upper()}": str(port) for key, port in self.ports[name].items()}
+            command = [sys.executable, "-P", "-m", "kifu_cli", "service", service]
+            return Child(name, command, shared | ports | {"KIFU_HOST": host}, lock)
+
+        self._services = [child(name, service, LOOPBACK) for name, service in inner.items()]
+        self._gateways = [child(f"gateway-{n}", "gateway", settings.host) for n in replicas]
+        for nats in self._nats:
+            self._launch(nats)
+            wait_for_nats(nats, folder, nats_port)
+        folder.announce(settings, ports=self.ports)
+        for one in self._services + self._gateways:
+            self._launch(one)
+
+    def _choose_ports(self, inner: list[str]) -> int:
+        """Gives the port for NATS."""
+        settings, replicas = self._settings, range(self._replicas)
+        firsts = {"port": settings.port, "grpc_port": settings.grpc_port}
+        fixed = [first + n for first in firsts.values() if first for n in replicas]
+        if len(set(fixed)) < len(fixed) or max(fixed, default=0) > 65535:
+            raise SetupError(f"--port and --grpc-port each need {len(replicas)} ports in a row.")
+        spare = spare_ports(1 + 2 * (len(inner) + len(replicas)), fixed)
+        for n in replicas:
+            ports = {key: first + n if first else spare.pop() for key, first in firsts.items()}
+            for key, port in ports.items():
+                check_port(settings.host, port, "--" + key.replace("_", "-"))
+            self.ports[f"gateway-{n}"] = ports
+        for name in inner:
+            self.ports[name] = {"port": spare.pop(), "grpc_port": spare.pop()}
+        return spare.pop()
+
+    def _launch(self, child: Child) -> None:
+        draft = self._folder.run / f".{child.name}.pid"
+        draft.write_text(f"{child.start()}\n")
+        draft.replace(self._folder.run / f"{child.name}.pid")
+
+    def _wait_until_ready(self) -> bool:
+        """A service that refuses to start has said why, and trying again would not help."""
+        waiting = self._services + self._gateways
+        while waiting and not self._stop.wait(0.1):
+            for child in self._nats + self._services + self._gateways:
+                if (code := child.exit_code) is not None and code > 0:
+                    raise SetupError(f"The {child.name} service could not start.")
+                if code is not None:
+                    self._launch(child)
+            waiting = [child for child in waiting if not self._is_ready(child)]
+        return not waiting
+
+    def _is_ready(self, child: Child) -> bool:
+        settings, port = self._settings, self.ports[child.name]["port"]
+        host, tls = LOOPBACK, settings.tls_cert
+        if child in self._gateways:
+            host, tls = _ANYWHERE.get(settings.host, settings.host), settings.public_tls_cert
+        # Our own child on our own machine: only its answer matters, and nothing secret is sent.
+        connection = (
+            http.client.HTTPSConnection(host, port, timeout=1, context=_trusting())
+            if tls
+            else http.client.HTTPConnection(host, port, timeout=1)
+        )
+        try:
+            connection.request("GET", "/readyz")
+            return connection.getresponse().status == 200
+        except (OSError, http.client.HTTPException):
+            return False
+        finally:
+            connection.close()
+
+    def _keep_alive(self) -> None:
+        failures: dict[Child, int] = {}
+        due: dict[Child, float] = {}
+        while not self._stop.wait(0.05):
+            now = time.monotonic()
+            for child in self._nats + self._services + self._gateways:
+                if child.exit_code is None:
+                    continue
+                if child not in due:
+                    log.warning("process_died", process=child.name, exit_code=child.exit_code)
+                    steady = now - child.started_at > _STEADY_SECONDS
+                    failures[child] = 1 if steady else failures.get(child, 0) + 1
+                    due[child] = now + pause_before(failures[child], longest=5)
+                elif now >= due[child]:
+                    del due[child]
+                    self._launch(child)
+
+
+def _trusting() -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context

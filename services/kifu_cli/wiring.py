@@ -1,0 +1,134 @@
+"""The one place where the parts are joined: all in one process, or each by itself."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import structlog
+
+from kifu._games import installed_games, load_game
+from kifu._keyring import KeyFile
+from kifu._links.local import LocalLink
+from kifu._links.projection import PROJECTION_SERVICE, Queries, RemoteQueries
+from kifu._links.replicas import Replicas
+from kifu._log import Log
+from kifu._log.opening import open_log
+from kifu._runtime.rpc import RpcServer, internal_server
+from kifu._runtime.status import Unready, status_server
+from kifu._service.server import GAME_SERVICE, GameServicer
+from kifu._service.service import GameService
+from kifu.rules import Game
+from kifu_cli.lifetime import Process
+
+if TYPE_CHECKING:
+    from kifu_gateway.gateway import Gateway
+    from kifu_projection import Projection
+
+PLATFORM_SERVICES = ("gateway", "projection", "workers")
+
+log = structlog.get_logger()
+
+
+async def start_everything(process: Process) -> "Gateway":
+    """The games and the projection are called directly, with no gRPC in between."""
+    settings = process.settings
+    keys = _keys(process, "gateway")
+    entries = await _log(process, KeyFile(settings.key_path, "whole"))
+    games = _remote_games(process, keys)
+    for game in installed_games().values():
+        if game.id not in games:
+            service = await _game(process, game, entries)
+            games[game.id] = Replicas.of(game.id, LocalLink(service))
+    projection = await _projection(process, entries)
+    return await _gateway(process, keys, games, projection.queries)
+
+
+async def start_service(process: Process, name: str) -> None:
+    """`name` is one of the platform's services, or a game's id."""
+    game = None if name in PLATFORM_SERVICES else load_game(name)
+    settings, keys = process.settings, _keys(process, name)
+    credential = keys.ring.service_credential
+    if name == "gateway":
+        games, queries = _remote_games(process, keys), await _remote_queries(process, keys)
+        gateway = await _gateway(process, keys, games, queries)
+        log.info("serving", port=gateway.web.port, grpc_port=gateway.rpc.port)
+        return
+    entries = await _log(process, keys)
+    if game:
+        service = await _game(process, game, entries)
+        servicer, unready = GameServicer(service), service.unready
+        await _serve(
+            process, internal_server(settings, GAME_SERVICE, servicer, credential), unready
+        )
+        process.stack.push_async_callback(servicer.drain)
+    elif name == "projection":
+        projection = await _projection(process, entries)
+        unready = projection.unready
+        server = internal_server(settings, PROJECTION_SERVICE, projection.queries, credential)
+        await _serve(process, server, unready)
+    else:
+        unready = process.stopping
+    status = status_server(settings, lambda: process.stopping() or unready())
+    await process.stack.enter_async_context(status)
+
+
+def _keys(process: Process, service: str) -> KeyFile:
+    return KeyFile(process.settings.key_path, service)
+
+
+async def _log(process: Process, keys: KeyFile) -> Log:
+    entries = await open_log(process.settings, keys.ring)
+    process.stack.push_async_callback(entries.close)
+    return entries
+
+
+async def _game(process: Process, game: Game, entries: Log) -> GameService:
+    service = GameService(game, entries, _keys(process, game.id), process.settings)
+    process.stack.push_async_callback(service.stop)
+    await service.start()
+    return service
+
+
+async def _projection(process: Process, entries: Log) -> "Projection":
+    from kifu_projection import Projection
+
+    projection = Projection(process.settings, entries)
+    process.stack.push_async_callback(projection.stop)
+    await projection.start()
+    return projection
+
+
+async def _gateway(
+    process: Process, keys: KeyFile, games: Mapping[str, Replicas], queries: Queries
+) -> "Gateway":
+    from kifu_gateway.gateway import Gateway
+
+    gateway = Gateway(process.settings, keys, games, queries, process.stopping)
+    process.stack.push_async_callback(gateway.stop)
+    await gateway.start()
+    process.report_health(gateway.rpc, gateway.unready)
+    return gateway
+
+
+async def _serve(process: Process, server: RpcServer, unready: Unready) -> None:
+    process.stack.push_async_callback(server.stop)
+    await server.start()
+    process.report_health(server, unready)
+    await server.set_serving(not unready())
+    log.info("serving", port=process.settings.port, grpc_port=server.port)
+
+
+def _remote_games(process: Process, keys: KeyFile) -> dict[str, Replicas]:
+    settings, credential = process.settings, keys.ring.service_credential
+    games = {}
+    for game, sources in settings.games.items():
+        games[game] = Replicas.found_at(game, sources, settings, credential)
+        process.stack.push_async_callback(games[game].close)
+    return games
+
+
+async def _remote_queries(process: Process, keys: KeyFile) -> Queries:
+    settings = process.settings
+    queries = RemoteQueries(settings.projection, settings, keys.ring.service_credential)
+    process.stack.push_async_callback(queries.close)
+    await queries.start()
+    return queries

@@ -1,0 +1,76 @@
+"""How often, and how much at once, each caller may ask. Every gateway counts for itself."""
+
+import math
+import time
+
+from kifu._errors import too_many
+from kifu._runtime.settings import Settings
+from kifu_gateway.identity import Identity
+
+
+class Rate:
+    """A token bucket for each caller, kept as the time at which it will be full again."""
+
+    def __init__(self, per_second: float, burst: int, what: str) -> None:
+        self._interval = 1 / per_second if per_second else 0
+        self._tolerance = self._interval * (burst - 1) + 1e-6
+        self._what = what
+        self._full_at: dict[str, float] = {}
+
+    def spend(self, caller: str) -> None:
+        if not self._interval:
+            return
+        now = time.monotonic()
+        full_at = max(self._full_at.get(caller, now), now)
+        if (early := full_at - now - self._tolerance) > 0:
+            seconds = math.ceil(early)
+            message = f"Too many {self._what}. Try again in {seconds} s."
+            raise too_many("rate_limited", message, seconds)
+        self._full_at[caller] = full_at + self._interval
+
+    def forget_idle(self) -> None:
+        now = time.monotonic()
+        self._full_at = {caller: at for caller, at in self._full_at.items() if at > now}
+
+
+class Quota:
+    """How many of a thing each caller holds. Server keys are not counted."""
+
+    def __init__(self, most: float, things: str) -> None:
+        self._most = most
+        self._things = things
+        self._held: dict[str, int] = {}
+
+    def take(self, who: Identity) -> None:
+        held = self._held.get(who.id, 0)
+        if held >= self._most and not who.scopes:
+            message = f"You have {held} {self._things}, which is the limit. End one first."
+            raise too_many(f"too_many_{self._things}", message)
+        self._held[who.id] = held + 1
+
+    def give_back(self, who: Identity) -> None:
+        if held := self._held.pop(who.id) - 1:
+            self._held[who.id] = held
+
+
+class Limits:
+    def __init__(self, settings: Settings) -> None:
+        on = bool(settings.rate_limit)
+
+        def most(name: str) -> float:
+            return getattr(settings, name) if on or name in settings.model_fields_set else math.inf
+
+        self._people = Rate(settings.rate_limit, settings.rate_burst, "requests")
+        self._keys = Rate(on * settings.key_rate_limit, settings.key_rate_limit, "requests")
+        guests = settings.guests_per_minute
+        self.guests = Rate(on * guests / 60, guests, "new guests from this address")
+        self.sockets = Quota(most("max_sockets"), "sockets")
+        self.watches = Quota(most("max_watches"), "watches")
+        self.open_matches = most("max_open_matches")
+
+    def spend(self, who: Identity) -> None:
+        (self._keys if who.scopes else self._people).spend(who.id)
+
+    def forget_idle(self) -> None:
+        for rate in (self._people, self._keys, self.guests):
+            rate.forget_idle()

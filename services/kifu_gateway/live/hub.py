@@ -1,0 +1,168 @@
+"""Fans each push out to a match's watchers, encoding it once for all who see the same."""
+
+import asyncio
+
+from prometheus_client import Gauge
+
+from kifu._errors import Refusal, unavailable
+from kifu._links.link import Link, LinkLost
+from kifu._runtime.tasks import Tasks
+from kifu._schema import LearntSchema
+from kifu.v1.game_service_pb2 import Backlog, Call, Push, Rendition
+from kifu.v1.live_pb2 import LiveResponse, Watch
+from kifu_gateway.catalogue import Catalogue, KnownGame
+from kifu_gateway.identity import Identity
+from kifu_gateway.invitations import Invitations
+from kifu_gateway.limits import Quota
+from kifu_gateway.live.watcher import Sink, Watcher
+
+_CROWD = 16
+# When a replica is lost, its watchers resume this many at a time, which leaves room for moves.
+_MOST_RESUMING = 64
+
+_WATCHES = Gauge("kifu_watches", "Watches on this gateway.")
+
+
+class Topic:
+    """One match's watchers on this gateway, and the replica that pushes to them."""
+
+    __slots__ = ("asking", "epoch", "game", "latest", "link", "match_id", "watchers")
+
+    def __init__(self, game: KnownGame, match_id: str) -> None:
+        self.game = game
+        self.match_id = match_id
+        self.watchers: dict[Watcher, None] = {}
+        self.link: Link | None = None
+        self.latest = 0
+        """The highest version that has been pushed."""
+        self.asking = 0
+        self.epoch = 0
+        """Rises whenever the replica may have forgotten what it was asked to push."""
+
+    @property
+    def schema(self) -> LearntSchema:
+        return self.game.schema
+
+    async def follow(self, call: Call) -> Backlog:
+        """Raises `Refusal`."""
+        if self.link is None:
+            self.link = self.game.replicas.route(self.match_id)
+        if (link := self.link) is None:
+            raise self.game.replicas.down()
+        self.asking += 1
+        try:
+            answer = await link.send(call)
+        except LinkLost:
+            raise unavailable("The game's service went away.") from None
+        finally:
+            self.asking -= 1
+        if answer.HasField("error"):
+            raise Refusal.from_error(answer.error)
+        return answer.backlog
+
+    def start_over(self) -> None:
+        self.epoch += 1
+        self.link, self.latest = None, 0
+        for watcher in self.watchers:
+            watcher.resume()
+
+
+class Hub:
+    def __init__(self, games: Catalogue, invitations: Invitations, quota: Quota, tasks: Tasks):
+        self.invitations = invitations
+        self.tasks = tasks
+        self.resuming = asyncio.Semaphore(_MOST_RESUMING)
+        self._games = games
+        self._quota = quota
+        self._topics: dict[str, Topic] = {}
+
+    def watcher(self, who: Identity, watch: Watch, sink: Sink) -> Watcher:
+        """Call its `begin`, and its `end` unless the sink is told that it has ended."""
+        match_id = watch.match_id
+        game = self._games.of_match(match_id)
+        _ = game.schema
+        self._quota.take(who)
+        if (topic := self._topics.get(match_id)) is None:
+            topic = self._topics[match_id] = Topic(game, match_id)
+        watcher = Watcher(self, topic, who, watch, sink)
+        topic.watchers[watcher] = None
+        _WATCHES.inc()
+        return watcher
+
+    def forget(self, watcher: Watcher) -> None:
+        topic = watcher.topic
+        del topic.watchers[watcher]
+        self._quota.give_back(watcher.who)
+        _WATCHES.dec()
+        self.tidy(topic)
+
+    def tidy(self, topic: Topic) -> None:
+        """A topic stays while a follow is on its way, so that none outlives its watchers."""
+        if not topic.watchers and not topic.asking and self._topics.get(topic.match_id) is topic:
+            del self._topics[topic.match_id]
+            if topic.link:
+                topic.link.unfollow(topic.match_id)
+
+    def routes_changed(self, game: KnownGame) -> None:
+        for topic in self._topics.values():
+            link = topic.link
+            if topic.game is game and link and link is not game.replicas.route(topic.match_id):
+                link.unfollow(topic.match_id)
+                topic.start_over()
+
+    def deliver(self, push: Push) -> None:
+        if (topic := self._topics.get(push.match_id)) is None:
+            return
+        if push.recheck:
+            topic.start_over()
+            return
+        version, renditions = push.version, push.renditions
+        topic.latest = max(topic.latest, version)
+        public, previous = renditions[0], push.previous_hash.hex()
+        digest, schema = public.entry.hash, topic.schema
+        own = {rendition.player_id: rendition for rendition in renditions[1:]}
+        crowded = len(topic.watchers) > _CROWD
+        encoded: dict[object, bytes] = {}
+        served = []
+        for watcher in topic.watchers:
+            if watcher.catching_up or version <= (watcher.version or 0):
+                continue
+            if watcher.version != version - 1 or watcher.hash != previous:
+                watcher.resume()
+                continue
+            sink, player_id = watcher.sink, watcher.who.id
+            seated = player_id in own
+            key = seated and player_id, watcher.wants, sink.encode
+            if (data := encoded.get(key)) is None:
+                response = _update(push.match_id, public, own.get(player_id), *watcher.wants)
+                data = encoded[key] = sink.encode(response, schema)
+            sink.write(data, crowded and not seated)
+            watcher.version, watcher.hash = version, digest
+            served.append(watcher)
+        if push.ended:
+            topic.link = None
+            for watcher in served:
+                watcher.finish()
+
+
+def _update(
+    match_id: str,
+    public: Rendition,
+    own: Rendition | None,
+    view: bool,
+    legal_moves: bool,
+    language: str,
+) -> LiveResponse:
+    response = LiveResponse()
+    update = response.update
+    update.match_id = match_id
+    update.entry.CopyFrom((own if own and own.HasField("entry") else public).entry)
+    if view:
+        update.match.CopyFrom((own if own and own.HasField("match") else public).match)
+    if legal_moves and own:
+        update.match.legal_moves.extend(own.legal_moves)
+    if language:
+        for telling in (own or public).tellings:
+            if telling.language == language:
+                update.entry.sentences.extend(telling.sentences)
+    return response

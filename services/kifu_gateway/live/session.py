@@ -1,0 +1,146 @@
+"""One live connection's conversation, the same over a WebSocket and over gRPC."""
+
+from abc import abstractmethod
+from collections.abc import Coroutine
+from typing import Any
+
+from kifu._errors import Refusal, malformed, too_many
+from kifu._runtime.tasks import Tasks
+from kifu._schema import LearntSchema
+from kifu.v1.live_pb2 import LiveRequest, LiveResponse, SignedIn, WatchFailed
+from kifu.v1.requests_pb2 import Done
+from kifu_gateway.api import Api, refusal_for
+from kifu_gateway.identity import Identity
+from kifu_gateway.live.watcher import Sink, Watcher
+from kifu_gateway.routes import ROUTES, Route
+
+# Each kind of request that is also a route, with the field of its answer.
+_ROUTED = {
+    "move": (ROUTES["MakeMove"], "moved"),
+    "create": (ROUTES["CreateMatch"], "match"),
+    "join": (ROUTES["JoinMatch"], "match"),
+}
+
+
+class Session(Sink):
+    def __init__(self, api: Api, address: str, tasks: Tasks) -> None:
+        self.who: Identity | None = None
+        self.closed = False
+        self._api = api
+        self._parts = api.parts
+        self._address = address
+        self._tasks = tasks
+        self._watchers: dict[str, Watcher] = {}
+
+    @abstractmethod
+    def hang_up(self, refusal: Refusal | None) -> None:
+        """End the connection, after what has been written. None means: come back at once."""
+
+    def send(self, response: LiveResponse, schema: LearntSchema | None = None) -> None:
+        self.write(self.encode(response, schema))
+
+    def refuse(self, request_id: int, error: Exception) -> Refusal:
+        refusal = refusal_for(error)
+        self.send(LiveResponse(id=request_id, error=refusal.as_error()))
+        return refusal
+
+    def refuse_unread(self, request_id: int, refusal: Refusal) -> None:
+        """A frame that can't be read counts against the rate like any other."""
+        try:
+            if self.who:
+                self._parts.limits.spend(self.who)
+        except Refusal as too_often:
+            refusal = too_often
+        self.refuse(request_id, refusal)
+
+    async def sign_in(self, request: LiveRequest) -> None:
+        """Raises `Refusal`."""
+        if not request.HasField("sign_in"):
+            raise malformed("The first frame must be signIn, with an empty token for a spectator.")
+        token = request.sign_in.token
+        who = await self._api.identify(token and f"Bearer {token}", self._address)
+        self._parts.limits.spend(who)
+        if not self.closed:
+            self._parts.limits.sockets.take(who)
+            self.who = who
+            self.send(LiveResponse(id=request.id, signed_in=SignedIn(player_id=who.player_id)))
+
+    def receive(self, request: LiveRequest) -> None:
+        """Never waits: answers are written as they come."""
+        who, kind = self.who, request.WhichOneof("kind") or ""
+        if who is None or self.closed:
+            return
+        try:
+            self._parts.sign_in.confirm(who)
+            if routed := _ROUTED.get(kind):
+                self._api.admit(routed[0], who)
+                self._start(self._call(who, request.id, getattr(request, kind), *routed))
+                return
+            self._parts.limits.spend(who)
+            if kind == "watch":
+                self._unwatch(request.watch.match_id)
+                watcher = self._parts.hub.watcher(who, request.watch, self)
+                self._watchers[request.watch.match_id] = watcher
+                self._tasks.spawn(self._begin(request.id, watcher))
+            elif kind in ("unwatch", "ping"):
+                self._unwatch(request.unwatch.match_id)
+                self._done(request.id)
+            else:
+                raise malformed("Send one of: watch, unwatch, move, create, join, ping.")
+        except Refusal as refusal:
+            self.refuse(request.id, refusal)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        if len(self._tasks) >= self._parts.settings.max_pending_calls:
+            work.close()
+            raise too_many("overloaded", "The gateway has too many requests in hand. Try again.")
+        self._tasks.spawn(work)
+
+    async def _call(
+        self, who: Identity, request_id: int, request: Any, route: Route, field: str
+    ) -> None:
+        try:
+            answer = await self._api.call(route, who, request)
+            response = LiveResponse(id=request_id)
+            getattr(response, field).CopyFrom(answer)
+            match_id = answer.match_id if field == "match" else request.match_id
+            self.send(response, self._parts.games.of_match(match_id).schema)
+        except Exception as error:
+            self.refuse(request_id, error)
+
+    async def _begin(self, request_id: int, watcher: Watcher) -> None:
+        try:
+            await watcher.begin(lambda: self._done(request_id))
+        except Exception as error:
+            if self._watchers.get(watcher.topic.match_id) is watcher:
+                self._unwatch(watcher.topic.match_id)
+            self.refuse(request_id, error)
+
+    def _done(self, request_id: int) -> None:
+        self.send(LiveResponse(id=request_id, done=Done()))
+
+    def _unwatch(self, match_id: str) -> None:
+        if watcher := self._watchers.pop(match_id, None):
+            watcher.end()
+
+    def watch_ended(self, match_id: str, refusal: Refusal | None) -> None:
+        self._watchers.pop(match_id, None)
+        if refusal:
+            failed = WatchFailed(match_id=match_id, error=refusal.as_error())
+            self.send(LiveResponse(watch_failed=failed))
+
+    def check_token(self) -> None:
+        try:
+            if self.who and not self.closed:
+                self._parts.sign_in.confirm(self.who)
+        except Refusal as refusal:
+            self.hang_up(self.refuse(0, refusal))
+
+    def release(self) -> None:
+        """Call once the connection is over, however it ended."""
+        self.closed = True
+        for match_id in list(self._watchers):
+            self._unwatch(match_id)
+        if self.who:
+            self._parts.limits.sockets.give_back(self.who)
+            self.who = None

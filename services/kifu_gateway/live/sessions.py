@@ -1,0 +1,42 @@
+"""All of a gateway's live connections."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from prometheus_client import Gauge
+
+from kifu._runtime.tasks import Tasks
+from kifu_gateway.live.session import Session
+
+_SOCKETS = Gauge("kifu_sockets", "Live sockets and streams on this gateway.")
+
+
+class Sessions:
+    def __init__(self) -> None:
+        self.requests = Tasks()
+        self._open: set[Session] = set()
+        self._stopping = False
+        _SOCKETS.set_function(self._open.__len__)
+
+    @contextmanager
+    def holding(self, session: Session) -> Iterator[None]:
+        self._open.add(session)
+        if self._stopping:
+            session.hang_up(None)
+        try:
+            yield
+        finally:
+            self._open.discard(session)
+            session.release()
+
+    def check_tokens(self) -> None:
+        for session in list(self._open):
+            session.check_token()
+
+    async def stop(self) -> None:
+        """Answer the requests in hand, then send every client to another gateway."""
+        self._stopping = True
+        await self.requests.finish(3)
+        for session in list(self._open):
+            session.hang_up(None)
+        await self.requests.stop()

@@ -1,0 +1,133 @@
+"""One caller's watch on one match. It gets every version once and in order, or an error."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from kifu._errors import Code, Refusal
+from kifu._runtime.retry import attempts
+from kifu._schema import LearntSchema
+from kifu.v1.game_service_pb2 import Backlog
+from kifu.v1.live_pb2 import LiveResponse, Watch
+from kifu_gateway.identity import Identity
+
+if TYPE_CHECKING:
+    from kifu_gateway.live.hub import Hub, Topic
+
+Encoder = Callable[[LiveResponse, LearntSchema | None], bytes]
+
+
+def as_protobuf(response: LiveResponse, _: LearntSchema | None) -> bytes:
+    return response.SerializeToString()
+
+
+class Sink(ABC):
+    """Where a watcher's updates go. Sinks with the same `encode` share what it makes."""
+
+    encode: Encoder = staticmethod(as_protobuf)
+
+    @abstractmethod
+    def write(self, encoded: bytes, crowded: bool = False) -> None:
+        """Never waits. What goes to a crowd may be sent after what goes to others."""
+
+    @abstractmethod
+    def watch_ended(self, match_id: str, refusal: Refusal | None) -> None:
+        """The match is over, or else the watch has failed."""
+
+    async def drained(self) -> None:
+        """Waits until the reader has room for more."""
+        return
+
+
+class Watcher:
+    __slots__ = (
+        *("_epoch", "_hub", "_invite_code", "catching_up", "ended", "hash", "sink"),
+        *("topic", "version", "wants", "who"),
+    )
+
+    def __init__(self, hub: "Hub", topic: "Topic", who: Identity, watch: Watch, sink: Sink) -> None:
+        self._hub = hub
+        self._epoch = topic.epoch
+        self._invite_code = watch.invite_code
+        self.topic = topic
+        self.who = who
+        self.sink = sink
+        self.wants = watch.view or watch.legal_moves, watch.legal_moves, watch.language
+        self.version: int | None = watch.after if watch.HasField("after") else None
+        self.hash = watch.hash
+        self.catching_up = True
+        self.ended = False
+
+    async def begin(self, accepted: Callable[[], object] = lambda: None) -> None:
+        """Raises `Refusal`. `accepted` is called before the first update."""
+        try:
+            backlog = await self._follow()
+        except BaseException:
+            self.end()
+            raise
+        accepted()
+        if not self._take(backlog, first=True):
+            self._hub.tasks.spawn(self._catch_up())
+
+    def resume(self) -> None:
+        """Follow again from the last version, since pushes may have been missed."""
+        if not self.catching_up and not self.ended:
+            self.catching_up = True
+            self._hub.tasks.spawn(self._catch_up())
+
+    def end(self) -> None:
+        if not self.ended:
+            self.ended = True
+            self._hub.forget(self)
+
+    def finish(self, refusal: Refusal | None = None) -> None:
+        if not self.ended:
+            self.end()
+            self.sink.watch_ended(self.topic.match_id, refusal)
+
+    async def _catch_up(self) -> None:
+        while not self.ended:
+            await self.sink.drained()
+            async for _ in attempts(first=0.1, longest=2):
+                if self.ended:
+                    return
+                try:
+                    async with self._hub.resuming:
+                        backlog = await self._follow()
+                    break
+                except Refusal as refusal:
+                    if refusal.code is not Code.UNAVAILABLE:
+                        self.finish(refusal)
+                        return
+            if self._take(backlog, first=False):
+                return
+
+    async def _follow(self) -> Backlog:
+        call = self._hub.invitations.call(self.who, self.topic.match_id, self._invite_code)
+        watch = call.follow
+        watch.view, watch.legal_moves, watch.language = self.wants
+        if self.version is not None:
+            watch.after, watch.hash = self.version, self.hash
+        self._epoch = self.topic.epoch
+        try:
+            return await self.topic.follow(call)
+        finally:
+            self._hub.tidy(self.topic)
+
+    def _take(self, backlog: Backlog, *, first: bool) -> bool:
+        """Whether the watcher is now up to date."""
+        if self.ended:
+            return True
+        topic = self.topic
+        for update in backlog.updates:
+            if first or update.HasField("entry"):
+                if update.HasField("match"):
+                    self._hub.invitations.add_code(self.who, update.match)
+                self.sink.write(self.sink.encode(LiveResponse(update=update), topic.schema))
+        self.version, self.hash = backlog.version, backlog.hash
+        if backlog.ended:
+            self.finish()
+        elif backlog.more or topic.latest > backlog.version or topic.epoch != self._epoch:
+            return False
+        self.catching_up = False
+        return True

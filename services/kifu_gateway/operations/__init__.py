@@ -1,0 +1,1 @@
+"""What the public API does, apart from any transport. Each module has a class of operations."""

@@ -1,0 +1,67 @@
+"""Opening a match."""
+
+from sqlalchemy import Connection
+
+from kifu._accounts import players, references
+from kifu._errors import Code, Refusal, malformed, not_allowed
+from kifu._ids import check_command_id, make_match_id
+from kifu.v1 import requests_pb2 as pb
+from kifu.v1.entry_pb2 import Command
+from kifu.v1.match_pb2 import Match
+from kifu_gateway import checks
+from kifu_gateway.catalogue import KnownGame
+from kifu_gateway.identity import Identity
+from kifu_gateway.operations.asking import MatchOperations
+
+
+class MatchCreation(MatchOperations):
+    async def create_match(self, who: Identity, request: pb.CreateMatchRequest) -> Match:
+        parts, command_id = self.parts, check_command_id(request.command_id)
+        game = parts.games.named(request.game)
+        match_id = make_match_id(parts.keys.ring.id_key, game.id, who.id, command_id)
+        create = Command.Create(
+            seat_count=request.seat_count,
+            options=checks.payload(request.options, game.schema.options),
+            rated=request.rated,
+            private=request.private,
+        )
+        create.clock.move_seconds = request.clock.move_seconds
+        if who.is_host:
+            return await self._for_host(who, request, game, match_id, create)
+        if request.reserved or request.reference:
+            raise not_allowed("Only a server key may reserve seats or attach a reference.")
+        async with parts.open_matches.adding(who, match_id):
+            return await self.command(who, match_id, command_id, Command(create=create))
+
+    async def _for_host(
+        self,
+        who: Identity,
+        request: pb.CreateMatchRequest,
+        game: KnownGame,
+        match_id: str,
+        create: Command.Create,
+    ) -> Match:
+        reference = checks.host_id(request.reference, "reference", required=False)
+        if game.description and len(request.reserved) > game.description.game.max_seats:
+            raise malformed("More seats are reserved than the game has.")
+        wanted = [(s.seat, checks.host_id(s.external_id, "externalId")) for s in request.reserved]
+
+        def attach(db: Connection) -> tuple[list[tuple[int, str]], str | None]:
+            # In the order of their ids, so that two such transactions can't deadlock.
+            ids = {one: players.of_host(db, one).player_id for one in sorted(dict(wanted).values())}
+            seats = [(seat, ids.get(one, "")) for seat, one in wanted]
+            return seats, references.attach(db, match_id, reference, seats)
+
+        # The reference is stored first, so that no notice of the match can go out without it.
+        seats, earlier = await self.parts.accounts.write(attach)
+        if earlier not in (None, reference):
+            message = "That commandId was used with another reference. Choose a new one."
+            raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
+        for seat, player_id in seats:
+            create.reserved.add(seat=seat, player_id=player_id)
+        try:
+            return await self.command(who, match_id, request.command_id, Command(create=create))
+        except Refusal as refusal:
+            if earlier is None and refusal.code is not Code.UNAVAILABLE:
+                await self.parts.accounts.write(lambda db: references.detach(db, match_id))
+            raise

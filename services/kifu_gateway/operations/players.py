@@ -1,0 +1,90 @@
+"""Guests, the host's users, and erasure."""
+
+from sqlalchemy import Connection
+
+from kifu._accounts import admin_log, players
+from kifu._errors import Code, Refusal, malformed, no_such, not_allowed
+from kifu._ids import PLAYER_ID, bot_player_id
+from kifu._time import now_ms, timestamp
+from kifu.v1 import requests_pb2 as pb
+from kifu.v1.table_pb2 import LEVEL_CASUAL, LEVEL_RANDOM, LEVEL_STRONG
+from kifu_gateway import checks
+from kifu_gateway.identity import Identity, unauthenticated
+from kifu_gateway.parts import Operations
+
+BOT_NAMES = {
+    bot_player_id(LEVEL_RANDOM): "Random bot",
+    bot_player_id(LEVEL_CASUAL): "Casual bot",
+    bot_player_id(LEVEL_STRONG): "Strong bot",
+}
+
+
+def player_named(who: Identity, player_id: str) -> str:
+    """The id itself, or the caller's for `me`."""
+    if player_id == "me":
+        if not who.player_id:
+            raise unauthenticated("no_token", "`me` needs a player's token.")
+        return who.player_id
+    if not PLAYER_ID.fullmatch(player_id) and player_id not in BOT_NAMES:
+        raise no_such("player")
+    return player_id
+
+
+class PlayerOperations(Operations):
+    async def create_player(self, who: Identity, request: pb.CreatePlayerRequest) -> pb.Session:
+        settings = self.parts.settings
+        if not settings.guests:
+            message = "Guests are turned off here. Sign in through the host platform."
+            raise Refusal(Code.PERMISSION_DENIED, "guests_off", message)
+        if not (name := checks.name(request.name, settings)):
+            raise malformed("Give a name.")
+        self.parts.limits.guests.spend(who.address)
+        guest = await self.parts.accounts.write(lambda db: players.add_guest(db, name))
+        return self._session(guest, settings.guest_token_seconds)
+
+    async def create_token(self, who: Identity, request: pb.CreateTokenRequest) -> pb.Session:
+        external_id = checks.host_id(request.external_id, "externalId")
+        name = checks.name(request.name, self.parts.settings)
+
+        def find(db: Connection) -> players.Player:
+            player = players.of_host(db, external_id, name)
+            admin_log.note(db, who.id, "token_minted", player.player_id)
+            return player
+
+        player = await self.parts.accounts.write(find)
+        return self._session(player, self.parts.settings.host_token_seconds)
+
+    def _session(self, player: players.Player, seconds: int) -> pb.Session:
+        token, expires_ms = self.parts.sign_in.issue(player.player_id, seconds)
+        return pb.Session(
+            player_id=player.player_id,
+            token=token,
+            name=player.name,
+            expires_at=timestamp(expires_ms),
+        )
+
+    async def get_player(self, who: Identity, request: pb.GetPlayerRequest) -> pb.Player:
+        player_id = player_named(who, request.player_id)
+        if player_id in BOT_NAMES:
+            return pb.Player(player_id=player_id, name=BOT_NAMES[player_id])
+        found = await self.parts.accounts.read(lambda db: players.find(db, [player_id]))
+        if (player := found.get(player_id)) is None:
+            raise no_such("player")
+        return pb.Player(
+            player_id=player_id,
+            name=player.name,
+            created_at=timestamp(player.created_ms),
+            external_id=player.external_id if who.knows_host_ids else "",
+        )
+
+    async def delete_player(self, who: Identity, request: pb.DeletePlayerRequest) -> pb.Done:
+        player_id, id_key = player_named(who, request.player_id), self.parts.keys.ring.id_key
+        if who.player_id not in ("", player_id):
+            raise not_allowed("You may erase only yourself.")
+        accounts = self.parts.accounts
+        revoked = await accounts.write(lambda db: players.erase(db, player_id, id_key, who.id))
+        if not revoked:
+            raise no_such("player")
+        self.parts.sign_in.revoked |= dict.fromkeys(revoked, now_ms())
+        await accounts.forget_deleted()
+        return pb.Done()

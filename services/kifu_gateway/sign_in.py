@@ -1,0 +1,101 @@
+"""Turns a token into an identity. Checking a known one needs no database."""
+
+import hmac
+from collections import OrderedDict
+
+import jwt
+
+from kifu._accounts import revocations, server_keys
+from kifu._ids import PLAYER_ID
+from kifu._keyring import KeyFile
+from kifu._sql import Database, DatabaseUnavailable
+from kifu._time import now_ms
+from kifu.v1.table_pb2 import ROLE_AUDITOR, ROLE_HOST, ROLE_PLAYER, ROLE_UNSPECIFIED
+from kifu_gateway.identity import Identity, bad_token, expired_token, revoked_token
+
+_ISSUER = "kifu"
+_LONGEST_TOKEN = 8192
+_MOST_REMEMBERED = 50_000
+# Revocations are fetched with this overlap, for slow commits and clocks that differ.
+_OVERLAP_MS = 5 * 60 * 1000
+
+
+class SignIn:
+    def __init__(self, keys: KeyFile, accounts: Database) -> None:
+        self._keys = keys
+        self._accounts = accounts
+        self._known: OrderedDict[str, Identity] = OrderedDict()
+        self.revoked: dict[str, int] = {}
+        self._fetched_ms = 0
+
+    def issue(self, player_id: str, seconds: int) -> tuple[str, int]:
+        """A player's token, and when it expires."""
+        keys, now = self._keys.ring.current(), now_ms() // 1000
+        claims = {"iss": _ISSUER, "sub": player_id, "iat": now, "exp": now + seconds}
+        token = jwt.encode(claims, bytes.fromhex(keys.token), "HS256", {"kid": keys.id})
+        return token, (now + seconds) * 1000
+
+    async def identify(self, token: str) -> Identity:
+        """Raises `Refusal`."""
+        if identity := self._known.get(token):
+            self._known.move_to_end(token)
+        else:
+            identity = self._known[token] = await self._check(token)
+            if len(self._known) > _MOST_REMEMBERED:
+                self._known.popitem(last=False)
+        self.confirm(identity)
+        return identity
+
+    def confirm(self, identity: Identity) -> None:
+        """Raises `Refusal` if the token has expired or been revoked since it was checked."""
+        if identity.id in self.revoked:
+            raise revoked_token()
+        if identity.expires_ms is not None and identity.expires_ms <= now_ms():
+            raise expired_token()
+
+    async def fetch_revocations(self) -> None:
+        """While the accounts are down, those that are known stay in force."""
+        began, start = now_ms(), self._fetched_ms - _OVERLAP_MS
+        try:
+            self.revoked |= await self._accounts.read(lambda db: revocations.since(db, start))
+        except DatabaseUnavailable:
+            return
+        self._fetched_ms = began
+
+    async def _check(self, token: str) -> Identity:
+        if len(token) > _LONGEST_TOKEN or not token.isascii():
+            raise bad_token()
+        if token.startswith(server_keys.PREFIX):
+            return await self._server_key(token)
+        try:
+            return self._own_token(token, jwt.get_unverified_header(token).get("kid", ""))
+        except jwt.ExpiredSignatureError:
+            raise expired_token() from None
+        except (jwt.InvalidTokenError, RecursionError):
+            raise bad_token() from None
+
+    def _own_token(self, token: str, key_id: str) -> Identity:
+        if (keys := self._keys.generation(key_id)) is None:
+            raise bad_token()
+        claims = jwt.decode(
+            token,
+            bytes.fromhex(keys.token),
+            ["HS256"],
+            issuer=_ISSUER,
+            # Another gateway's clock may be ahead of ours.
+            options={"require": ["exp", "sub"], "verify_iat": False},
+        )
+        if not PLAYER_ID.fullmatch(claims["sub"]):
+            raise bad_token()
+        return Identity(ROLE_PLAYER, claims["sub"], expires_ms=int(claims["exp"]) * 1000)
+
+    async def _server_key(self, secret: str) -> Identity:
+        key_id = server_keys.id_of(secret)
+        found = key_id and await self._accounts.read(lambda db: server_keys.listed(db, key_id))
+        if not found or not hmac.compare_digest(found[0].secret_hash, server_keys.hash_of(secret)):
+            raise bad_token("The server key is not known.")
+        key = found[0]
+        if key.revoked_ms is not None:
+            raise revoked_token()
+        role = ROLE_AUDITOR if server_keys.AUDIT_SCOPE in key.scopes else ROLE_UNSPECIFIED
+        return Identity(ROLE_HOST if "matches" in key.scopes else role, key.key_id, key.scopes)

@@ -1,0 +1,1 @@
+"""HTTP, WebSocket and gRPC: thin skins on one set of operations."""

@@ -1,0 +1,104 @@
+"""The routes over HTTP, in JSON or in protobuf."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from aiohttp import web
+from google.protobuf.message import Message
+
+from kifu import _json
+from kifu._errors import Code, Refusal, malformed, too_large
+from kifu._runtime.settings import Settings
+from kifu.v1.record_pb2 import Record
+from kifu_gateway.addresses import Proxies
+from kifu_gateway.api import Api
+from kifu_gateway.routes import ROUTES, Route
+from kifu_gateway.transports import decoding
+
+PROTOBUF = "application/x-protobuf"
+_JSON = "application/json; charset=utf-8"
+
+
+def rest_routes(api: Api, proxies: Proxies) -> list[web.RouteDef]:
+    return [web.route(r.verb, r.path, _handler(api, proxies, r)) for r in ROUTES.values()]
+
+
+def address_of(request: web.Request, proxies: Proxies) -> str:
+    forwarded = ",".join(request.headers.getall("X-Forwarded-For", ()))
+    return proxies.client(request.remote or "", forwarded)
+
+
+def _handler(
+    api: Api, proxies: Proxies, route: Route
+) -> Callable[[web.Request], Awaitable[web.Response]]:
+    settings, games = api.parts.settings, api.parts.games
+
+    async def read(request: web.Request) -> Message:
+        path = dict(request.match_info)
+        if route.verb != "POST":
+            fields = decoding.query_fields(request.query.items(), route.request)
+            return decoding.from_fields(fields, route.request, games, **path)
+        if request.query_string:
+            raise malformed("A POST takes its fields in the body, and no query.")
+        body = await _body(request, settings)
+        if request.content_type == PROTOBUF:
+            message = decoding.from_bytes(body, route.request)
+            decoding.add_path(message, path)
+            return message
+        fields = _json.loads(body or b"{}", settings.max_depth)
+        return decoding.from_fields(fields, route.request, games, **path)
+
+    async def handle(request: web.Request) -> web.Response:
+        authorization = request.headers.get("Authorization", "")
+        who = await api.identify(authorization, address_of(request, proxies))
+        api.admit(route, who)
+        message = await read(request)
+        answer = await api.call(route, who, message)
+        if _wants_protobuf(request):
+            return _response(answer.SerializeToString(), PROTOBUF)
+        schema = decoding.schema_for(message, games)
+        if route.response is Record:
+            return _response(await asyncio.to_thread(_json.to_json, answer, schema), _JSON)
+        return _response(_json.to_json(answer, schema), _JSON)
+
+    return handle
+
+
+async def _body(request: web.Request, settings: Settings) -> bytes:
+    most = settings.max_body_bytes
+    past_limit = too_large(f"A request's body has at most {most} bytes.")
+    if (request.content_length or 0) > most:
+        raise past_limit
+    if request.headers.get("Content-Encoding", "identity") != "identity":
+        raise malformed("Send the body without a Content-Encoding.")
+    try:
+        async with asyncio.timeout(settings.silence_seconds):
+            return await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        raise past_limit from None
+    except TimeoutError:
+        raise Refusal(Code.INVALID_ARGUMENT, "too_slow", "The body came too slowly.") from None
+    except (web.RequestPayloadError, ConnectionError):
+        raise malformed("The body is cut short, or is not framed as its headers say.") from None
+
+
+def _wants_protobuf(request: web.Request) -> bool:
+    return request.headers.get("Accept") == PROTOBUF
+
+
+def _response(body: bytes, content_type: str, status: int = 200) -> web.Response:
+    headers = {"Content-Type": content_type, "Cache-Control": "no-store"}
+    return web.Response(body=body, status=status, headers=headers)
+
+
+def error_response(request: web.Request, refusal: Refusal) -> web.Response:
+    error, status = refusal.as_error(), refusal.http_status
+    if _wants_protobuf(request):
+        response = _response(error.SerializeToString(), PROTOBUF, status)
+    else:
+        response = _response(_json.to_json(error), _JSON, status)
+    if refusal.retry_after:
+        response.headers["Retry-After"] = str(refusal.retry_after)
+    if refusal.code is Code.UNAUTHENTICATED:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response

@@ -1,0 +1,198 @@
+"""The live socket."""
+
+import asyncio
+import struct
+from collections import deque
+from typing import Any
+
+from aiohttp import WSCloseCode, WSMessage, WSMsgType, web
+
+from kifu import _json
+from kifu._errors import Code, Refusal, malformed
+from kifu._runtime.settings import KIB
+from kifu._schema import LearntSchema
+from kifu.v1.live_pb2 import LiveRequest, LiveResponse
+from kifu_gateway.addresses import Proxies
+from kifu_gateway.api import Api
+from kifu_gateway.live.session import Session
+from kifu_gateway.live.sessions import Sessions
+from kifu_gateway.transports import decoding
+from kifu_gateway.transports.rest import address_of
+
+_FINAL = 0x80
+_CROWD_WRITES_AT_ONCE = 8
+_FRAMES_AT_ONCE = 64
+_ROOM_BYTES = 64 * KIB
+
+
+def _frame(opcode: int, payload: bytes) -> bytes:
+    """Framing here lets many sockets share one frame, and one write carry many."""
+    if (size := len(payload)) < 126:
+        return struct.pack("!BB", _FINAL | opcode, size) + payload
+    if size < 65536:
+        return struct.pack("!BBH", _FINAL | opcode, 126, size) + payload
+    return struct.pack("!BBQ", _FINAL | opcode, 127, size) + payload
+
+
+def _text_frame(response: LiveResponse, schema: LearntSchema | None) -> bytes:
+    return _frame(WSMsgType.TEXT, _json.to_json(response, schema))
+
+
+def _binary_frame(response: LiveResponse, _: LearntSchema | None) -> bytes:
+    return _frame(WSMsgType.BINARY, response.SerializeToString())
+
+
+class _Flusher:
+    """Writes once to each socket in a turn of the loop. A crowd's sockets take many turns."""
+
+    def __init__(self) -> None:
+        self._prompt: list[_Socket] = []
+        self._crowd: deque[_Socket] = deque()
+        self._scheduled = False
+
+    def add(self, socket: "_Socket", crowded: bool) -> None:
+        (self._crowd if crowded else self._prompt).append(socket)
+        if not self._scheduled:
+            self._scheduled = True
+            asyncio.get_running_loop().call_soon(self._flush)
+
+    def _flush(self) -> None:
+        sockets, self._prompt = self._prompt, []
+        crowd = self._crowd
+        sockets += [crowd.popleft() for _ in range(min(len(crowd), _CROWD_WRITES_AT_ONCE))]
+        if crowd:
+            asyncio.get_running_loop().call_soon(self._flush)
+        else:
+            self._scheduled = False
+        for socket in sockets:
+            socket.flush()
+
+
+class _Socket(Session):
+    def __init__(
+        self,
+        endpoint: "LiveEndpoint",
+        address: str,
+        socket: web.WebSocketResponse,
+        transport: asyncio.Transport,
+    ) -> None:
+        super().__init__(endpoint.api, address, endpoint.sessions.requests)
+        self.encode = _text_frame
+        self._socket = socket
+        self._transport = transport
+        self._flusher = endpoint.flusher
+        self._most_unread = endpoint.api.parts.settings.max_backlog_bytes
+        self._frames: list[bytes] = []
+        self._prompt = False
+        self._closing: asyncio.Task[bool] | None = None
+
+    def write(self, encoded: bytes, crowded: bool = False) -> None:
+        if not self._frames or not (crowded or self._prompt):
+            self._prompt = not crowded
+            self._flusher.add(self, crowded)
+        self._frames.append(encoded)
+
+    def flush(self) -> None:
+        frames, self._frames, self._prompt = self._frames, [], False
+        transport = self._transport
+        if not frames or self._socket.closed or transport.is_closing():
+            return
+        if transport.get_write_buffer_size() > self._most_unread:
+            transport.abort()
+        else:
+            transport.write(b"".join(frames))
+
+    async def drained(self) -> None:
+        transport = self._transport
+        self.flush()
+        while not transport.is_closing() and transport.get_write_buffer_size() > _ROOM_BYTES:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+
+    def hang_up(self, refusal: Refusal | None) -> None:
+        if self.closed:
+            return
+        self.flush()
+        self.release()
+        code, reason = WSCloseCode.SERVICE_RESTART, "restarting"
+        if refusal:
+            passing = refusal.code in (Code.UNAVAILABLE, Code.RESOURCE_EXHAUSTED)
+            code = WSCloseCode.TRY_AGAIN_LATER if passing else WSCloseCode.POLICY_VIOLATION
+            reason = refusal.reason
+        self._closing = asyncio.create_task(
+            self._socket.close(code=code, message=reason.encode(), drain=False)
+        )
+
+    async def converse(self) -> None:
+        try:
+            async with asyncio.timeout(self._parts.settings.silence_seconds):
+                first = await self._socket.receive()
+        except TimeoutError:
+            self.hang_up(self.refuse(0, malformed("No signIn came in time.")))
+            return
+        if first.type is WSMsgType.BINARY:
+            self.encode = _binary_frame
+        elif first.type is not WSMsgType.TEXT:
+            return
+        request_id = 0
+        try:
+            request = self._read(first, {})
+            request_id = request.id
+            await self.sign_in(request)
+        except Exception as error:
+            self.hang_up(self.refuse(request_id, error))
+            return
+        count = 0
+        async for message in self._socket:
+            if message.type is WSMsgType.ERROR or self.closed:
+                return
+            self._take(message)
+            if (count := count + 1) % _FRAMES_AT_ONCE == 0:
+                await asyncio.sleep(0)
+
+    def _take(self, message: WSMessage) -> None:
+        fields: dict[str, Any] = {}
+        try:
+            request = self._read(message, fields)
+        except Refusal as refusal:
+            request_id = fields.get("id")
+            known = type(request_id) is int and 0 <= request_id < 2**32
+            self.refuse_unread(request_id if known else 0, refusal)  # type: ignore[arg-type]
+        else:
+            self.receive(request)
+
+    def _read(self, message: WSMessage, fields: dict[str, Any]) -> LiveRequest:
+        """Leaves a text frame's JSON in `fields`, so that a refusal can name its request."""
+        if message.type is WSMsgType.BINARY:
+            return decoding.from_bytes(message.data, LiveRequest)
+        fields |= _json.loads(message.data, self._parts.settings.max_depth)
+        return decoding.live_request(fields, self._parts.games)
+
+    async def closed_down(self) -> None:
+        if self._closing:
+            await self._closing
+
+
+class LiveEndpoint:
+    def __init__(self, api: Api, sessions: Sessions, proxies: Proxies) -> None:
+        self.api = api
+        self.sessions = sessions
+        self.flusher = _Flusher()
+        self._proxies = proxies
+
+    async def handle(self, request: web.Request) -> web.StreamResponse:
+        settings = self.api.parts.settings
+        socket = web.WebSocketResponse(
+            timeout=1,
+            compress=False,
+            # A pong is due within half of the heartbeat, and the limit excludes its own size.
+            heartbeat=2 * settings.silence_seconds,
+            max_msg_size=settings.max_body_bytes + 1,
+        )
+        if not socket.can_prepare(request).ok or request.transport is None:
+            raise malformed("This route is a WebSocket. Connect with a WebSocket client.")
+        session = _Socket(self, address_of(request, self._proxies), socket, request.transport)
+        await socket.prepare(request)
+        with self.sessions.holding(session):
+            await session.converse()
+        await session.closed_down()
+        return socket
