@@ -87,9 +87,8 @@ def _scenario_announced(state: State, event: events.ScenarioAnnounced) -> State:
 def _mission_drawn(state: State, event: events.MissionDrawn) -> State:
     if event.bond:
         owner = state.character(event.seat)
-        state = with_character(
-            state, owner._replace(bond_missions=(*owner.bond_missions, event.bond))
-        )
+        drawn = (*owner.bond_missions, event.bond)
+        state = with_character(state, owner._replace(bond_missions=drawn))
     needs = state.pack.missions[event.mission]
     goal = Goal(event.goal, view.GoalView.KIND_MISSION, event.mission, event.seat, needs)
     return with_goal(state, goal)
@@ -171,9 +170,8 @@ def _chore_failed(state: State, event: events.ChoreFailed) -> State:
 @_applies
 def _check_rolled(state: State, event: events.CheckRolled) -> State:
     roll = event.SerializeToString()
-    return with_character(
-        state, state.character(event.seat)._replace(last_roll=roll), last_roll=roll
-    )
+    roller = state.character(event.seat)._replace(last_roll=roll)
+    return with_character(state, roller, last_roll=roll)
 
 
 @_applies
@@ -249,16 +247,14 @@ def _order_set(state: State, event: events.OrderSet) -> State:
 
 @_applies
 def _rested(state: State, event: events.Rested) -> State:
-    return with_character(
-        state, state.actor._replace(tapped=True, extra_actions=0), order=state.order[1:]
-    )
+    actor = state.actor._replace(tapped=True, extra_actions=0)
+    return with_character(state, actor, order=state.order[1:])
 
 
 @_applies
 def _passed(state: State, event: events.Passed) -> State:
-    return with_character(
-        state, state.actor._replace(passed=True), order=(*state.order[1:], event.seat)
-    )
+    order = (*state.order[1:], event.seat)
+    return with_character(state, state.actor._replace(passed=True), order=order)
 
 
 @_applies
@@ -285,9 +281,8 @@ def _reroll_offered(state: State, event: events.RerollOffered) -> State:
 def _successes_put(state: State, event: events.SuccessesPut) -> State:
     if event.from_stock:
         giver = state.character(event.seat)
-        state = with_character(
-            state, giver._replace(stock=giver.stock.plus(event.suit, -event.count))
-        )
+        left = giver.stock.plus(event.suit, -event.count)
+        state = with_character(state, giver._replace(stock=left))
     goal = state.goal(event.goal)
     return with_goal(state, goal._replace(collected=goal.collected.plus(event.suit, event.count)))
 
@@ -334,10 +329,8 @@ def _number_corrected(state: State, event: events.NumberCorrected) -> State:
             state, goal._replace(collected=goal.collected.at(event.suit, event.value))
         )
     else:
-        character = state.character(event.seat)
-        state = with_character(
-            state, with_number(character, event.quantity, event.suit, event.value)
-        )
+        changed = with_number(state.character(event.seat), event.quantity, event.suit, event.value)
+        state = with_character(state, changed)
     return _interjected(_reopen_deposits(state), state.story.narration, event.reason)
 
 
