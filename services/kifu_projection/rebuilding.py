@@ -13,7 +13,7 @@ from kifu._sql import Database
 from kifu_projection import editions
 from kifu_projection.projector import Projector, SetAside
 from kifu_projection.reading import stretch
-from kifu_projection.storage import migrate, open_database, refresh_planner
+from kifu_projection.storage import damage_explained, migrate, open_database, refresh_planner
 
 OnProgress = Callable[[str, int, int], None]
 """Is told a game, the position reached, and the position to reach."""
@@ -28,7 +28,7 @@ class Rebuilt:
 
 async def rebuild(url: str, log: Log, on_progress: OnProgress | None = None) -> list[Rebuilt]:
     """Raises `SetupError`, `LogUnavailable` or `DatabaseUnavailable`, leaving whole read models."""
-    with closing(open_database(url)) as database:
+    with closing(open_database(url)) as database, damage_explained():
         await asyncio.to_thread(migrate, database)
         games = {*await log.games(), *await database.read(editions.live_checkpoints)}
         try:

@@ -1,6 +1,7 @@
 """The read models' database, and what differs in it between SQLite and PostgreSQL."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
 from typing import Any, TypeVar
@@ -25,8 +26,15 @@ def open_database(url: str) -> Database:
 
 def migrate(database: Database) -> None:
     """Blocks."""
-    try:
+    with damage_explained():
         database.migrate("kifu_projection:migrations")
+
+
+@contextmanager
+def damage_explained() -> Iterator[None]:
+    """For the errors that are not outages, such as a corrupt file or a missing privilege."""
+    try:
+        yield
     except exc.DatabaseError as error:
         cause = str(error.orig).strip().partition("\n")[0]
         raise SetupError(

@@ -7,9 +7,10 @@ from contextlib import closing
 from functools import partial
 
 import pytest
+import structlog
 from prometheus_client import REGISTRY
 from sqlalchemy import text
-from structlog.testing import capture_logs
+from structlog.testing import LogCapture
 
 from kifu._errors import Refusal, SetupError
 from kifu._log.follow import follow
@@ -79,10 +80,11 @@ async def test_each_entry_is_traced_and_a_bad_one_is_loud(
     bad = History(BOSSA).fill()
     bad.stored.append(b"\xff")
     await put(file_log, bad)
-    with capture_logs() as logs:
-        await ready(await start_projection(url, file_log))
+    logs = LogCapture()
+    monkeypatch.setattr(follower, "logger", structlog.wrap_logger(None, processors=[logs]))
+    await ready(await start_projection(url, file_log))
     assert traced == [("projection", bad.match_id, f"c{version}") for version in (1, 2, 3)]
-    (line,) = [line for line in logs if line["event"] == "match_set_aside"]
+    (line,) = [line for line in logs.entries if line["event"] == "match_set_aside"]
     assert (line["log_level"], line["match_id"], line["position"]) == ("error", bad.match_id, 4)
     assert metric("set_aside_total") == before + 1
 

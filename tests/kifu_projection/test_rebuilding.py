@@ -144,3 +144,15 @@ async def test_a_gap_in_the_log_is_named_and_the_old_rows_stay(url, project, que
     with pytest.raises(PositionMissing, match="lacks position 7"):
         await rebuild(url, file_log)
     assert len(await listed(queries)) == 3
+
+
+async def test_a_corrupt_page_is_named_with_the_way_out(url, database, project, file_log, tmp_path):
+    await project(*rated(range(3)))
+    root = text("SELECT rootpage FROM sqlite_master WHERE name = 'projection_matches'")
+    page = await database.read(lambda connection: connection.scalar(root))
+    database.engine.dispose()
+    with (tmp_path / "projection.db").open("r+b") as file:
+        file.seek(4096 * (page - 1))
+        file.write(b"\xff" * 4096)
+    with pytest.raises(SetupError, match=r"malformed.*delete its file"):
+        await rebuild(url, file_log)
