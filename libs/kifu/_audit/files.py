@@ -117,9 +117,12 @@ def parse_record(text: str, most_bytes: int) -> RecordFile:
 def member(fields: object, name: str, kind: type, within: str = "") -> Any:
     if not isinstance(fields, dict) or name not in fields:
         raise Unreadable(f"it has no {within}{name}")
-    if type(fields[name]) is not kind:
+    value = fields[name]
+    if kind is int and isinstance(value, float) and value.is_integer():
+        return int(value)
+    if type(value) is not kind:
         raise Unreadable(f"its {within}{name} is not {_KINDS[kind]}")
-    return fields[name]
+    return value
 
 
 def hex_member(fields: object, name: str, within: str = "") -> bytes:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -132,8 +133,18 @@ def _differences(said: Any, held: Any, place: str) -> Iterator[tuple[str, str, s
         for index in range(min(len(said), len(held)) + 1):
             ours, theirs = (items[index] if index < len(items) else ... for items in (said, held))
             yield from _differences(ours, theirs, f"{place}[{index}]")
+    elif place == ".time" and _same_moment(said, held):
+        return
     elif said != held or isinstance(said, bool) != isinstance(held, bool):
         yield place, _quote(said), _quote(held)
+
+
+def _same_moment(said: Any, held: str) -> bool:
+    """Some tools that re-indent JSON also write its times in another zone."""
+    try:
+        return datetime.fromisoformat(said) == datetime.fromisoformat(held)
+    except (TypeError, ValueError):
+        return False
 
 
 def _quote(value: Any) -> str:

@@ -26,7 +26,7 @@ def rows(record: RecordFile, told: Iterable[Told]) -> Iterator[dict[str, Any]]:
     for each in told:
         entry = record.fields["entries"][each.body.version - 1]
         name, details = next(iter(entry["events"][each.place].items()), ("", {}))
-        values = (
+        values: tuple[object, ...] = (
             *(each.body.match_id, each.body.version, entry["time"], entry["command"]),
             *(entry.get("seat"), each.body.actor.id),
             *(each.place, name, each.audience, each.sentence, details),

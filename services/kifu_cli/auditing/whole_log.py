@@ -12,15 +12,13 @@ from kifu._audit.tally import GameKeys, Tally, tally_matches
 from kifu._log import Log
 from kifu._sql import DatabaseUnavailable
 from kifu_cli.auditing.cores import usable_cores, worker_pool
+from kifu_cli.auditing.progress import OnProgress
 from kifu_projection.comparison import Comparison, compare
 
 # A smaller log is verified sooner than a worker starts.
 _ENTRIES_FOR_WORKERS = 10_000
 _BYTES_IN_A_BATCH = 256 * 1024
 _BATCHES_FOR_EACH_WORKER = 6
-
-OnProgress = Callable[[str, int, int], None]
-"""Is told what is being done, how far it has come, and how far it goes."""
 
 
 @dataclass

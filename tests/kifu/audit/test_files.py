@@ -6,6 +6,7 @@ import gzip
 import json
 import os
 import random
+import re
 import tracemalloc
 
 import pytest
@@ -26,7 +27,8 @@ SAVED = {
     "indented": TEXT.encode(),
     "sorted, with tabs": json.dumps(RECORD, indent="\t", sort_keys=True).encode(),
     "escaped slashes": TEXT.replace("/", "\\/").encode(),
-    "numbers as floats": TEXT.replace('"version": 2,', '"version": 2.0,').encode(),
+    "numbers as floats": json.dumps(json.loads(TEXT, parse_int=float)).encode(),
+    "times in another zone": re.sub(r'T14(:[\d:]+)Z"', r'T23\1+09:00"', TEXT).encode(),
     "gzipped": gzip.compress(TEXT.encode()),
     "BOM": TEXT.encode("utf-8-sig"),
     "CRLF": TEXT.replace("\n", "\r\n").encode(),
@@ -80,6 +82,10 @@ def test_anything_else_is_not_a_record_and_the_cause_is_named(tmp_path, cause):
     finding = examine_file(tmp_path, NOT_RECORDS[cause])
     assert finding.verdict is Verdict.NOT_A_RECORD
     assert cause in finding.why
+
+
+def test_another_moment_is_not_another_way_to_save_a_time():
+    assert examine(TEXT.replace('22Z"', '22+09:00"').encode()).bad_version == 2
 
 
 def test_a_record_with_no_entries_is_not_sound():

@@ -1,0 +1,81 @@
+"""Makes records straight from the log."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import aclosing
+from functools import cache
+
+from google.protobuf.message import DecodeError
+
+from kifu._audit.chain import ending_of
+from kifu._audit.record import build_record, schema_of
+from kifu._audit.sweep import Sweep
+from kifu._audit.tally import GameKeys
+from kifu._audit.verifying import find_game
+from kifu._errors import SetupError
+from kifu._ids import split_match_id
+from kifu._json import to_json
+from kifu._log import Log
+from kifu._schema import LearntSchema
+from kifu.rules import Game
+from kifu.v1.entry_pb2 import EntryBody, StoredEntry
+from kifu_cli.auditing.exporting import Fetched, Selection
+
+KeysOf = Callable[[str], GameKeys]
+
+
+async def named(log: Log, keys_of: KeysOf, match_ids: Sequence[str]) -> AsyncIterator[Fetched]:
+    for match_id in match_ids:
+        if stored := [entry.data for entry in await log.load(match_id)]:
+            yield _record(match_id, stored, keys_of(split_match_id(match_id)[0]))
+        else:
+            yield Fetched(match_id, why_not="There is no such match. Check its id.")
+
+
+async def selected(log: Log, keys_of: KeysOf, selection: Selection) -> AsyncIterator[Fetched]:
+    games = await log.games()
+    if selection.game and selection.game not in games:
+        raise SetupError(f"The log has no game {selection.game!r}. It has: {', '.join(games)}.")
+    for game in [selection.game] if selection.game else games:
+        sweep, keys = Sweep(log, game, await log.last_position(game)), keys_of(game)
+        async with aclosing(sweep.matches()) as matches:
+            async for match_id, stored, again in matches:
+                if stored and not again and _fits(stored[-1], selection):
+                    yield _record(match_id, stored, keys)
+
+
+def _fits(last: bytes, selection: Selection) -> bool:
+    try:
+        body = EntryBody.FromString(StoredEntry.FromString(last).body)
+    except DecodeError:
+        # It may fit, so it is reported as damaged rather than passed over.
+        return True
+    if (ending := ending_of(body)) is None:
+        return False
+    players = {player for seat in ending.seats for player in (seat.player_id, seat.reserved_for)}
+    seconds, after, before = body.time_ms / 1000, selection.ended_after, selection.ended_before
+    return (
+        (not selection.player or selection.player in players)
+        and (after is None or after.timestamp() <= seconds)
+        and (before is None or seconds < before.timestamp())
+    )
+
+
+def _record(match_id: str, stored: Sequence[bytes], keys: GameKeys) -> Fetched:
+    try:
+        last = StoredEntry.FromString(stored[-1])
+        if not last.signature:
+            why = "The match has not ended, so it has no record yet."
+        elif (game := find_game(keys.game)) is None:
+            why = f"The game {keys.game} is not installed here. Export through the gateway."
+        elif (public_key := keys.public.get(last.key_id)) is None:
+            why = f"The key ring lacks the key {last.key_id[:64]!r}, which signed it."
+        else:
+            return Fetched(match_id, to_json(build_record(game, stored, public_key), _learnt(game)))
+    except (DecodeError, ValueError):
+        why = "An entry is damaged. `kifu audit` names it."
+    return Fetched(match_id, why_not=why)
+
+
+@cache
+def _learnt(game: Game) -> LearntSchema:
+    return LearntSchema(schema_of(game))
