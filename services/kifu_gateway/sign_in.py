@@ -90,8 +90,9 @@ class SignIn:
         return Identity(ROLE_PLAYER, claims["sub"], expires_ms=int(claims["exp"]) * 1000)
 
     async def _server_key(self, secret: str) -> Identity:
-        key_id = server_keys.id_of(secret)
-        found = key_id and await self._accounts.read(lambda db: server_keys.listed(db, key_id))
+        if (key_id := server_keys.id_of(secret)) is None:
+            raise bad_token("The server key is cut short or mistyped.")
+        found = await self._accounts.read(lambda db: server_keys.listed(db, key_id))
         if not found or not hmac.compare_digest(found[0].secret_hash, server_keys.hash_of(secret)):
             raise bad_token("The server key is not known.")
         key = found[0]

@@ -129,7 +129,7 @@ class Deployment:
         return Caller(self.http, self.url, session["token"], session["playerId"])
 
     def server_key(self, *scopes):
-        """With all of a host's scopes by default. Needs the accounts to be on SQLite or in `env`."""
+        """With all of a host's scopes by default."""
         made = self.operate("keys", "create", "--json", *(f"--scope={scope}" for scope in scopes))
         assert made.returncode == 0, made.stderr
         key = json.loads(made.stdout)

@@ -32,8 +32,8 @@ def of_host(connection: Connection, external_id: str, name: str = "") -> Player:
     new = Player(new_player_id(), name, external_id, now_ms())
     insert = upsert(connection, players).values(new._asdict())
     changes = {"name": name or players.c.name}
-    statement = insert.on_conflict_do_update(["external_id"], set_=changes).returning(players)
-    return Player(*connection.execute(statement).one())
+    statement = insert.on_conflict_do_update(index_elements=["external_id"], set_=changes)
+    return Player._make(connection.execute(statement.returning(players)).one())
 
 
 def find(connection: Connection, player_ids: Collection[str]) -> dict[str, Player]:

@@ -40,7 +40,8 @@ def of_matches(connection: Connection, match_ids: Collection[str]) -> dict[str, 
     ids = _external_ids(connection, {one for _, seats in found.values() for _, one in seats})
     return {
         match_id: Attached(
-            reference, [ReservedSeat(seat=seat, external_id=ids.get(one)) for seat, one in seats]
+            reference,
+            [ReservedSeat(seat=seat, external_id=ids.get(one, "")) for seat, one in seats],
         )
         for match_id, (reference, seats) in found.items()
     }

@@ -16,9 +16,10 @@ def external_subject(id_key: bytes, external_id: str) -> str:
 def revoke(connection: Connection, subject: str) -> None:
     now = now_ms()
     insert = upsert(connection, revocations).values(subject=subject, revoked_ms=now)
-    connection.execute(insert.on_conflict_do_update(["subject"], set_={"revoked_ms": now}))
+    changes = {"revoked_ms": now}
+    connection.execute(insert.on_conflict_do_update(index_elements=["subject"], set_=changes))
 
 
 def since(connection: Connection, time_ms: int) -> dict[str, int]:
     query = select(revocations).where(revocations.c.revoked_ms >= time_ms)
-    return {subject: revoked_ms for subject, revoked_ms in connection.execute(query)}
+    return {row.subject: row.revoked_ms for row in connection.execute(query)}

@@ -89,7 +89,7 @@ class RemoteLink(Link):
             stream = self._stub.Channel(metadata=self._metadata)
             cause = "it ended the channel"
             try:
-                if await stream.read() is not grpc.aio.EOF:  # type: ignore[attr-defined]
+                if await stream.read() is not grpc.aio.EOF:
                     failures, told = 0, ""
                     await self._carry(stream)
             except grpc.aio.AioRpcError as error:
@@ -109,7 +109,7 @@ class RemoteLink(Link):
         self.up = True
         self.on_change()
         try:
-            while (batch := await stream.read()) is not grpc.aio.EOF:  # type: ignore[attr-defined]
+            while (batch := await stream.read()) is not grpc.aio.EOF:
                 for push in batch.pushes:
                     self.on_push(push)
                 for answer in batch.answers:

@@ -19,7 +19,7 @@ _FAILOVER_SECONDS = 3.0
 
 
 def weight(address: str, match_id: str) -> bytes:
-    """Rendezvous hashing: the heaviest replica has the match, so losing one moves only its share."""
+    """Rendezvous hashing: the heaviest has the match, so losing one moves only its share."""
     return hashlib.blake2b(f"{address} {match_id}".encode(), digest_size=8).digest()
 
 

@@ -18,7 +18,7 @@ from kifu.v1.table_pb2 import ROLE_AUDITOR, ROLE_HOST, ROLE_PLAYER, ROLE_SYSTEM,
 
 
 @cache
-def _url(kind: type[Message]) -> str:
+def _url(kind: Any) -> str:
     return type_url(kind.DESCRIPTOR)
 
 

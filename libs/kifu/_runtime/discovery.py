@@ -45,7 +45,7 @@ async def _resolve(source: str) -> dict[str, str]:
     if source.startswith(_FILE):
         text = _textfile.decode(Path(source.removeprefix(_FILE)).read_bytes())
         listed = text.replace(",", " ").split()
-    found = {}
+    found: dict[str, str] = {}
     for host, port in map(_split, listed):
         answers = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         # A replica with both kinds of address would otherwise get two shares of the matches.

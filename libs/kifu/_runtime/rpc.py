@@ -65,7 +65,7 @@ class RpcServer:
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(self._name, dict(handlers))]
         )
-        self._health = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         names = [self._name, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, self._server)

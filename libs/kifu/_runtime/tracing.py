@@ -64,7 +64,7 @@ def start_tracing(settings: Settings, service: str) -> None:
 def stop_tracing() -> None:
     global _exporter
     if _exporter:
-        _exporter.processor.shutdown()
+        _exporter.processor.shutdown()  # type: ignore[no-untyped-call]
         _exporter = None
 
 

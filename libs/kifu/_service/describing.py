@@ -7,6 +7,7 @@ from kifu._schema import describe_schema
 from kifu._time import timestamp
 from kifu.rules import Game, Level, Text
 from kifu.v1 import game_pb2 as pb
+from kifu.v1 import table_pb2
 from kifu.v1.game_service_pb2 import DescribeResponse
 
 
@@ -23,7 +24,7 @@ def describe(game: Game) -> DescribeResponse:
         how_to_play=_text(game.how_to_play),
         credit=_text(game.credit),
         reasons={reason: _text(text) for reason, text in game.reasons.items()},
-        levels=[f"LEVEL_{level.name}" for level in sorted({Level.RANDOM, *game.bots})],
+        levels=[table_pb2.Level.ValueType(n) for n in sorted({Level.RANDOM, *game.bots})],
         assets=sorted(assets),
         schema=describe_schema(game),
     )

@@ -55,7 +55,7 @@ class GameServicer:
 
     async def _read(self, channel: "_Channel", context: Context) -> None:
         try:
-            while (batch := await context.read()) is not grpc.aio.EOF:  # type: ignore[attr-defined]
+            while (batch := await context.read()) is not grpc.aio.EOF:
                 if self._draining:
                     continue  # The caller sends these to another replica once the channel ends.
                 for call in batch.calls:

@@ -74,7 +74,7 @@ class PlayerOperations(Operations):
             player_id=player_id,
             name=player.name,
             created_at=timestamp(player.created_ms),
-            external_id=player.external_id if who.knows_host_ids else "",
+            external_id=(who.knows_host_ids and player.external_id) or "",
         )
 
     async def delete_player(self, who: Identity, request: pb.DeletePlayerRequest) -> pb.Done:

@@ -19,7 +19,6 @@ from kifu_gateway.live.sessions import Sessions
 from kifu_gateway.routes import ROUTES, SERVICE, Route
 from kifu_gateway.transports.decoding import from_bytes
 
-_EOF: Any = grpc.aio.EOF  # type: ignore[attr-defined]
 _ROOM_BYTES = 64 * KIB
 _STREAMS_PER_CONNECTION = 1024
 
@@ -124,14 +123,14 @@ class _Stream(Session):
                     data = await self._context.read()
             except TimeoutError:
                 raise malformed("No signIn came in time.") from None
-            if data is _EOF:
+            if data is grpc.aio.EOF:
                 return self._end(None)
             first = from_bytes(data, LiveRequest)
             request_id = first.id
             await self.sign_in(first)
         except Exception as error:
             return self.hang_up(self.refuse(request_id, error))
-        while (data := await self._context.read()) is not _EOF:
+        while (data := await self._context.read()) is not grpc.aio.EOF:
             try:
                 self.receive(from_bytes(data, LiveRequest))
             except Refusal as refusal:

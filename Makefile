@@ -1,0 +1,60 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NODE_BIN := node_modules/.bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
+
+.PHONY: install run up test lint generate lock bench chaos nats
+
+install: .venv/.runtime nats
+
+run: .venv/.runtime
+	@exec $(BIN)/kifu serve $(ARGS)
+
+up: install
+	@exec $(BIN)/kifu up $(ARGS)
+
+test: .venv/.dev nats
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/.dev node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(NODE_BIN)/buf lint
+	$(NODE_BIN)/buf format --diff --exit-code
+	$(NODE_BIN)/buf breaking --against proto/released.binpb
+	$(NODE_BIN)/biome ci
+	$(NODE_BIN)/tsc -p .
+
+bench: .venv/.dev nats
+	$(BIN)/python -m tests.bench $(ARGS)
+
+chaos: .venv/.dev nats
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+generate: .venv/.dev
+	$(BIN)/python scripts/generate.py
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --generate-hashes \
+		--python-version 3.11 --custom-compile-command "make lock" -o requirements.lock
+
+nats: $(BIN)/uv
+	@$(BIN)/python scripts/get_nats.py
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Kifu needs Python 3.11 or newer. Name one with make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/.runtime: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable '.[dev]'
+	@touch .venv/.runtime $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund
