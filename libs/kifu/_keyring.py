@@ -124,13 +124,16 @@ class KeyRing:
     ) -> "KeyRing":
         return KeyRing(self.id, part, tuple(generations), self.service_credential, nats, match_id)
 
+    def encode(self) -> bytes:
+        return json.dumps({"format": _FORMAT, **asdict(self)}, indent=2).encode()
+
     def save(self, path: Path, *, overwrite: bool = True) -> None:
         """All or nothing, on disk, and readable only by its owner."""
         path.parent.mkdir(parents=True, exist_ok=True)
         handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
         try:
-            with os.fdopen(handle, "w") as file:
-                json.dump({"format": _FORMAT, **asdict(self)}, file, indent=2)
+            with os.fdopen(handle, "wb") as file:
+                file.write(self.encode())
                 file.flush()
                 os.fsync(handle)
             (os.replace if overwrite else os.link)(draft, path)
@@ -143,7 +146,20 @@ class KeyRing:
     @classmethod
     def load(cls, path: Path) -> "KeyRing":
         try:
-            fields = json.loads(_textfile.decode(path.read_bytes()))
+            data = path.read_bytes()
+        except FileNotFoundError:
+            raise SetupError(
+                f"The key file {path} is missing. Put it back from a backup, or name it with"
+                " KIFU_KEY_FILE; for a new deployment, make one with `kifu keys init`."
+            ) from None
+        except OSError as error:
+            raise SetupError(f"The key file {path} can't be read: {error.strerror}.") from None
+        return cls.decode(data, str(path))
+
+    @classmethod
+    def decode(cls, data: bytes, path: str) -> "KeyRing":
+        try:
+            fields = json.loads(_textfile.decode(data))
             if (found := fields.pop("format")) != _FORMAT:
                 raise SetupError(f"The key file {path} has format {found}. Upgrade Kifu.")
             generations = tuple(Generation(**g) for g in fields.pop("generations"))
@@ -153,13 +169,6 @@ class KeyRing:
                 len(bytes.fromhex(k)) not in (0, 32) for k in keys
             ):
                 raise ValueError("a key is cut short")
-        except FileNotFoundError:
-            raise SetupError(
-                f"The key file {path} is missing. Put it back from a backup, or name it with"
-                " KIFU_KEY_FILE; for a new deployment, make one with `kifu keys init`."
-            ) from None
-        except OSError as error:
-            raise SetupError(f"The key file {path} can't be read: {error.strerror}.") from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise SetupError(
                 f"The key file {path} is damaged. Put it back from a backup."

@@ -114,18 +114,22 @@ class Database:
 
     def migrate(self, scripts: str) -> None:
         """Blocks. `scripts` is `package:folder`; its env.py is handed the connection."""
+        with self.transaction(writes=True) as connection:
+            self.upgrade(connection, scripts)
+
+    def upgrade(self, connection: Connection, scripts: str, revision: str = "head") -> None:
+        """Migrates within the caller's transaction."""
         config = Config()
         config.set_main_option("script_location", scripts)
-        with self.transaction(writes=True) as connection:
-            if connection.dialect.name == "postgresql":
-                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
-            config.attributes.update(connection=connection, version_table=f"{self.name}_version")
-            try:
-                command.upgrade(config, "head")
-            except CommandError as error:
-                raise SetupError(
-                    f"The {self.name} database was made by a later Kifu ({error}). Upgrade Kifu."
-                ) from error
+        if connection.dialect.name == "postgresql":
+            connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+        config.attributes.update(connection=connection, version_table=f"{self.name}_version")
+        try:
+            command.upgrade(config, revision)
+        except CommandError as error:
+            raise SetupError(
+                f"The {self.name} database was made by a later Kifu ({error}). Upgrade Kifu."
+            ) from error
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
