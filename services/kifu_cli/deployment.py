@@ -82,7 +82,7 @@ async def reach(settings: Settings) -> AsyncIterator[Deployment]:
             f"There is no Kifu data in {folder.path}. Give --data, or a cluster's --nats-url."
         )
     ring = KeyRing.load(settings.key_path)
-    with _with_nats(folder, settings, ring) as settings, outages_as_errors():
+    with with_nats(folder, settings, ring) as settings, outages_as_errors():
         log = await open_log(settings, ring)
         try:
             yield Deployment(settings, ring, log)
@@ -91,7 +91,7 @@ async def reach(settings: Settings) -> AsyncIterator[Deployment]:
 
 
 @contextmanager
-def _with_nats(folder: DataFolder, settings: Settings, ring: KeyRing) -> Iterator[Settings]:
+def with_nats(folder: DataFolder, settings: Settings, ring: KeyRing) -> Iterator[Settings]:
     if settings.nats_url or folder.kind != "jetstream":
         yield settings
         return
