@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.metadata import entry_points
+from importlib.resources import files
 
 import structlog
 
@@ -30,6 +31,8 @@ def load_game(game_id: str) -> Game:
     point = found[game_id]
     try:
         game = point.load()
+        if isinstance(game, Game) and game.assets is not None:
+            files(game.assets)
     except Exception as error:
         raise SetupError(f"The game {game_id} ({point.value}) does not load: {error!r}") from error
     if not isinstance(game, Game) or game.id != game_id:

@@ -62,9 +62,26 @@ class Game:
             )
         if not 1 <= self.min_seats <= self.max_seats <= 32:
             raise ValueError(f"{self.id} must have 1 <= min_seats <= max_seats <= 32")
+        self._check_types()
         if not self.rules or len({rules.version for rules in self.rules}) != len(self.rules):
             raise ValueError(f"{self.id} needs rules, each with a version of its own")
         _ = self.moves, self.events  # A badly shaped message is named now, not in mid-match.
+
+    def _check_types(self) -> None:
+        """Left until a service describes the game, these would keep the others from starting."""
+        texts = self.title, self.summary, self.how_to_play, self.credit, *self.reasons.values()
+        for text in texts:
+            if not (isinstance(text, Text) and type(text.en) is type(text.ja) is str):
+                raise TypeError(f"{self.id} needs a Text of strings in place of {text!r}")
+        for kind in (self.options, self.move, self.event, self.view):
+            if not (isinstance(kind, type) and issubclass(kind, Message)):
+                raise TypeError(f"{self.id} needs a message's class in place of {kind!r}")
+        for rules in self.rules:
+            if not isinstance(rules, Rules):
+                raise TypeError(f"{self.id} needs an instance of Rules in place of {rules!r}")
+        for level in self.bots:
+            if not isinstance(level, Level):
+                raise TypeError(f"{self.id} needs a Level in place of {level!r}")
 
     @cached_property
     def moves(self) -> OneOf:
