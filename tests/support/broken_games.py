@@ -251,6 +251,13 @@ class PrefersTooManySeats(LiarsDice):
         return 7
 
 
+class CannotShowABid(LiarsDice):
+    def view(self, state, seat):
+        if state.standing_bid:
+            raise ZeroDivisionError("a secret that only the operator may read")
+        return super().view(state, seat)
+
+
 class PrintsAsItGoes(LiarsDice):
     def start(self, options, seats, chance):
         print("starting")
@@ -274,6 +281,8 @@ class AsksForNothing(Presenter):
 
 RAISING = broken(RaisesOnAChallenge, id="raising")
 UNENCODABLE = broken(YieldsAStranger, id="unencodable")
+BLIND = broken(CannotShowABid, id="blind")
+ARTLESS = broken(id="artless", assets="no_such_package")
 BY_HASH = broken(RollsByHash, id="by_hash")
 BAD_BOT = broken(id="bad_bot", bots={Level.STRONG: lambda turn: pb.Challenge()})
 TALKATIVE = broken(PrintsAsItGoes, id="talkative")

@@ -21,9 +21,8 @@ def install(project, folder):
     return folder
 
 
-def declare_broken_games(folder):
+def declare_broken_games(folder, *names):
     """A process that finds this folder and ROOT has them installed. `unloadable` won't import."""
-    names = ("raising", "unencodable", "by_hash", "bad_bot", "talkative")
     entry_points = {name: f"tests.support.broken_games:{name.upper()}" for name in names}
     entry_points["unloadable"] = "unloadable_game:GAME"
     info = folder / "test_games-0.dist-info"
@@ -37,7 +36,8 @@ def declare_broken_games(folder):
 
 @pytest.fixture
 def broken_games_installed(tmp_path, monkeypatch):
-    folder = declare_broken_games(tmp_path / "games")
+    names = "raising", "unencodable", "by_hash", "bad_bot", "talkative"
+    folder = declare_broken_games(tmp_path / "games", *names)
     monkeypatch.syspath_prepend(folder)
     monkeypatch.setenv("PYTHONPATH", finding(folder, ROOT)["PYTHONPATH"])
     yield
