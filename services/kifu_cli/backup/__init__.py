@@ -1,0 +1,1 @@
+"""Backing a deployment up, and restoring it. See docs/backup.md."""

@@ -1,0 +1,66 @@
+"""What `kifu backup` and `kifu restore` show."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.progress import Progress, TaskID
+from sqlalchemy import exc
+
+from kifu._accounts.tables import players
+from kifu._errors import SetupError
+from kifu_cli.auditing.output import counted, printable
+from kifu_cli.backup.archive import Manifest, OnProgress
+from kifu_cli.deployment import outages_as_errors
+
+
+@contextmanager
+def progress_bars() -> Iterator[OnProgress]:
+    """One for each game, at a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    bars: dict[str, TaskID] = {}
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+
+        def show(game: str, done: int, total: int) -> None:
+            if game not in bars:
+                bars[game] = progress.add_task(game, total=total)
+            progress.update(bars[game], completed=done)
+
+        yield show
+
+
+@contextmanager
+def failures_as_sentences(what: str) -> Iterator[None]:
+    try:
+        with outages_as_errors():
+            yield
+    except OSError as error:
+        where = f" ({printable(str(error.filename))})" if error.filename else ""
+        raise SetupError(f"The {what} failed: {error.strerror or error}{where}.") from None
+    except exc.DBAPIError as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise SetupError(f"The {what} failed in the accounts database: {cause}.") from None
+
+
+def contents(manifest: Manifest) -> str:
+    entries = counted(sum(manifest.games.values()), "entry", "entries")
+    people = counted(manifest.tables.get(players.name, 0), "player")
+    return f"{entries} of {counted(len(manifest.games), 'game')}, {people} and the keys"
+
+
+def made_at(manifest: Manifest) -> str:
+    return manifest.made_at.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def summary(file: str, manifest: Manifest) -> dict[str, Any]:
+    return {
+        "file": file,
+        "madeAt": made_at(manifest),
+        "deployment": manifest.deployment,
+        "entries": manifest.games,
+        "rows": manifest.tables,
+    }

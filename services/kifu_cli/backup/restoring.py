@@ -1,0 +1,147 @@
+"""Restores a backup into a deployment that has no data, or finishes a restore that was cut off."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from kifu._accounts import accounts_database
+from kifu._errors import SetupError
+from kifu._keyring import KeyRing
+from kifu._log import Conflict, Log
+from kifu._log.opening import open_log
+from kifu._runtime.settings import Settings
+from kifu._sql import Database
+from kifu_cli.backup import account_rows
+from kifu_cli.backup.archive import KEYS, Archive, OnProgress
+from kifu_cli.backup.erasures import Erasures
+from kifu_cli.backup.saving import pages
+from kifu_cli.data_folder import DataFolder, Kind
+from kifu_cli.deployment import with_nats
+from kifu_cli.nats_server import find_nats_server
+
+
+def check(archive: Archive) -> KeyRing:
+    """Reads all of it, and gives its ring."""
+    archive.check_all()
+    account_rows.check_version(archive)
+    return KeyRing.decode(b"".join(archive.lines(KEYS)), f"in {archive.name}")
+
+
+def restore_keys(ring: KeyRing, path: Path) -> None:
+    if _check_key_file(path, ring):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        ring.save(path)
+
+
+def _check_key_file(path: Path, ring: KeyRing) -> bool:
+    """Refuses other keys, and gives whether it lacks any. One that was rotated since stays."""
+    if not path.exists():
+        return True
+    there = KeyRing.load(path)
+    shared = min(len(there.generations), len(ring.generations))
+    ours, theirs = (replace(one, generations=one.generations[:shared]) for one in (ring, there))
+    if ours != theirs:
+        raise _occupied(f"The key file {path} holds other keys than the backup's")
+    return shared < len(ring.generations)
+
+
+async def restore(
+    archive: Archive,
+    ring: KeyRing,
+    erasures: Erasures,
+    settings: Settings,
+    kind: Kind | None,
+    on_progress: OnProgress,
+) -> tuple[int, int]:
+    """`kind` is for a data folder. Gives what `Erasures.apply` does.
+
+    The accounts come last and at once. So a restore that is cut off leaves them empty, and can be
+    run again; and a data folder won't start meanwhile, since it has no key file.
+    """
+    folder = DataFolder(settings.data)
+    running = folder.running()
+    if running and running["settings"]["nats_url"] == settings.nats_url:
+        raise _occupied(f"Kifu is running in {folder.path}")
+    _check_key_file(settings.key_path, ring)
+    with closing(accounts_database(settings)) as accounts:
+        if account_rows.exists(accounts):
+            with accounts.transaction(writes=False) as connection:
+                _check_empty(connection, ring)
+        with _held(folder, settings, ring, kind) as settings:
+            async with await open_log(settings, ring) as log:
+                await _restore_log(archive, log, settings.log_seconds, on_progress)
+            with _filling(accounts) as connection:
+                _check_empty(connection, ring)
+                account_rows.load(accounts, connection, archive)
+                carried = erasures.apply(connection, ring)
+                restore_keys(ring, settings.key_path)
+            await accounts.forget_deleted()
+    return carried
+
+
+@contextmanager
+def _held(
+    folder: DataFolder, settings: Settings, ring: KeyRing, kind: Kind | None
+) -> Iterator[Settings]:
+    if settings.nats_url:
+        with nullcontext() if settings.accounts_db else folder.locked():
+            yield settings
+        return
+    if kind and folder.kind not in (None, kind):
+        raise _occupied(f"The data folder {folder.path} holds another kind of log")
+    if (kind or folder.kind) == "jetstream":
+        find_nats_server(settings)
+        with folder.locked():
+            folder.nats_store.mkdir(mode=0o700, exist_ok=True)
+        with with_nats(folder, settings, ring) as settings:
+            yield settings
+    else:
+        with folder.locked():
+            yield settings
+
+
+async def _restore_log(archive: Archive, log: Log, seconds: float, on_progress: OnProgress) -> None:
+    games = archive.manifest.games
+    ends = {game: await log.last_position(game) for game in await log.games()}
+    for game, end in ends.items():
+        if end and not (
+            end <= games.get(game, 0) and await _agrees(archive, log, game, end, seconds)
+        ):
+            raise _occupied(f"The log has entries of {game} that are not in the backup")
+    for game, total in games.items():
+        await log.prepare(game)
+        done = ends.get(game, 0)
+        for page in archive.pages(game):
+            try:
+                await log.restore(game, [entry for entry in page if entry.position > done])
+            except Conflict:
+                raise _occupied(f"Something else is writing to the log of {game}") from None
+            on_progress(game, page[-1].position, total)
+
+
+async def _agrees(archive: Archive, log: Log, game: str, end: int, seconds: float) -> bool:
+    ours = (entry for page in archive.pages(game) for entry in page)
+    async for page in pages(log, game, 0, end, seconds):
+        if any(entry != next(ours) for entry in page):
+            return False
+    return True
+
+
+@contextmanager
+def _filling(accounts: Database) -> Iterator[Connection]:
+    if (file := account_rows.file_of(accounts)) and not file.exists():
+        file.touch(0o600)
+    with accounts.transaction(writes=True) as connection:
+        yield connection
+
+
+def _check_empty(connection: Connection, ring: KeyRing) -> None:
+    if account_rows.has_rows(connection) or account_rows.ring_id(connection) not in (None, ring.id):
+        raise _occupied("The accounts database is in use")
+
+
+def _occupied(cause: str) -> SetupError:
+    return SetupError(f"{cause}. A restore overwrites nothing, so give it a new place.")

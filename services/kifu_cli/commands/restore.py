@@ -1,0 +1,144 @@
+"""`kifu restore`."""
+
+import asyncio
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from enum import StrEnum
+from pathlib import Path
+from typing import IO, Annotated, Any
+
+import typer
+
+from kifu._errors import SetupError
+from kifu._keyring import KeyRing
+from kifu._runtime.settings import Settings
+from kifu_cli.auditing.output import counted, say, say_json
+from kifu_cli.backup import reporting, restoring
+from kifu_cli.backup.archive import Archive
+from kifu_cli.backup.erasures import Erasures
+from kifu_cli.data_folder import DataFolder, Kind
+from kifu_cli.deployment import (
+    AccountsDbOption,
+    DataOption,
+    JsonOption,
+    KeyFileOption,
+    NatsUrlOption,
+    locate,
+)
+
+app = typer.Typer(add_completion=False)
+
+
+class Mode(StrEnum):
+    SERVE = "serve"
+    UP = "up"
+
+
+_KINDS: dict[Mode | None, Kind] = {Mode.SERVE: "sqlite", Mode.UP: "jetstream"}
+
+Told = tuple[dict[str, Any], list[str]]
+"""The same news as JSON and as lines."""
+
+
+@app.command()
+def restore(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A backup, or - for standard input.")],
+    mode: Annotated[
+        Mode | None,
+        typer.Option("--for", help="The command that will run the data folder; serve by default."),
+    ] = None,
+    erasures_from: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SOURCE",
+            help="Keep later erasures: the old data folder or accounts' URL, a later backup, or a"
+            " list of ids. Later backups beside FILE are used anyway.",
+        ),
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Only check the backup.")] = False,
+    keys_only: Annotated[
+        bool, typer.Option("--keys-only", help="Only put the key file back.")
+    ] = False,
+    data: DataOption = None,
+    nats_url: NatsUrlOption = None,
+    accounts_db: AccountsDbOption = None,
+    key_file: KeyFileOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Restore a backup into a new data folder or an empty cluster, on either kind of log.
+
+    Nothing is overwritten. If a restore is cut off, run it again.
+    """
+    settings = locate(data, nats_url, accounts_db=accounts_db, key_file=key_file)
+    with reporting.failures_as_sentences("restore"), _seekable(file) as opened:
+        archive = Archive(opened, "Standard input" if file == "-" else file)
+        manifest, ring = archive.manifest, restoring.check(archive)
+        told: Told
+        if check:
+            held = f"{reporting.contents(manifest)}, as of {reporting.made_at(manifest)}"
+            told = {}, [f"The backup is whole. It holds {held}."]
+        elif keys_only:
+            restoring.restore_keys(ring, path := settings.key_path)
+            told = {"keyFile": str(path)}, [f"Key ring {ring.id} is in {path}."]
+        else:
+            erasures = Erasures(manifest)
+            for source in erasures_from or ():
+                erasures.learn_from(source)
+            if file != "-":
+                erasures.learn_from_later_backups(Path(file))
+            told = _restore_all(archive, ring, erasures, settings, mode)
+    if as_json:
+        say_json(reporting.summary(file, manifest) | told[0])
+    else:
+        for line in told[1]:
+            say(line)
+
+
+def _restore_all(
+    archive: Archive, ring: KeyRing, erasures: Erasures, settings: Settings, mode: Mode | None
+) -> Told:
+    if mode and settings.nats_url and not DataFolder(settings.data).running():
+        raise SetupError("--for is for a data folder, and can't go with a cluster's NATS address.")
+    with reporting.progress_bars() as on_progress:
+        erased, revoked = asyncio.run(
+            restoring.restore(archive, ring, erasures, settings, _KINDS.get(mode), on_progress)
+        )
+    when = reporting.made_at(archive.manifest)
+    lines = [f"Restored {reporting.contents(archive.manifest)}, as of {when}."]
+    if erasures.sources:
+        lines.append(
+            f"Erased {counted(erased, 'player')} and revoked {counted(revoked, 'server key')}"
+            f" again, going by {', '.join(erasures.sources)}."
+        )
+    else:
+        lines.append(
+            "Any player erased or server key revoked since then is back: see --erasures-from."
+        )
+    lines += [f"No erasures could be read from {name}." for name in erasures.unreadable]
+    if not settings.nats_url:
+        command = Mode.UP if DataFolder(settings.data).kind == "jetstream" else Mode.SERVE
+        lines.append(f"Start it with: kifu {command} --data {shlex.quote(str(settings.data))}")
+    return {
+        "erasedAgain": erased,
+        "revokedAgain": revoked,
+        "erasuresFrom": erasures.sources,
+        "unreadableBackups": erasures.unreadable,
+    }, lines
+
+
+@contextmanager
+def _seekable(file: str) -> Iterator[IO[bytes]]:
+    """A backup is read twice: all of it is checked before any is written."""
+    with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as source:
+        if source.isatty():
+            raise SetupError("Pipe a backup in, or name a file.")
+        if source.seekable():
+            yield source
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(source, copy)
+            yield copy
