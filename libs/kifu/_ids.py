@@ -10,7 +10,7 @@ from kifu.v1.table_pb2 import Level
 
 _MATCH_ID = re.compile(rf"({GAME_ID.pattern})-([0-9a-f]{{32}})")
 PLAYER_ID = re.compile(r"p-[0-9a-f]{24}")
-_LONGEST_COMMAND_ID = 64
+LONGEST_COMMAND_ID = 64
 
 
 def keyed_hash(key: bytes, *parts: str | bytes) -> bytes:
@@ -32,8 +32,8 @@ def split_match_id(match_id: str) -> tuple[str, str]:
 
 
 def check_command_id(command_id: str) -> str:
-    if not 0 < len(command_id) <= _LONGEST_COMMAND_ID:
-        raise malformed(f"Give a commandId of 1 to {_LONGEST_COMMAND_ID} characters.")
+    if not 0 < len(command_id) <= LONGEST_COMMAND_ID:
+        raise malformed(f"Give a commandId of 1 to {LONGEST_COMMAND_ID} characters.")
     return command_id
 
 

@@ -28,6 +28,7 @@ from kifu_gateway.limits import Limits
 from kifu_gateway.live.hub import Hub
 from kifu_gateway.live.sessions import Sessions
 from kifu_gateway.open_matches import OpenMatches
+from kifu_gateway.openapi.document import openapi_route
 from kifu_gateway.pages import page_routes
 from kifu_gateway.parts import Parts
 from kifu_gateway.sign_in import SignIn
@@ -82,6 +83,7 @@ class Gateway:
             *rest_routes(api, proxies),
             web.get("/v1/live", LiveEndpoint(api, self._sessions, proxies).handle),
             *status_routes(self.unready),
+            openapi_route(catalogue),
             *page_routes(settings, catalogue),
         ]
         self.web = WebServer(settings, routes)
