@@ -1,0 +1,90 @@
+// What a game's board script is given and must export. Types only; docs/boards.md is the manual.
+// A game's own messages are plain JSON, as in the HTTP API.
+
+/** @typedef {"en" | "ja"} Language */
+
+/**
+ * @typedef {object} Outcome
+ * @property {"KIND_WIN" | "KIND_DRAW" | "KIND_ALL_LOSE" | "KIND_NO_RESULT"} kind
+ * @property {number[]} winners
+ * @property {string} reason
+ */
+
+/**
+ * One accepted command and what it caused, as the onlooker may see it.
+ * @typedef {object} Entry
+ * @property {number} version
+ * @property {string} hash
+ * @property {string} time
+ * @property {string} command `move`, `join`, `resign`, `time_out`, ...
+ * @property {number} [seat]
+ * @property {any} [move]
+ * @property {any[]} events The game's Events, mixed with Kifu's own, such as `{matchStarted}`.
+ * @property {number[]} toAct
+ * @property {{parts: {text?: string, seat?: number}[]}[]} sentences
+ */
+
+/**
+ * All that a board draws. It must not be changed.
+ * @template [View=any]
+ * @template [Move=any]
+ * @template [Options=any]
+ * @typedef {object} Scene
+ * @property {Options} options
+ * @property {View} view
+ * @property {Move[]} legalMoves Empty whenever `playing` is false.
+ * @property {number | null} seat Whose point of view this is. Null for a spectator's.
+ * @property {boolean} playing Whether that seat can send moves, in turn or not. Never in a replay.
+ * @property {number[]} toAct
+ * @property {string[]} names By seat.
+ * @property {Entry[]} entries From version 1 to the one that `view` shows.
+ * @property {Outcome | null} outcome
+ */
+
+/**
+ * @typedef {object} Refusal
+ * @property {string} reason A stable word. For an illegal move it names the rule.
+ * @property {string} text In the reader's language.
+ */
+
+/**
+ * @template [Move=any]
+ * @typedef {object} Table
+ * @property {Language} language
+ * @property {(move: Move) => Promise<Refusal | null>} play Gives null once the move is stored
+ *   and drawn. The page shows a refusal itself. Never rejects.
+ */
+
+/**
+ * What `mount(root, table)` returns.
+ * @template [View=any]
+ * @template [Move=any]
+ * @template [Options=any]
+ * @typedef {object} Board
+ * @property {(scene: Scene<View, Move, Options>) => void} update
+ * @property {() => void} [destroy] For timers, and listeners outside the root.
+ */
+
+/**
+ * How a match is created. What is left out takes its default.
+ * @typedef {object} Terms
+ * @property {any} [options]
+ * @property {number} [seatCount]
+ * @property {number} [seat] The creator's.
+ */
+
+/**
+ * What `setup(root, {language})` returns.
+ * @typedef {object} Setup
+ * @property {() => Terms | Promise<Terms>} read May throw an Error, whose message is shown.
+ */
+
+/**
+ * The exports of a game's `board.js`.
+ * @typedef {object} BoardScript
+ * @property {(root: HTMLElement, table: Table) => Board} mount
+ * @property {(root: HTMLElement, context: {language: Language}) => Setup} [setup]
+ * @property {Terms} [againstBots] What "Play a bot" creates. Bots take every other seat.
+ */
+
+export {};

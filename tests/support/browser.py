@@ -1,0 +1,113 @@
+"""Real Chromium on a real deployment. Import the fixtures `chromium` and `browser` together."""
+
+import json
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.programs import missing
+
+DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 390, "height": 844}
+PATIENCE_MS = 60_000
+# Chromium itself logs each answer of 400 and over, and each connection that fails.
+REFUSED = r"Failed to load resource: the server responded with a status of 4\d\d"
+UNREACHABLE = r"net::ERR_|WebSocket connection to|status of 503"
+
+_PROGRAMS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
+_REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
+    console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`))"""
+
+
+class Browser:
+    """Gives each visitor a profile of their own, and notes every error on their consoles."""
+
+    def __init__(self, chromium):
+        self._chromium, self._contexts, self._expected = chromium, [], []
+        self.errors = []
+
+    def visit(self, url, player=None, *, language="en", phone=False, dark=False):
+        """A page at this address, signed in as `player`, a Caller, if one is given."""
+        stored = []
+        if player:
+            session = json.dumps({"playerId": player.id, "token": player.token})
+            items = [{"name": "kifu.session", "value": session}]
+            stored = [{"origin": player.url, "localStorage": items}]
+        context = self._chromium.new_context(
+            viewport=PHONE if phone else DESKTOP,
+            has_touch=phone,
+            locale=language,
+            color_scheme="dark" if dark else "light",
+            reduced_motion="reduce",
+            storage_state={"cookies": [], "origins": stored},
+        )
+        self._contexts.append(context)
+        context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(_REPORT_VIOLATIONS)
+        context.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        context.on("weberror", lambda event: self.errors.append(str(event.error)))
+        page = context.new_page()
+        page.goto(url)
+        return page
+
+    def sit(self, player, match_id, **looks):
+        """The match's table as this Caller, once it is drawn. A stranger spectates."""
+        url = f"{player.url}/table?match={match_id}"
+        page = self.visit(url, player if player.token else None, **looks)
+        reach(page, 1)
+        return page
+
+    def allow(self, *patterns):
+        """Console errors that the test means to cause: REFUSED or UNREACHABLE."""
+        self._expected += patterns
+
+    def close(self):
+        for context in self._contexts:
+            context.close()
+        faults = [e for e in self.errors if not any(re.search(p, e) for p in self._expected)]
+        assert not faults, "\n".join(faults)
+
+
+def version(page):
+    """The version that the table or replay shows."""
+    return int(page.locator(".table[data-version]").get_attribute("data-version"))
+
+
+def reach(page, least):
+    """Waits until the page, or frame, shows this version or a later one."""
+    page.locator(".table[data-version]").evaluate(
+        """(table, [least, patience]) => new Promise((done, fail) => {
+            const look = () => Number(table.dataset.version) >= least && done();
+            new MutationObserver(look).observe(table, {attributes: true});
+            setTimeout(() => fail(new Error(`version ${least} never came`)), patience);
+            look();
+        })""",
+        [least, PATIENCE_MS],
+    )
+
+
+def has_ended(page):
+    return page.locator(".table[data-version]").get_attribute("data-status") == "STATUS_ENDED"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """No wider than a module: while Playwright runs, its event loop keeps asyncio tests out."""
+    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    if program is None:
+        missing("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        flags = ["--no-proxy-server", "--disable-gpu"]
+        launched = playwright.chromium.launch(executable_path=program, args=flags)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def browser(chromium):
+    """Fails the test on any console error or breach of the content security policy."""
+    opened = Browser(chromium)
+    yield opened
+    opened.close()
