@@ -22,6 +22,7 @@ from kifu_cli.lifetime import Process
 if TYPE_CHECKING:
     from kifu_gateway.gateway import Gateway
     from kifu_projection import Projection
+    from kifu_workers.workers import Workers
 
 PLATFORM_SERVICES = ("gateway", "projection", "workers")
 
@@ -39,6 +40,7 @@ async def start_everything(process: Process) -> "Gateway":
             service = await _game(process, game, entries)
             games[game.id] = Replicas.of(game.id, LocalLink(service))
     projection = await _projection(process, entries)
+    await _workers(process, entries, games, projection.queries)
     return await _gateway(process, keys, games, projection.queries)
 
 
@@ -66,7 +68,8 @@ async def start_service(process: Process, name: str) -> None:
         server = internal_server(settings, PROJECTION_SERVICE, projection.queries, credential)
         await _serve(process, server, unready)
     else:
-        unready = process.stopping
+        games, queries = _remote_games(process, keys), await _remote_queries(process, keys)
+        unready = (await _workers(process, entries, games, queries)).unready
     status = status_server(settings, lambda: process.stopping() or unready())
     await process.stack.enter_async_context(status)
 
@@ -95,6 +98,17 @@ async def _projection(process: Process, entries: Log) -> "Projection":
     process.stack.push_async_callback(projection.stop)
     await projection.start()
     return projection
+
+
+async def _workers(
+    process: Process, entries: Log, games: Mapping[str, Replicas], queries: Queries
+) -> "Workers":
+    from kifu_workers.workers import Workers
+
+    workers = Workers(process.settings, _keys(process, "workers"), entries, games, queries)
+    process.stack.push_async_callback(workers.stop)
+    await workers.start()
+    return workers
 
 
 async def _gateway(

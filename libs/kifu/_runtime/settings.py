@@ -100,7 +100,9 @@ class Settings(BaseSettings):
     jwks_url: str = ""
     """Where the host publishes its keys."""
     jwt_public_key: Path | None = None
-    """Or a PEM file with one key."""
+    """Or a PEM file of public keys or certificates."""
+    jwks_seconds: Seconds = 300
+    """How often either is read again. A new key is found at once; this finds a withdrawn one."""
     cors_origins: Words = []
     """Origins whose pages may call the API, or `*`."""
     embed_origins: Words = []
@@ -160,7 +162,11 @@ class Settings(BaseSettings):
     cache_seconds: Seconds = 300
     """and how long it keeps one that nobody uses."""
     bot_processes: Count = 1
-    """Processes in which bots think."""
+    """Processes in which bots think, for each game and level that is in use."""
+    bot_seconds: Seconds = 30
+    """How long a bot may think, after which it moves at random."""
+    match_request_seconds: Seconds = 300
+    """How long a request for a match waits for other players before it is cancelled."""
     outage_seconds: Seconds = 5
     """A gap in the workers' heartbeat that counts as an outage, after which clocks are extended."""
     webhook_retry_seconds: Seconds = 5
