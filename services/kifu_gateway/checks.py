@@ -21,6 +21,12 @@ def name(text: str, settings: Settings) -> str:
     return text
 
 
+def fitted_name(text: str, settings: Settings) -> str:
+    """For a name from the host's sign-in, which its bearer has no way to correct."""
+    line = _NOT_IN_A_LINE.sub(" ", text.encode(errors="replace").decode())
+    return line.strip()[: settings.max_name_characters].strip()
+
+
 def host_id(text: str, field: str, *, required: bool = True) -> str:
     """An external id or a reference."""
     if len(text) > _LONGEST_ID:

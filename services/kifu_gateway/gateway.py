@@ -66,7 +66,7 @@ class Gateway:
             accounts,
             queries,
             catalogue,
-            SignIn(keys, accounts),
+            SignIn(settings, keys, accounts, tasks),
             limits,
             invitations,
             OpenMatches(catalogue, limits.open_matches),
@@ -92,6 +92,7 @@ class Gateway:
     async def start(self) -> None:
         """Running matches need no accounts, so it starts even while those are down."""
         parts, tasks = self._parts, self._tasks
+        parts.sign_in.start()
         if not await self._open_accounts():
             tasks.spawn(self._keep_opening_accounts())
         await parts.games.start()

@@ -15,6 +15,8 @@ class Identity(NamedTuple):
     scopes: frozenset[str] = frozenset()
     expires_ms: int | None = None
     address: str = ""
+    signer: bytes = b""
+    """For one of the host's JWTs, the public key that it stands or falls with."""
 
     @property
     def caller(self) -> Caller:

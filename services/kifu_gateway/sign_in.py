@@ -1,19 +1,24 @@
 """Turns a token into an identity. Checking a known one needs no database."""
 
+import hashlib
 import hmac
-from collections import OrderedDict
 
 import jwt
 
 from kifu._accounts import revocations, server_keys
 from kifu._ids import PLAYER_ID
 from kifu._keyring import KeyFile
+from kifu._runtime.settings import Settings
+from kifu._runtime.tasks import Tasks
 from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import now_ms
 from kifu.v1.table_pb2 import ROLE_AUDITOR, ROLE_HOST, ROLE_PLAYER, ROLE_UNSPECIFIED
+from kifu_gateway.host_tokens import HostTokens, host_signs_in
 from kifu_gateway.identity import Identity, bad_token, expired_token, revoked_token
+from kifu_gateway.recent import Recent
 
 _ISSUER = "kifu"
+_OWN_ALGORITHM = "HS256"
 _LONGEST_TOKEN = 8192
 _MOST_REMEMBERED = 50_000
 # Revocations are fetched with this overlap, for slow commits and clocks that differ.
@@ -21,28 +26,37 @@ _OVERLAP_MS = 5 * 60 * 1000
 
 
 class SignIn:
-    def __init__(self, keys: KeyFile, accounts: Database) -> None:
+    def __init__(self, settings: Settings, keys: KeyFile, accounts: Database, tasks: Tasks) -> None:
+        """Raises `SetupError`."""
         self._keys = keys
         self._accounts = accounts
-        self._known: OrderedDict[str, Identity] = OrderedDict()
+        self._known: Recent[bytes, Identity] = Recent(_MOST_REMEMBERED)
         self.revoked: dict[str, int] = {}
         self._fetched_ms = 0
+        self._host: HostTokens | None = None
+        if host_signs_in(settings):
+            self._host = HostTokens(settings, accounts, keys.ring.id_key, tasks)
+
+    def start(self) -> None:
+        if self._host:
+            self._host.keys.start()
 
     def issue(self, player_id: str, seconds: int) -> tuple[str, int]:
         """A player's token, and when it expires."""
         keys, now = self._keys.ring.current(), now_ms() // 1000
         claims = {"iss": _ISSUER, "sub": player_id, "iat": now, "exp": now + seconds}
-        token = jwt.encode(claims, bytes.fromhex(keys.token), "HS256", {"kid": keys.id})
+        token = jwt.encode(claims, bytes.fromhex(keys.token), _OWN_ALGORITHM, {"kid": keys.id})
         return token, (now + seconds) * 1000
 
     async def identify(self, token: str) -> Identity:
         """Raises `Refusal`."""
-        if identity := self._known.get(token):
-            self._known.move_to_end(token)
-        else:
-            identity = self._known[token] = await self._check(token)
-            if len(self._known) > _MOST_REMEMBERED:
-                self._known.popitem(last=False)
+        if len(token) > _LONGEST_TOKEN or not token.isascii():
+            raise bad_token()
+        digest = hashlib.sha256(token.encode()).digest()
+        identity = self._known.get(digest)
+        # A JWT from just after an erasure may have been taken for the old player's.
+        if identity is None or (identity.signer and identity.id in self.revoked):
+            self._known.put(digest, identity := await self._check(token))
         self.confirm(identity)
         return identity
 
@@ -52,6 +66,8 @@ class SignIn:
             raise revoked_token()
         if identity.expires_ms is not None and identity.expires_ms <= now_ms():
             raise expired_token()
+        if identity.signer and self._host and not self._host.keys.trusts(identity.signer):
+            raise bad_token("The host has withdrawn the key that signed the token.")
 
     async def fetch_revocations(self) -> None:
         """While the accounts are down, those that are known stay in force."""
@@ -63,12 +79,13 @@ class SignIn:
         self._fetched_ms = began
 
     async def _check(self, token: str) -> Identity:
-        if len(token) > _LONGEST_TOKEN or not token.isascii():
-            raise bad_token()
         if token.startswith(server_keys.PREFIX):
             return await self._server_key(token)
         try:
-            return self._own_token(token, jwt.get_unverified_header(token).get("kid", ""))
+            header = jwt.get_unverified_header(token)
+            if self._host and header.get("alg") != _OWN_ALGORITHM:
+                return await self._host.identify(token, header, self.revoked)
+            return self._own_token(token, header.get("kid", ""))
         except jwt.ExpiredSignatureError:
             raise expired_token() from None
         except (jwt.InvalidTokenError, RecursionError):
@@ -80,7 +97,7 @@ class SignIn:
         claims = jwt.decode(
             token,
             bytes.fromhex(keys.token),
-            ["HS256"],
+            [_OWN_ALGORITHM],
             issuer=_ISSUER,
             # Another gateway's clock may be ahead of ours.
             options={"require": ["exp", "sub"], "verify_iat": False},

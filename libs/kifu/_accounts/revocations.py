@@ -20,6 +20,11 @@ def revoke(connection: Connection, subject: str) -> None:
     connection.execute(insert.on_conflict_do_update(index_elements=["subject"], set_=changes))
 
 
+def time_of(connection: Connection, subject: str) -> int | None:
+    query = select(revocations.c.revoked_ms).where(revocations.c.subject == subject)
+    return connection.scalar(query)
+
+
 def since(connection: Connection, time_ms: int) -> dict[str, int]:
     query = select(revocations).where(revocations.c.revoked_ms >= time_ms)
     return {row.subject: row.revoked_ms for row in connection.execute(query)}

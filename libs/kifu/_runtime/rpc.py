@@ -59,7 +59,9 @@ class RpcServer:
         handlers: Mapping[str, "grpc.RpcMethodHandler[Any, Any]"],
         options: list[tuple[str, Any]],
         tls: tuple[Path | None, Path | None],
+        pool: Any = None,
     ) -> None:
+        """`pool` is where reflection looks, by default among the generated messages."""
         self._name = service.full_name
         self._server = grpc.aio.server(options=[*_SERVER, *options])
         self._server.add_generic_rpc_handlers(
@@ -68,7 +70,7 @@ class RpcServer:
         self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         names = [self._name, health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(names, self._server)
+        reflection.enable_server_reflection(names, self._server, pool)
         self.port = self._bind(settings, *tls)
 
     def _bind(self, settings: Settings, cert: Path | None, key: Path | None) -> int:

@@ -18,6 +18,7 @@ from kifu_gateway.live.session import Session
 from kifu_gateway.live.sessions import Sessions
 from kifu_gateway.routes import ROUTES, SERVICE, Route
 from kifu_gateway.transports.decoding import from_bytes
+from kifu_gateway.transports.reflection import EveryPool
 
 _ROOM_BYTES = 64 * KIB
 _STREAMS_PER_CONNECTION = 1024
@@ -64,7 +65,7 @@ def public_server(api: Api, sessions: Sessions, proxies: Proxies) -> RpcServer:
         ("grpc.keepalive_permit_without_calls", 1),
     ]
     tls = settings.public_tls_cert, settings.public_tls_key
-    return RpcServer(settings, SERVICE, handlers, options, tls)
+    return RpcServer(settings, SERVICE, handlers, options, tls, EveryPool(api.parts.games))
 
 
 class _Stream(Session):
