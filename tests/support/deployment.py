@@ -110,6 +110,9 @@ class Deployment:
         """End one process of `kifu up`, and wait until another has taken its place."""
         pid = self.pid(name)
         os.kill(pid, number)
+        self.wait_for_another(name, pid)
+
+    def wait_for_another(self, name, pid):
         eventually(lambda: self.pid(name) != pid)
         if name != "nats":
             eventually(lambda: self.is_ready(self.service_ports(name)["port"]))

@@ -7,6 +7,7 @@ import grpc
 
 from kifu._errors import Code, unavailable
 from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery
+from kifu._runtime.retry import attempts
 from kifu._runtime.rpc import bearer, internal_channel, refusal_of, snake_case
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
@@ -20,6 +21,7 @@ PROJECTION_SERVICE = pb.DESCRIPTOR.services_by_name["ProjectionService"]
 
 _METHODS = {snake_case(method.name): method.name for method in PROJECTION_SERVICE.methods}
 _SECONDS = 10
+_CONNECT_SECONDS = 1
 
 
 class Queries(Protocol):
@@ -75,12 +77,10 @@ class RemoteQueries:
         return lambda request: self._ask(_METHODS[name], request)
 
     async def _ask(self, method: str, request: object) -> Any:
-        replicas = list(self._replicas.values())
-        self._turn = (self._turn + 1) % (len(replicas) or 1)
-        replicas = replicas[self._turn :] + replicas[: self._turn]
-        replicas.sort(key=lambda one: one[0].get_state() != grpc.ChannelConnectivity.READY)
+        stubs = await self._connected()
+        self._turn = (self._turn + 1) % (len(stubs) or 1)
         refusal = unavailable("The projection service can't be reached.")
-        for _, stub in replicas:
+        for stub in stubs[self._turn :] + stubs[: self._turn]:
             try:
                 call = getattr(stub, method)
                 return await call(request, metadata=self._metadata, timeout=_SECONDS)
@@ -88,6 +88,17 @@ class RemoteQueries:
                 if (refusal := refusal_of(failure, "projection")).code is not Code.UNAVAILABLE:
                     break
         raise refusal
+
+    async def _connected(self) -> list[Any]:
+        """Waits out a pause between attempts to connect, so that a replica that is up is found."""
+        async for _ in attempts(_CONNECT_SECONDS, first=0.01, longest=0.1):
+            if stubs := [
+                stub
+                for channel, stub in self._replicas.values()
+                if channel.get_state(try_to_connect=True) == grpc.ChannelConnectivity.READY
+            ]:
+                return stubs
+        return []
 
     async def close(self) -> None:
         await self._tasks.stop()
