@@ -16,8 +16,9 @@ from kifu._log.nats_link import NatsLink
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu_cli.nats_server import find_nats_server, nats_config
+from tests.support.api import eventually
 from tests.support.ports import free_port, free_ports
-from tests.support.programs import docker_answers, missing, wait_until
+from tests.support.programs import docker_answers, missing
 
 IMAGE = "nats:2.15.1-alpine"
 
@@ -85,7 +86,7 @@ class LocalNats(Nats):
         with self.output.open("ab") as output:
             command = [nats_program(), "--config", config]
             self.process = subprocess.Popen(command, stdout=output, stderr=output, **popen)
-        wait_until(self._greets, "nats-server to start")
+        eventually(self._greets)
 
     def _greets(self):
         assert self.process.poll() is None, self.output.read_text()

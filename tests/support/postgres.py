@@ -12,8 +12,9 @@ from pathlib import Path
 
 import psycopg
 
+from tests.support.api import eventually
 from tests.support.ports import free_port
-from tests.support.programs import docker_answers, missing, wait_until
+from tests.support.programs import docker_answers, missing
 
 IMAGE = "postgres:17.6-alpine"
 
@@ -69,7 +70,7 @@ class LocalPostgres:
             self.process = subprocess.Popen(
                 [*command, "-p", str(self.port)], stdout=output, stderr=output, **self._as
             )
-        wait_until(self._answers, "PostgreSQL to start")
+        eventually(self._answers)
 
     def _answers(self):
         assert self.process.poll() is None, (self.folder / "postgres.log").read_text()

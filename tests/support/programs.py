@@ -1,7 +1,6 @@
-"""What tests need from the machine, and waiting for it."""
+"""What tests need from the machine."""
 
 import os
-import time
 from functools import cache
 
 import pytest
@@ -25,12 +24,3 @@ def docker_answers():
     except (docker.errors.DockerException, OSError):
         return False
     return True
-
-
-def wait_until(condition, what, seconds=60):
-    """Blocks, and gives the condition's first true value."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
-    return value

@@ -60,8 +60,8 @@ _MUST_BE_OFF = (
 _NO_MESSAGE = 10037
 _NO_STREAM = 10059
 _WRONG_LAST = 10071
-# No peers yet, no leader, a rival write in flight, too many requests.
-_PASSING = (10005, 10008, 10164, 10167)
+# No peers yet, no leader, not the leader, offline, a rival write in flight, too many requests.
+_PASSING = (10005, 10008, 10009, 10118, 10164, 10167)
 
 _LOAD_PAGE = 1000
 _RESTORE_WINDOW = 128

@@ -69,7 +69,8 @@ def _tables(connection: Connection) -> list[Table]:
 def ring_id(connection: Connection) -> str | None:
     if not version(connection):
         return None
-    return connection.scalar(select(facts.c.value).where(facts.c.name == "ring"))
+    found: str | None = connection.scalar(select(facts.c.value).where(facts.c.name == "ring"))
+    return found
 
 
 def has_rows(connection: Connection) -> bool:

@@ -136,8 +136,10 @@ class Archive:
             raise Damaged(self.name, f"{part} can't be read") from None
 
     def check(self, member: str) -> None:
+        digest = hashlib.sha256()
         with self._reading(member), self._archive.open(member) as file:
-            digest = hashlib.file_digest(file, "sha256")  # type: ignore[arg-type]
+            while chunk := file.read(1 << 20):
+                digest.update(chunk)
         if digest.hexdigest() != self.manifest.sha256.get(member):
             raise Damaged(self.name, f"{member} does not match its checksum")
 

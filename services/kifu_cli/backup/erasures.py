@@ -114,7 +114,7 @@ class Erasures:
             insert = upsert(connection, tables.revocations)
             change = {"revoked_ms": insert.excluded.revoked_ms}
             connection.execute(
-                insert.on_conflict_do_update(["subject"], set_=change),
+                insert.on_conflict_do_update(index_elements=["subject"], set_=change),
                 [{"subject": subject, "revoked_ms": ms} for subject, ms in later.items()],
             )
         return erased, withdrawn
