@@ -3,12 +3,16 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from kifu._errors import SetupError
+
+T = TypeVar("T")
 
 MOST_JOBS = 61
 """Windows can wait on no more."""
@@ -19,11 +23,23 @@ def usable_cores() -> int:
     return min(cores or 1, MOST_JOBS)
 
 
+class _Pool(ProcessPoolExecutor):
+    def submit(self, work: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        if sys.platform == "win32":
+            return super().submit(work, *args, **kwargs)
+        # A worker inherits the mask, so Ctrl-C reaches only the command, even while it starts.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return super().submit(work, *args, **kwargs)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 @contextmanager
 def worker_pool(jobs: int) -> Iterator[ProcessPoolExecutor]:
     """A process starts only when there is work for it."""
     # Forking is unsafe once a progress bar or a log has started a thread.
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = _Pool(jobs, multiprocessing.get_context("spawn"), _follow_parent)
     try:
         yield pool
     except BrokenExecutor:
@@ -40,5 +56,4 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

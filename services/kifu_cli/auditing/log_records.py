@@ -1,6 +1,6 @@
 """Makes records straight from the log."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from functools import cache
 
@@ -11,7 +11,7 @@ from kifu._audit.record import build_record, schema_of
 from kifu._audit.sweep import Sweep
 from kifu._audit.tally import GameKeys
 from kifu._audit.verifying import find_game
-from kifu._errors import SetupError
+from kifu._errors import Refusal, SetupError, no_such
 from kifu._ids import split_match_id
 from kifu._json import to_json
 from kifu._log import Log
@@ -23,15 +23,23 @@ from kifu_cli.auditing.exporting import Fetched, Selection
 KeysOf = Callable[[str], GameKeys]
 
 
-async def named(log: Log, keys_of: KeysOf, match_ids: Sequence[str]) -> AsyncIterator[Fetched]:
+async def named(
+    log: Log, keys_of: KeysOf, match_ids: Sequence[str]
+) -> AsyncGenerator[Fetched, None]:
     for match_id in match_ids:
-        if stored := [entry.data for entry in await log.load(match_id)]:
-            yield _record(match_id, stored, keys_of(split_match_id(match_id)[0]))
+        try:
+            game, _ = split_match_id(match_id)
+            if not (stored := [entry.data for entry in await log.load(match_id)]):
+                raise no_such("match")
+        except Refusal as refusal:
+            yield Fetched(match_id, why_not=refusal.message)
         else:
-            yield Fetched(match_id, why_not="There is no such match. Check its id.")
+            yield _record(match_id, stored, keys_of(game))
 
 
-async def selected(log: Log, keys_of: KeysOf, selection: Selection) -> AsyncIterator[Fetched]:
+async def selected(
+    log: Log, keys_of: KeysOf, selection: Selection
+) -> AsyncGenerator[Fetched, None]:
     games = await log.games()
     if selection.game and selection.game not in games:
         raise SetupError(f"The log has no game {selection.game!r}. It has: {', '.join(games)}.")
@@ -62,6 +70,7 @@ def _fits(last: bytes, selection: Selection) -> bool:
 
 def _record(match_id: str, stored: Sequence[bytes], keys: GameKeys) -> Fetched:
     try:
+        split_match_id(match_id)
         last = StoredEntry.FromString(stored[-1])
         if not last.signature:
             why = "The match has not ended, so it has no record yet."
@@ -71,7 +80,7 @@ def _record(match_id: str, stored: Sequence[bytes], keys: GameKeys) -> Fetched:
             why = f"The key ring lacks the key {last.key_id[:64]!r}, which signed it."
         else:
             return Fetched(match_id, to_json(build_record(game, stored, public_key), _learnt(game)))
-    except (DecodeError, ValueError):
+    except (DecodeError, ValueError, Refusal):
         why = "An entry is damaged. `kifu audit` names it."
     return Fetched(match_id, why_not=why)
 
