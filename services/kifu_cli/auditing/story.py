@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.segment import Segment, Segments
 
 from kifu._audit.chain import Chain
@@ -118,10 +118,14 @@ def _say_sentences(told: Iterable[Told], onlooker: Onlooker, width: int) -> None
 def _show_board(match: MatchState, onlooker: Onlooker) -> None:
     view, names = view_for(match, onlooker.seat), [printable(name) for name in onlooker.names]
     scene = Scene(match.terms.options, view, onlooker.seat, onlooker.language, names)
+    say_board(match.terms.game.presenter.board(scene))
+
+
+def say_board(board: RenderableType) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     # A board may quote what players typed, and rich passes escape sequences on.
     pieces = [
         Segment("\n".join(map(printable, piece.text.split("\n"))), piece.style)
-        for piece in console.render(match.terms.game.presenter.board(scene))
+        for piece in console.render(board)
     ]
     console.print(Segments(pieces), soft_wrap=True)
