@@ -15,8 +15,10 @@ from kifu_gateway.operations.commands import MatchCommands
 from kifu_gateway.operations.creating import MatchCreation
 from kifu_gateway.operations.games import GameOperations
 from kifu_gateway.operations.lists import ListOperations
+from kifu_gateway.operations.matchmaking import Matchmaking
 from kifu_gateway.operations.players import PlayerOperations
 from kifu_gateway.operations.reads import MatchReads
+from kifu_gateway.operations.webhooks import WebhookOperations
 from kifu_gateway.parts import Parts
 from kifu_gateway.routes import ROUTES, Route
 
@@ -27,6 +29,8 @@ _GROUPS = (
     MatchCommands,
     MatchReads,
     ListOperations,
+    Matchmaking,
+    WebhookOperations,
 )
 
 _SECONDS = Histogram(

@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
 import structlog
 from aiohttp import web
 from prometheus_client import Gauge
 
-from kifu._accounts import accounts_database
+from kifu._accounts import accounts_database, heartbeats
 from kifu._accounts.opening import prepare_accounts
 from kifu._keyring import KeyFile
 from kifu._links.link import Link
@@ -20,6 +21,7 @@ from kifu._runtime.settings import Settings
 from kifu._runtime.status import Unready, status_routes
 from kifu._runtime.tasks import Tasks
 from kifu._sql import DatabaseUnavailable
+from kifu._time import now_ms
 from kifu_gateway.addresses import Proxies
 from kifu_gateway.api import Api
 from kifu_gateway.catalogue import Catalogue, KnownGame
@@ -111,7 +113,14 @@ class Gateway:
             return False
         await parts.sign_in.fetch_revocations()
         self._tasks.every(1, parts.sign_in.fetch_revocations)
+        self._tasks.every(heartbeats.pause_seconds(parts.settings), self._beat)
         return True
+
+    async def _beat(self) -> None:
+        """While no gateway is ready nobody can move, so clocks run only as far as this says."""
+        if not self.unready():
+            with suppress(DatabaseUnavailable):
+                await self._parts.accounts.write(partial(heartbeats.gateway_beat, time_ms=now_ms()))
 
     async def _keep_opening_accounts(self) -> None:
         async for _ in attempts(first=0.2, longest=2):

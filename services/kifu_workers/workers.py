@@ -1,20 +1,38 @@
 """Puts the workers together, starts them and stops them."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 
+import structlog
 from prometheus_client import Gauge
 
+from kifu._accounts import accounts_database
+from kifu._accounts.opening import prepare_accounts
+from kifu._errors import SetupError
 from kifu._games import installed_games
 from kifu._keyring import KeyFile
 from kifu._links.projection import Queries
 from kifu._links.replicas import Replicas
-from kifu._log import Log
+from kifu._log import Log, LogUnavailable
+from kifu._runtime.retry import attempts, pause_before
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
+from kifu._sql import DatabaseUnavailable
 from kifu_workers.bots.playing import Bots
+from kifu_workers.clocks.heartbeat import Heartbeat
+from kifu_workers.clocks.timekeeper import Timekeeper
+from kifu_workers.matchmaking import matchmaker
 from kifu_workers.roster import Roster
+from kifu_workers.webhooks import collecting
+from kifu_workers.webhooks.sending import Sender
+
+_MEASURE_SECONDS = 5
+_PRUNE_SECONDS = 600
 
 _LAG = Gauge("kifu_workers_lag_entries", "Entries that the workers have yet to read.", ["game"])
+
+log = structlog.get_logger()
 
 
 class Workers:
@@ -26,22 +44,106 @@ class Workers:
         games: Mapping[str, Replicas],
         queries: Queries,
     ) -> None:
+        self._ring = keys.ring
+        self._games = games
+        self._accounts = accounts = accounts_database(settings)
         self._tasks = Tasks()
-        self._rosters = [Roster(game, entries, queries, settings) for game in games]
+        self._trouble = "The accounts have not been opened yet."
         installed = installed_games()
-        self._bots = [
-            Bots(roster, games[roster.game], installed.get(roster.game), settings)
-            for roster in self._rosters
+        self._rosters = rosters = [Roster(game, entries, queries, settings) for game in games]
+        self._bots = [Bots(r, games[r.game], installed.get(r.game), settings) for r in rosters]
+        self._keepers = [Timekeeper(roster, games[roster.game]) for roster in rosters]
+        self._heartbeat = Heartbeat(self._keepers, accounts, settings)
+        self._matchmaker = matchmaker.Matchmaker(settings, accounts, games, self._ring.id_key)
+        self._sender = sender = Sender(settings, accounts, self._ring.id_key)
+        self._collectors = [
+            collecting.Collector(r, entries, accounts, sender.wake) for r in rosters
         ]
 
     async def start(self) -> None:
+        """Bots need no accounts, so it starts even while those are down."""
+        opened = await self._open_accounts()
         for roster in self._rosters:
+            _LAG.labels(roster.game).set_function(partial(_lag, roster))
             self._tasks.spawn(roster.run())
+        if not opened:
+            self._tasks.spawn(self._keep_opening_accounts())
+
+    async def _open_accounts(self) -> bool:
+        try:
+            await asyncio.to_thread(prepare_accounts, self._accounts, self._ring)
+        except DatabaseUnavailable as error:
+            log.warning("database_unavailable", cause=str(error))
+            return False
+        self._trouble = ""
+        chores = [
+            (self._heartbeat.pause_seconds, self._beat),
+            (matchmaker.PAUSE_SECONDS, self._matchmaker.pair),
+            *((collecting.PAUSE_SECONDS, one.collect) for one in self._collectors),
+            (0, self._sender.dispatch),
+            (_MEASURE_SECONDS, self._sender.measure),
+            (_PRUNE_SECONDS, self._sender.prune),
+            (_PRUNE_SECONDS, self._matchmaker.prune),
+        ]
+        for seconds, chore in chores:
+            self._tasks.spawn(_repeat(seconds, chore))
+        return True
+
+    async def _keep_opening_accounts(self) -> None:
+        async for _ in attempts(first=0.2, longest=2):
+            try:
+                if await self._open_accounts():
+                    return
+            except SetupError as error:
+                log.error("accounts_refused", cause=(trouble := str(error)))
+                self._trouble = trouble
+                return
+
+    async def _beat(self) -> None:
+        """It writes all the time, so it is what finds out whether the accounts can be written."""
+        try:
+            await self._heartbeat.beat()
+        except DatabaseUnavailable as error:
+            if not self._trouble:
+                log.warning("database_unavailable", cause=str(error))
+            self._trouble = "The accounts can't be reached."
+        else:
+            self._trouble = ""
 
     def unready(self) -> str:
-        return " ".join(filter(None, (roster.unready() for roster in self._rosters)))
+        """One game's service being down is that service's trouble, as long as another is up."""
+        if not self._games:
+            return "No game is set in KIFU_GAMES."
+        unreached = [replicas.unready() for replicas in self._games.values()]
+        causes = [self._trouble, *(roster.unready() for roster in self._rosters)]
+        return " ".join(filter(None, causes + (unreached if all(unreached) else [])))
 
     async def stop(self) -> None:
         await self._tasks.stop()
-        for bots in self._bots:
-            await bots.stop()
+        await asyncio.gather(
+            *(bots.stop() for bots in self._bots),
+            *(keeper.stop() for keeper in self._keepers),
+            self._heartbeat.stop(),
+            self._matchmaker.stop(),
+            self._sender.stop(),
+        )
+        self._accounts.close()
+
+
+async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    """Outages are reported by `unready`, and not again by every chore that meets them."""
+    failures = 0
+    while True:
+        try:
+            await chore()
+            failures = 0
+        except (DatabaseUnavailable, LogUnavailable):
+            failures += 1
+        except Exception:
+            log.exception("task_failed")
+            failures += 1
+        await asyncio.sleep(max(seconds, pause_before(failures, 0.1, 2) if failures else 0))
+
+
+def _lag(roster: Roster) -> int:
+    return roster.progress.behind

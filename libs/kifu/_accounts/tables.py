@@ -1,6 +1,18 @@
 """The accounts' tables. Their prefix lets them share a database with the read models."""
 
-from sqlalchemy import BigInteger, Column, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
 metadata = MetaData(naming_convention={"ix": "ix_%(column_0_N_label)s"})
 
@@ -57,4 +69,88 @@ admin_log = Table(
     Column("actor", Text, nullable=False),
     Column("action", Text, nullable=False),
     Column("subject", Text, nullable=False),
+)
+
+webhooks = Table(
+    "account_webhooks",
+    metadata,
+    Column("webhook_id", Text, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("types", Text, nullable=False),
+    Column("created_ms", BigInteger, nullable=False),
+)
+
+# How far each game's log has been turned into deliveries.
+cursors = Table(
+    "account_cursors",
+    metadata,
+    Column("game", Text, primary_key=True),
+    Column("position", BigInteger, nullable=False),
+)
+
+deliveries = Table(
+    "account_deliveries",
+    metadata,
+    Column("number", SERIAL, primary_key=True),
+    Column(
+        "webhook_id",
+        Text,
+        ForeignKey("account_webhooks.webhook_id", ondelete="CASCADE"),
+        nullable=False,
+    ),
+    Column("match_id", Text, nullable=False),
+    Column("notice_id", Text, nullable=False),
+    # The host's own ids are added on sending, so that erasing a player leaves none here.
+    Column("notice", LargeBinary, nullable=False),
+    Column("state", Integer, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("last_error", Text, nullable=False),
+    # Only the one whose turn it is within its match has this. While held, it ends the lease.
+    Column("due_ms", BigInteger),
+    Column("holder", Text),
+    Column("finished_ms", BigInteger),
+    Index("ix_account_deliveries_notice", "webhook_id", "notice_id", unique=True),
+    Index("ix_account_deliveries_line", "webhook_id", "state", "match_id", "number"),
+    Index("ix_account_deliveries_listed", "webhook_id", "state", "number"),
+    Index("ix_account_deliveries_due", "webhook_id", "due_ms"),
+    Index("ix_account_deliveries_finished", "state", "finished_ms"),
+)
+
+# A part is a game, or the gateways.
+heartbeats = Table(
+    "account_heartbeats",
+    metadata,
+    Column("part", Text, primary_key=True),
+    Column("beat_ms", BigInteger, nullable=False),
+    Column("last_outage_end_ms", BigInteger, nullable=False),
+)
+
+outages = Table(
+    "account_outages",
+    metadata,
+    Column("game", Text, primary_key=True),
+    Column("start_ms", BigInteger, primary_key=True),
+    Column("end_ms", BigInteger, nullable=False),
+)
+
+match_requests = Table(
+    "account_match_requests",
+    metadata,
+    Column("request_id", Text, primary_key=True),
+    Column(
+        "player_id",
+        Text,
+        ForeignKey("account_players.player_id", ondelete="CASCADE"),
+        nullable=False,
+        index=True,
+    ),
+    Column("game", Text, nullable=False),
+    Column("seat_count", Integer, nullable=False),
+    Column("move_seconds", BigInteger, nullable=False),
+    Column("rated", Boolean, nullable=False),
+    Column("skill", Double, nullable=False),
+    Column("created_ms", BigInteger, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("match_id", Text, nullable=False),
+    Index("ix_account_match_requests_state", "state", "created_ms"),
 )

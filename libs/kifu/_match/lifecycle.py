@@ -39,8 +39,7 @@ def create(game: Game, match_id: str, proposal: Proposal, house: pb.Header) -> D
     """
     _need_role(proposal, "create a match", ROLE_PLAYER, ROLE_HOST, ROLE_SYSTEM)
     command = proposal.command.create
-    if command.clock.move_seconds > _LONGEST_CLOCK_SECONDS:
-        raise malformed(f"A clock allows at most {_LONGEST_CLOCK_SECONDS} seconds a move.")
+    check_clock(command.clock.move_seconds)
     options, seat_count = _table(game, command, house)
     header = pb.Header(
         format_version=FORMAT_VERSION,
@@ -63,6 +62,11 @@ def create(game: Game, match_id: str, proposal: Proposal, house: pb.Header) -> D
     draft.body.header.CopyFrom(header)
     draft.record(pb.MatchCreated(seats=_reserved_seats(proposal, seat_count)))
     return draft.finish()
+
+
+def check_clock(move_seconds: int) -> None:
+    if move_seconds > _LONGEST_CLOCK_SECONDS:
+        raise malformed(f"A clock allows at most {_LONGEST_CLOCK_SECONDS} seconds a move.")
 
 
 def _table(game: Game, command: pb.Command.Create, house: pb.Header) -> tuple[Message, int]:
@@ -200,6 +204,9 @@ def _time_out(draft: Draft) -> None:
     turn = draft.match.turn_of(seat)
     if not turn or not 0 < turn.deadline_ms <= draft.time_ms:
         raise _not_now("not_due", "That seat's time has not run out.")
+    # A proposal that was held up must not land on a later turn, which may be owed an extension.
+    if turn.since > (draft.proposal.expected_version or turn.since):
+        raise _not_now("not_due", "That seat has begun another turn since.")
     draft.record(pb.SeatTimedOut(seat=seat))
     _forfeit(draft, seat, draft.rules.time_out(draft.match.table, seat, draft.chance), "timed_out")
 

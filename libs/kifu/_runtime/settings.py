@@ -169,6 +169,8 @@ class Settings(BaseSettings):
     """How long a request for a match waits for other players before it is cancelled."""
     outage_seconds: Seconds = 5
     """A gap in the workers' heartbeat that counts as an outage, after which clocks are extended."""
+    webhook_seconds: Seconds = 15
+    """How long a webhook's receiver may take to answer."""
     webhook_retry_seconds: Seconds = 5
     """The first pause after a failed delivery. It doubles, up to an hour."""
     webhook_attempts: Count = 30

@@ -1,0 +1,19 @@
+"""How far each game's log has been turned into deliveries."""
+
+from sqlalchemy import Connection
+
+from kifu._accounts.tables import cursors
+from kifu._sql import upsert
+
+
+def lock(connection: Connection, game: str) -> int:
+    """The position, which nobody else can move until the transaction ends."""
+    insert = upsert(connection, cursors).values(game=game, position=0)
+    unchanged = insert.on_conflict_do_update(
+        index_elements=["game"], set_={"position": cursors.c.position}
+    )
+    return int(connection.execute(unchanged.returning(cursors.c.position)).scalar_one())
+
+
+def move(connection: Connection, game: str, position: int) -> None:
+    connection.execute(cursors.update().where(cursors.c.game == game), {"position": position})

@@ -1,0 +1,172 @@
+"""Notices on their way to webhooks.
+
+A webhook's pending deliveries of one match form a line, in which only the first is ever due. So a
+notice that waits holds up its own match alone. Changes are made under the webhook's lock.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, bindparam, exists, func, select
+
+from kifu._accounts.tables import deliveries, webhooks
+from kifu._sql import upsert
+from kifu._time import now_ms, timestamp
+from kifu.v1.notices_pb2 import Delivery, Notice
+
+PENDING, DELIVERED, FAILED = Delivery.STATE_PENDING, Delivery.STATE_DELIVERED, Delivery.STATE_FAILED
+_STATES = (PENDING, DELIVERED, FAILED)
+
+_column = deliveries.c
+
+
+class Claimed(NamedTuple):
+    number: int
+    attempts: int
+    notice: Notice
+
+
+class Attempt(NamedTuple):
+    """What became of a claimed delivery. `due_ms` is for one that stays pending."""
+
+    claimed: Claimed
+    state: Delivery.State.ValueType
+    error: str = ""
+    due_ms: int | None = None
+
+
+def enqueue(connection: Connection, webhook_id: str, notices: Sequence[Notice]) -> None:
+    """In the log's order. One that is known already is left as it is."""
+    new = {"webhook_id": webhook_id, "state": PENDING, "attempts": 0, "last_error": ""}
+    rows = [
+        new | {"match_id": n.data.match_id, "notice_id": n.id, "notice": n.SerializeToString()}
+        for n in notices
+    ]
+    if rows:
+        connection.execute(upsert(connection, deliveries).on_conflict_do_nothing(), rows)
+        _move_up(connection, webhook_id, {notice.data.match_id for notice in notices})
+
+
+def _move_up(connection: Connection, webhook_id: str, match_ids: Collection[str]) -> None:
+    """Makes the first of each of these lines due, unless it is already."""
+    line = deliveries.alias("line")
+    first = (
+        select(line.c.number)
+        .where(line.c.webhook_id == webhook_id, line.c.state == PENDING)
+        .where(line.c.match_id == bindparam("match"))
+        .order_by(line.c.number)
+        .limit(1)
+    )
+    if match_ids:
+        waiting = _column.number == first.scalar_subquery(), _column.due_ms.is_(None)
+        update = deliveries.update().where(*waiting).values(due_ms=now_ms())
+        connection.execute(update, [{"match": match_id} for match_id in match_ids])
+
+
+def webhooks_with_work(connection: Connection) -> list[str]:
+    due = exists().where(_column.webhook_id == webhooks.c.webhook_id, _column.due_ms <= now_ms())
+    return list(connection.scalars(select(webhooks.c.webhook_id).where(due)))
+
+
+def claim(
+    connection: Connection, webhook_id: str, holder: str, until_ms: int, most: int
+) -> list[Claimed]:
+    """Leases those that have been due longest."""
+    query = (
+        select(_column.number, _column.attempts, _column.notice)
+        .where(_column.webhook_id == webhook_id, _column.due_ms <= now_ms())
+        .order_by(_column.due_ms)
+        .limit(most)
+    )
+    found = [
+        Claimed(number, attempts, Notice.FromString(notice))
+        for number, attempts, notice in connection.execute(query)
+    ]
+    if found:
+        these = deliveries.update().where(_column.number.in_([one.number for one in found]))
+        connection.execute(these.values(holder=holder, due_ms=until_ms))
+    return found
+
+
+def renew(connection: Connection, numbers: Collection[int], holder: str, until_ms: int) -> None:
+    if numbers:
+        held = deliveries.update().where(_column.number.in_(numbers), _column.holder == holder)
+        connection.execute(held.values(due_ms=until_ms))
+
+
+def settle(connection: Connection, webhook_id: str, holder: str, made: Sequence[Attempt]) -> None:
+    """An attempt whose lease has passed to another holder changes nothing."""
+    rows = [
+        {
+            "which": one.claimed.number,
+            "state": one.state,
+            "attempts": one.claimed.attempts + 1,
+            "last_error": one.error,
+            "due_ms": one.due_ms,
+            "holder": None,
+            "finished_ms": None if one.state == PENDING else now_ms(),
+        }
+        for one in made
+    ]
+    if rows:
+        held = _column.number == bindparam("which"), _column.holder == holder
+        connection.execute(deliveries.update().where(*held), rows)
+    finished = {one.claimed.notice.data.match_id for one in made if one.state != PENDING}
+    _move_up(connection, webhook_id, finished)
+
+
+def resend(connection: Connection, webhook_id: str, number: int) -> Delivery | None:
+    """It takes its old place in its line, and the line's first is due at once."""
+    this = _column.webhook_id == webhook_id, _column.number == number
+    if (row := connection.execute(select(deliveries).where(*this)).first()) is None:
+        return None
+    if row.state != PENDING:
+        again = deliveries.update().where(*this).values(state=PENDING, attempts=0, finished_ms=None)
+        connection.execute(again)
+    line = _column.webhook_id == webhook_id, _column.state == PENDING
+    # One that is being sent now stays with its holder, unless it has lost its place.
+    others = _column.holder.is_(None) | (_column.number > number)
+    paused = deliveries.update().where(*line, _column.match_id == row.match_id, others)
+    connection.execute(paused.values(due_ms=None, holder=None))
+    _move_up(connection, webhook_id, [row.match_id])
+    return _shown(connection.execute(select(deliveries).where(*this)).one())
+
+
+def page(
+    connection: Connection, webhook_id: str, state: Delivery.State.ValueType, after: int, size: int
+) -> list[Delivery]:
+    """Oldest first. Each state is read by itself, so that the index gives the order."""
+    later = select(deliveries).where(_column.webhook_id == webhook_id, _column.number > after)
+    rows = [
+        row
+        for one in ([state] if state else _STATES)
+        for row in connection.execute(
+            later.where(_column.state == one).order_by(_column.number).limit(size)
+        )
+    ]
+    # One that changes its state meanwhile can be read twice.
+    by_number = {row.number: row for row in rows}
+    return [_shown(by_number[number]) for number in sorted(by_number)[:size]]
+
+
+def _shown(row: Row[Any]) -> Delivery:
+    return Delivery(
+        delivery_id=str(row.number),
+        notice_id=row.notice_id,
+        type=Notice.FromString(row.notice).type,
+        match_id=row.match_id,
+        state=row.state,
+        attempts=row.attempts,
+        last_error=row.last_error,
+        next_attempt_at=timestamp(row.due_ms) if row.due_ms else None,
+    )
+
+
+def backlog(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).where(_column.state == PENDING)) or 0
+
+
+def prune(connection: Connection, state: int, before_ms: int, most: int) -> int:
+    old = select(_column.number).where(_column.state == state, _column.finished_ms < before_ms)
+    still_old = _column.number.in_(old.limit(most)), _column.state == state
+    return connection.execute(deliveries.delete().where(*still_old)).rowcount

@@ -1,0 +1,60 @@
+"""The addresses that are sent notices."""
+
+import base64
+import secrets
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from kifu._accounts import admin_log
+from kifu._accounts.tables import webhooks
+from kifu._ids import keyed_hash
+from kifu._time import now_ms
+
+SKIP_SECONDS = 0.25
+"""While there is no webhook, the workers note this often how far the log has come."""
+
+
+class Webhook(NamedTuple):
+    webhook_id: str
+    url: str
+    types: list[str]
+    created_ms: int
+
+
+def signing_key(id_key: bytes, webhook_id: str) -> bytes:
+    """It is derived, so that a copy of the database can sign nothing."""
+    return keyed_hash(id_key, "webhook", webhook_id)
+
+
+def secret_of(id_key: bytes, webhook_id: str) -> str:
+    return "whsec_" + base64.b64encode(signing_key(id_key, webhook_id)).decode()
+
+
+def add(connection: Connection, url: str, types: Iterable[str], actor: str) -> Webhook:
+    new = Webhook(f"w-{secrets.token_hex(12)}", url, list(types), now_ms())
+    connection.execute(webhooks.insert(), new._asdict() | {"types": " ".join(new.types)})
+    admin_log.note(connection, actor, "webhook_added", new.webhook_id)
+    return new
+
+
+def listed(
+    connection: Connection, webhook_id: str | None = None, *, lock: bool = False
+) -> list[Webhook]:
+    """Oldest first; all, or the one that is named. Whoever changes deliveries takes the `lock`."""
+    query = select(webhooks).order_by(webhooks.c.created_ms, webhooks.c.webhook_id)
+    if webhook_id is not None:
+        query = query.where(webhooks.c.webhook_id == webhook_id)
+    rows = connection.execute(query.with_for_update() if lock else query)
+    return [Webhook(row.webhook_id, row.url, row.types.split(), row.created_ms) for row in rows]
+
+
+def remove(connection: Connection, webhook_id: str, actor: str) -> bool:
+    """Whether there was such a webhook. Its deliveries go with it."""
+    if not connection.execute(
+        webhooks.delete().where(webhooks.c.webhook_id == webhook_id)
+    ).rowcount:
+        return False
+    admin_log.note(connection, actor, "webhook_removed", webhook_id)
+    return True

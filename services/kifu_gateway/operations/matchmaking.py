@@ -1,0 +1,121 @@
+"""Asking for a game. The workers do the pairing."""
+
+import re
+
+from sqlalchemy import Connection
+
+from kifu._accounts import match_requests
+from kifu._accounts.match_requests import Request, Terms
+from kifu._errors import Code, Refusal, malformed, no_such, too_many, unavailable
+from kifu._ids import check_command_id, keyed_hash
+from kifu._match.lifecycle import check_clock
+from kifu._time import now_ms, timestamp
+from kifu.v1 import requests_pb2 as pb
+from kifu_gateway.identity import Identity, revoked_token
+from kifu_gateway.parts import Operations
+
+_REQUEST_ID = re.compile(r"r-[0-9a-f]{32}")
+_MOST_WAITING = 10
+_NEWCOMERS_SKILL = 25.0
+_POLL_SECONDS = 0.25
+_OPENING_SECONDS = 5
+
+# A player hears of a pairing only once its match can be joined.
+_STATES = {
+    "waiting": pb.MatchRequest.STATE_WAITING,
+    "paired": pb.MatchRequest.STATE_WAITING,
+    "matched": pb.MatchRequest.STATE_MATCHED,
+    "cancelled": pb.MatchRequest.STATE_CANCELLED,
+}
+
+
+class Matchmaking(Operations):
+    async def find_match(self, who: Identity, request: pb.FindMatchRequest) -> pb.MatchRequest:
+        command_id, terms = check_command_id(request.command_id), self._terms(request)
+        digest = keyed_hash(self.parts.keys.ring.id_key, "request", who.id, command_id)
+        skill = await self._skill(who.id, terms.game)
+        new = Request(f"r-{digest[:16].hex()}", who.id, *terms, skill, now_ms())
+
+        def add(db: Connection) -> Request:
+            if not match_requests.lock_player(db, who.id):
+                raise revoked_token()
+            if earlier := match_requests.find(db, new.request_id, who.id):
+                return earlier
+            if match_requests.count_waiting(db, who.id) >= _MOST_WAITING:
+                message = f"You have {_MOST_WAITING} requests waiting. Cancel one first."
+                raise too_many("too_many_requests_waiting", message, retry_after=10)
+            match_requests.add(db, new)
+            return new
+
+        stored = await self.parts.accounts.write(add)
+        if stored.terms != terms:
+            message = "That commandId was used for another request. Choose a new one."
+            raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
+        return _shown(stored)
+
+    def _terms(self, request: pb.FindMatchRequest) -> Terms:
+        known = self.parts.games.named(request.game)
+        if known.description is None:
+            raise known.replicas.down()
+        game = known.description.game
+        seats = request.seat_count or min(max(2, game.min_seats), game.max_seats)
+        if not game.min_seats <= seats <= game.max_seats:
+            span = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
+            raise malformed(f"{game.title} is for {span} seats, not {seats}.")
+        check_clock(request.clock.move_seconds)
+        rated = request.rated or not request.HasField("rated")
+        return Terms(game.id, seats, request.clock.move_seconds, rated)
+
+    async def _skill(self, player_id: str, game: str) -> float:
+        """Without the projection everyone is a newcomer: an uneven game is better than none."""
+        try:
+            request = pb.GetPlayerStatisticsRequest(player_id=player_id)
+            played = (await self.parts.queries.get_player_statistics(request)).games
+        except Refusal:
+            return _NEWCOMERS_SKILL
+        rated = (one.standing.mu for one in played if one.game == game and one.HasField("standing"))
+        return next(rated, _NEWCOMERS_SKILL)
+
+    async def poll_match_request(
+        self, who: Identity, request: pb.PollMatchRequestRequest
+    ) -> pb.MatchRequest:
+        return _shown(await self._settled(who, _request_id(request.request_id), request.wait))
+
+    async def cancel_match_request(
+        self, who: Identity, request: pb.CancelMatchRequestRequest
+    ) -> pb.MatchRequest:
+        request_id = _request_id(request.request_id)
+        await self.parts.accounts.write(lambda db: match_requests.cancel(db, request_id, who.id))
+        found = await self._settled(who, request_id, _OPENING_SECONDS)
+        if found.state in ("waiting", "paired"):
+            raise unavailable("The request has been paired, but its match is not open yet.")
+        return _shown(found)
+
+    async def _settled(self, who: Identity, request_id: str, seconds: int) -> Request:
+        """The request once it is matched or cancelled, or as it is when the time is up."""
+        with self.parts.waiting.polling(who, seconds, _POLL_SECONDS) as rounds:
+            async for _ in rounds:
+                found = await self.parts.accounts.read(
+                    lambda db: match_requests.find(db, request_id, who.id)
+                )
+                if found is None or found.state in ("matched", "cancelled"):
+                    break
+        if found is None:
+            raise no_such("request")
+        return found
+
+
+def _request_id(text: str) -> str:
+    if not _REQUEST_ID.fullmatch(text):
+        raise no_such("request")
+    return text
+
+
+def _shown(request: Request) -> pb.MatchRequest:
+    return pb.MatchRequest(
+        request_id=request.request_id,
+        game=request.game,
+        state=_STATES[request.state],
+        match_id=request.match_id if request.state == "matched" else "",
+        created_at=timestamp(request.created_ms),
+    )

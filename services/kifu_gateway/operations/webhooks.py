@@ -1,0 +1,118 @@
+"""Registering webhooks, and looking after their deliveries. The workers send them."""
+
+import asyncio
+import re
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection
+
+from kifu._accounts import deliveries, webhooks
+from kifu._errors import malformed, no_such, too_large
+from kifu._match.notices import NOTICE_TYPES
+from kifu._paging import read_token, write_token
+from kifu._time import timestamp
+from kifu.v1 import requests_pb2 as pb
+from kifu.v1.notices_pb2 import Delivery, Webhook
+from kifu_gateway import checks
+from kifu_gateway.identity import Identity
+from kifu_gateway.parts import Operations
+
+_MOST_WEBHOOKS = 100
+_LONGEST_URL = 2048
+_WEBHOOK_ID = re.compile(r"w-[0-9a-f]{24}")
+_DELIVERY_ID = re.compile(r"[1-9][0-9]{0,17}")
+
+
+class WebhookOperations(Operations):
+    async def create_webhook(self, who: Identity, request: pb.CreateWebhookRequest) -> Webhook:
+        url = _address(request.url)
+        if not set(request.types) <= set(NOTICE_TYPES):
+            raise malformed(f"Each type is one of: {', '.join(NOTICE_TYPES)}.")
+        types = [kind for kind in NOTICE_TYPES if kind in (request.types or NOTICE_TYPES)]
+
+        def add(db: Connection) -> webhooks.Webhook:
+            if len(webhooks.listed(db)) >= _MOST_WEBHOOKS:
+                raise too_large(f"There can be {_MOST_WEBHOOKS} webhooks at most. Remove one.")
+            return webhooks.add(db, url, types, who.id)
+
+        # The workers pass what came before this request meanwhile, so that it is not sent.
+        await asyncio.sleep(2 * webhooks.SKIP_SECONDS)
+        shown = _shown(await self.parts.accounts.write(add))
+        shown.secret = webhooks.secret_of(self.parts.keys.ring.id_key, shown.webhook_id)
+        return shown
+
+    async def list_webhooks(
+        self, who: Identity, request: pb.ListWebhooksRequest
+    ) -> pb.ListWebhooksResponse:
+        found = await self.parts.accounts.read(webhooks.listed)
+        return pb.ListWebhooksResponse(webhooks=map(_shown, found))
+
+    async def delete_webhook(self, who: Identity, request: pb.DeleteWebhookRequest) -> pb.Done:
+        webhook_id = _webhook_id(request.webhook_id)
+        if not await self.parts.accounts.write(lambda db: webhooks.remove(db, webhook_id, who.id)):
+            raise no_such("webhook")
+        return pb.Done()
+
+    async def list_deliveries(
+        self, who: Identity, request: pb.ListDeliveriesRequest
+    ) -> pb.ListDeliveriesResponse:
+        webhook_id, token = _webhook_id(request.webhook_id), request.page_token
+        size = checks.page_size(request.page_size, self.parts.settings)
+        if request.state not in Delivery.State.values():
+            raise malformed("The state is STATE_PENDING, STATE_DELIVERED or STATE_FAILED.")
+        after = int(str(read_token(token, webhook_id, int)[0])) if token else 0
+
+        def read(db: Connection) -> list[Delivery]:
+            if not webhooks.listed(db, webhook_id):
+                raise no_such("webhook")
+            return deliveries.page(db, webhook_id, request.state, after, size + 1)
+
+        found = await self.parts.accounts.read(read)
+        page = pb.ListDeliveriesResponse(deliveries=found[:size])
+        if found[size:]:
+            page.next_page_token = write_token(webhook_id, int(found[size - 1].delivery_id))
+        return page
+
+    async def resend_delivery(self, who: Identity, request: pb.ResendDeliveryRequest) -> Delivery:
+        webhook_id, delivery_id = _webhook_id(request.webhook_id), request.delivery_id
+
+        def resend(db: Connection) -> Delivery:
+            if not webhooks.listed(db, webhook_id, lock=True):
+                raise no_such("webhook")
+            number = int(delivery_id) if _DELIVERY_ID.fullmatch(delivery_id) else 0
+            if (delivery := deliveries.resend(db, webhook_id, number)) is None:
+                raise no_such("delivery")
+            return delivery
+
+        return await self.parts.accounts.write(resend)
+
+
+def _webhook_id(text: str) -> str:
+    if not _WEBHOOK_ID.fullmatch(text):
+        raise no_such("webhook")
+    return text
+
+
+def _address(url: str) -> str:
+    if len(url) > _LONGEST_URL:
+        raise too_large(f"A webhook's url has at most {_LONGEST_URL} characters.")
+    try:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("not a web address")
+        if " " in url or not url.isprintable() or not parts.hostname.encode("idna"):
+            raise ValueError("not one word")
+    except ValueError:
+        raise malformed("Give a url such as https://example.com/hooks/kifu.") from None
+    if "@" in parts.netloc:
+        raise malformed("Leave the user and password out of the url. Check signatures instead.")
+    return url
+
+
+def _shown(webhook: webhooks.Webhook) -> Webhook:
+    return Webhook(
+        webhook_id=webhook.webhook_id,
+        url=webhook.url,
+        types=webhook.types,
+        created_at=timestamp(webhook.created_ms),
+    )

@@ -1,0 +1,1 @@
+"""Time-outs, the extensions that make outages good, and expiry."""

@@ -1,0 +1,1 @@
+"""Finds players a game."""

@@ -1,0 +1,112 @@
+"""Pairs waiting requests, and then opens each pairing's match with its seats reserved."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import structlog
+
+from kifu._accounts import match_requests
+from kifu._accounts.match_requests import Request, State
+from kifu._errors import Code, Refusal
+from kifu._ids import make_match_id
+from kifu._links.replicas import Replicas
+from kifu._runtime.settings import DAY, Settings
+from kifu._runtime.tasks import Tasks
+from kifu._sql import Database, DatabaseUnavailable
+from kifu._time import now_ms
+from kifu.v1.entry_pb2 import Command
+from kifu_workers import calls
+from kifu_workers.matchmaking.pairing import tables
+
+PAUSE_SECONDS = 0.25
+
+_OPENED_AT_ONCE = 32
+_KEPT_SECONDS = 7 * DAY
+
+log = structlog.get_logger()
+
+
+class Matchmaker:
+    def __init__(
+        self, settings: Settings, accounts: Database, games: Mapping[str, Replicas], id_key: bytes
+    ) -> None:
+        self._patience_ms = int(settings.match_request_seconds * 1000)
+        self._accounts = accounts
+        self._games = games
+        self._id_key = id_key
+        self._opening: set[str] = set()
+        self._room = {game: asyncio.Semaphore(_OPENED_AT_ONCE) for game in games}
+        self._tasks = Tasks()
+
+    async def pair(self) -> None:
+        requests, now = await self._accounts.read(match_requests.unsettled), now_ms()
+        oldest_ms = now - self._patience_ms
+        if any(one.state == "waiting" and one.created_ms < oldest_ms for one in requests):
+            await self._accounts.write(partial(match_requests.cancel_older, time_ms=oldest_ms))
+        waiting, paired = [], defaultdict(list)
+        for one in requests:
+            if one.game not in self._games or self._games[one.game].unready():
+                continue
+            if one.state == "paired":
+                paired[one.match_id].append(one)
+            elif one.created_ms >= oldest_ms:
+                waiting.append(one)
+        for match_id, table in paired.items():
+            self._open_soon(match_id, table)
+        for table in tables(waiting, now):
+            facts = " ".join(sorted(f"{one.request_id}:{one.created_ms}" for one in table))
+            match_id = make_match_id(self._id_key, table[0].game, "matchmaking", facts)
+            ids = [one.request_id for one in table]
+            pairing = partial(match_requests.pair, request_ids=ids, match_id=match_id)
+            if await self._accounts.write(pairing):
+                self._open_soon(match_id, table)
+
+    def _open_soon(self, match_id: str, table: Sequence[Request]) -> None:
+        if match_id not in self._opening:
+            self._opening.add(match_id)
+            self._tasks.spawn(self._open(match_id, table))
+
+    async def _open(self, match_id: str, table: Sequence[Request]) -> None:
+        """Whatever is down now, the requests stay paired, and a later round finds them."""
+        try:
+            async with self._room[table[0].game]:
+                if state := await self._create(match_id, table):
+                    await self._accounts.write(
+                        lambda connection: match_requests.conclude(connection, match_id, state)
+                    )
+        except DatabaseUnavailable:
+            return
+        finally:
+            self._opening.discard(match_id)
+
+    async def _create(self, match_id: str, table: Sequence[Request]) -> State | None:
+        terms = table[0].terms
+        if len(table) < terms.seat_count:
+            # A player was erased. Nobody has been told of the match, so the others can wait again.
+            return "waiting"
+        # A request's id is a keyed hash, so nobody can choose a seat by it.
+        seats = enumerate(sorted(table, key=lambda one: one.request_id))
+        create = Command.Create(
+            seat_count=terms.seat_count,
+            rated=terms.rated,
+            reserved=[Command.Reservation(seat=n, player_id=one.player_id) for n, one in seats],
+        )
+        create.clock.move_seconds = terms.move_seconds
+        call = calls.submit(calls.SYSTEM, match_id, "matchmaking", Command(create=create))
+        try:
+            await self._games[terms.game].ask(call)
+        except Refusal as refusal:
+            if refusal.code is Code.UNAVAILABLE:
+                return None
+            log.error("pairing_refused", match_id=match_id, cause=str(refusal))
+            return "cancelled"
+        return "matched"
+
+    async def prune(self) -> None:
+        before_ms = now_ms() - self._patience_ms - _KEPT_SECONDS * 1000
+        await self._accounts.write(partial(match_requests.prune, before_ms=before_ms))
+
+    async def stop(self) -> None:
+        await self._tasks.stop()

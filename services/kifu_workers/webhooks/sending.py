@@ -1,0 +1,186 @@
+"""Sends the deliveries that are due. Each webhook has a courier, so none waits for another."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import aiohttp
+import structlog
+from prometheus_client import Counter, Gauge
+from sqlalchemy import Connection
+
+from kifu._accounts import deliveries, references, webhooks
+from kifu._accounts.deliveries import DELIVERED, FAILED, PENDING, Attempt, Claimed
+from kifu._runtime.retry import pause_before
+from kifu._runtime.settings import DAY, Settings
+from kifu._runtime.tasks import Tasks
+from kifu._sql import Database, DatabaseUnavailable
+from kifu._time import now_ms
+from kifu_workers.webhooks.posting import open_session, post
+
+POLL_SECONDS = 0.5
+
+_REQUESTS_AT_ONCE = 32
+_LEASE_MS = 10_000
+_LONGEST_PAUSE_SECONDS = 3600
+_KEPT_SECONDS = {DELIVERED: 7 * DAY, FAILED: 30 * DAY}
+_PRUNED_AT_ONCE = 1000
+_RESULTS = {DELIVERED: "delivered", PENDING: "retry", FAILED: "failed"}
+
+_ATTEMPTS = Counter("kifu_webhook_attempts", "Requests to webhooks' receivers.", ["result"])
+_BACKLOG = Gauge("kifu_webhook_backlog", "Pending deliveries, of all copies of the workers.")
+
+log = structlog.get_logger()
+
+
+class Sender:
+    def __init__(self, settings: Settings, accounts: Database, id_key: bytes) -> None:
+        self._settings = settings
+        self._accounts = accounts
+        self._id_key = id_key
+        self._session = open_session(settings.webhook_seconds)
+        self._couriers: dict[str, _Courier] = {}
+        self._news = asyncio.Event()
+        self._tasks = Tasks()
+        for result in _RESULTS.values():
+            _ATTEMPTS.labels(result)
+
+    def wake(self) -> None:
+        self._news.set()
+
+    async def dispatch(self) -> None:
+        await _until(self._news, POLL_SECONDS)
+        for webhook_id in await self._accounts.read(deliveries.webhooks_with_work):
+            if courier := self._couriers.get(webhook_id):
+                courier.news.set()
+                continue
+            key = webhooks.signing_key(self._id_key, webhook_id)
+            courier = _Courier(webhook_id, key, self._settings, self._accounts, self._session)
+            self._couriers[webhook_id] = courier
+            self._tasks.spawn(self._run(courier))
+
+    async def _run(self, courier: "_Courier") -> None:
+        try:
+            await courier.run()
+        finally:
+            del self._couriers[courier.webhook_id]
+
+    async def measure(self) -> None:
+        _BACKLOG.set(await self._accounts.read(deliveries.backlog))
+
+    async def prune(self) -> None:
+        for state, seconds in _KEPT_SECONDS.items():
+            before_ms = now_ms() - seconds * 1000
+            some = partial(deliveries.prune, state=state, before_ms=before_ms, most=_PRUNED_AT_ONCE)
+            while True:
+                if await self._accounts.write(some) < _PRUNED_AT_ONCE:
+                    break
+                await asyncio.sleep(0.05)
+
+    async def stop(self) -> None:
+        couriers = list(self._couriers.values())
+        await self._tasks.stop()
+        with suppress(DatabaseUnavailable, TimeoutError):
+            async with asyncio.timeout(2):
+                for courier in couriers:
+                    await courier.hand_back()
+        await self._session.close()
+
+
+class _Courier:
+    """Works for one webhook until nothing is due. Each of its rounds is one transaction."""
+
+    def __init__(
+        self,
+        webhook_id: str,
+        key: bytes,
+        settings: Settings,
+        accounts: Database,
+        session: aiohttp.ClientSession,
+    ) -> None:
+        self.webhook_id = webhook_id
+        self.news = asyncio.Event()
+        self._key = key
+        self._settings = settings
+        self._accounts = accounts
+        self._session = session
+        self._holder = secrets.token_hex(8)
+        self._held: set[int] = set()
+        self._made: list[Attempt] = []
+        self._requests = Tasks()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                began = time.monotonic()
+                # What was sent is remembered through an outage, so that it is not sent again.
+                with suppress(DatabaseUnavailable):
+                    if not await self._round():
+                        return
+                await _until(self.news, _LEASE_MS / 5000)
+                # A short wait lets many answers share one transaction.
+                await asyncio.sleep(began + 0.01 - time.monotonic())
+        finally:
+            await self._requests.stop()
+
+    async def _round(self) -> bool:
+        """Whether there is more to do."""
+        made = list(self._made)
+        held = self._held - {one.claimed.number for one in made}
+        room = _REQUESTS_AT_ONCE - len(held)
+        found = await self._accounts.write(partial(self._exchange, made, held, _LEASE_MS, room))
+        if found is None:
+            return False
+        url, claimed = found
+        self._held, self._made = set(held), self._made[len(made) :]
+        for one in claimed:
+            if one.number not in held:
+                self._held.add(one.number)
+                self._requests.spawn(self._attempt(url, one))
+        return bool(self._held)
+
+    def _exchange(
+        self, made: Sequence[Attempt], held: set[int], lease_ms: int, room: int, db: Connection
+    ) -> tuple[str, list[Claimed]] | None:
+        """None once the webhook has been removed."""
+        if not (found := webhooks.listed(db, self.webhook_id, lock=True)):
+            return None
+        until_ms = now_ms() + lease_ms
+        deliveries.settle(db, self.webhook_id, self._holder, made)
+        deliveries.renew(db, held, self._holder, until_ms)
+        if claimed := deliveries.claim(db, self.webhook_id, self._holder, until_ms, room):
+            references.complete_notices(db, [one.notice for one in claimed])
+        return found[0].url, claimed
+
+    async def _attempt(self, url: str, claimed: Claimed) -> None:
+        settings, count = self._settings, claimed.attempts + 1
+        if not (error := await post(self._session, url, self._key, claimed.notice)):
+            attempt = Attempt(claimed, DELIVERED)
+        elif count < settings.webhook_attempts:
+            pause = pause_before(count, settings.webhook_retry_seconds, _LONGEST_PAUSE_SECONDS)
+            attempt = Attempt(claimed, PENDING, error, now_ms() + int(pause * 1000))
+        else:
+            attempt = Attempt(claimed, FAILED, error)
+            log.warning(
+                "delivery_failed",
+                webhook_id=self.webhook_id,
+                notice_id=claimed.notice.id,
+                cause=error,
+            )
+        _ATTEMPTS.labels(_RESULTS[attempt.state]).inc()
+        self._made.append(attempt)
+        self.news.set()
+
+    async def hand_back(self) -> None:
+        """Ends its leases, so that another copy need not wait for them."""
+        await self._accounts.write(partial(self._exchange, self._made, self._held, 0, 0))
+
+
+async def _until(news: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await news.wait()
+    news.clear()
