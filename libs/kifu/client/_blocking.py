@@ -14,7 +14,7 @@ from kifu.client._watch import AsyncWatch
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Inner = TypeVar("Inner")
+Inner = TypeVar("Inner", covariant=True)
 
 _TIDYING_SECONDS = 5
 

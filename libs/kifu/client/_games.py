@@ -23,7 +23,8 @@ Payload = Message | Mapping[str, Any]
 class GameMessages:
     def __init__(self, game_id: str, schema: GameSchema) -> None:
         self.learnt = LearntSchema(schema)
-        self._classes = self.learnt.by_url | _installed_classes(game_id)
+        self._learnt_classes: dict[str, Any] = self.learnt.by_url
+        self._classes = self._learnt_classes | _installed_classes(game_id)
         self._move_fields = {
             field.message_type.full_name: field.name
             for field in self.learnt.move.DESCRIPTOR.fields
@@ -37,7 +38,7 @@ class GameMessages:
     def unwrap(self, packed: any_pb2.Any) -> Any:
         """The bare move or event. One that is newer than all that is known here stays wrapped."""
         wrapped = None
-        for classes in (self._classes, self.learnt.by_url):
+        for classes in (self._classes, self._learnt_classes):
             if kind := classes.get(packed.type_url):
                 wrapped = kind.FromString(packed.value)
                 if fields := wrapped.ListFields():
@@ -57,8 +58,12 @@ class GameMessages:
         return _pack(options, self.learnt.options)
 
 
+def _url(message: Any) -> str:
+    return type_url(message.DESCRIPTOR)
+
+
 def _pack(given: Payload, kind: type[Message]) -> any_pb2.Any:
-    url = type_url(kind.DESCRIPTOR)
+    url = _url(kind)
     if isinstance(given, any_pb2.Any):
         return given
     if isinstance(given, Mapping):
@@ -66,7 +71,7 @@ def _pack(given: Payload, kind: type[Message]) -> any_pb2.Any:
             given = _json.from_dict(dict(given), kind)
         except Refusal as refusal:
             raise from_error(refusal.as_error()) from None
-    if not isinstance(given, Message) or type_url(given.DESCRIPTOR) != url:
+    if not isinstance(given, Message) or _url(given) != url:
         raise TypeError(f"{type(given).__name__} is no {kind.DESCRIPTOR.full_name}, and no dict.")
     return any_pb2.Any(type_url=url, value=given.SerializeToString(deterministic=True))
 
@@ -78,7 +83,7 @@ def _installed_classes(game_id: str) -> dict[str, type[Message]]:
         game = load_game(game_id)
     except SetupError:
         return {}
-    return {type_url(k.DESCRIPTOR): k for k in (game.options, game.move, game.event, game.view)}
+    return {_url(kind): kind for kind in (game.options, game.move, game.event, game.view)}
 
 
 @lru_cache(maxsize=64)

@@ -189,7 +189,8 @@ def network_error(address: str, fault: BaseException) -> KifuError:
     if isinstance(fault, aiohttp.ClientSSLError):
         return not_kifu(address, "no TLS")
     if isinstance(fault, aiohttp.WSServerHandshakeError):
-        return _by_status(address, fault.status, (fault.headers or {}).get("Retry-After", ""))
+        retry_after = fault.headers.get("Retry-After", "") if fault.headers else ""
+        return _by_status(address, fault.status, retry_after)
     if isinstance(fault, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
         cause = "timed out" if isinstance(fault, TimeoutError) else "no such host"
         if not isinstance(fault, aiohttp.ClientConnectorDNSError | TimeoutError):
