@@ -36,6 +36,14 @@ def of_host(connection: Connection, external_id: str, name: str = "") -> Player:
     return Player._make(connection.execute(statement.returning(players)).one())
 
 
+def rename_guest(connection: Connection, player_id: str, name: str) -> bool:
+    """Whether there is such a guest."""
+    guest = players.update().where(
+        players.c.player_id == player_id, players.c.external_id.is_(None)
+    )
+    return bool(connection.execute(guest.values(name=name)).rowcount)
+
+
 def find(connection: Connection, player_ids: Collection[str]) -> dict[str, Player]:
     ids, found = sorted(player_ids), {}
     for start in range(0, len(ids), _IDS_PER_QUERY):

@@ -71,6 +71,11 @@ class GatewayServiceStub:
                 request_serializer=kifu_dot_v1_dot_requests__pb2.GetPlayerRequest.SerializeToString,
                 response_deserializer=kifu_dot_v1_dot_requests__pb2.Player.FromString,
                 _registered_method=True)
+        self.RenamePlayer = channel.unary_unary(
+                '/kifu.v1.GatewayService/RenamePlayer',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.RenamePlayerRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_requests__pb2.Player.FromString,
+                _registered_method=True)
         self.DeletePlayer = channel.unary_unary(
                 '/kifu.v1.GatewayService/DeletePlayer',
                 request_serializer=kifu_dot_v1_dot_requests__pb2.DeletePlayerRequest.SerializeToString,
@@ -254,6 +259,13 @@ class GatewayServiceServicer:
 
     def GetPlayer(self, request, context):
         """A player. The id `me` is the caller.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenamePlayer(self, request, context):
+        """Changes a guest's own name. The host's users get their names from the host.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -486,6 +498,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
             'GetPlayer': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPlayer,
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.GetPlayerRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_requests__pb2.Player.SerializeToString,
+            ),
+            'RenamePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenamePlayer,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.RenamePlayerRequest.FromString,
                     response_serializer=kifu_dot_v1_dot_requests__pb2.Player.SerializeToString,
             ),
             'DeletePlayer': grpc.unary_unary_rpc_method_handler(
@@ -791,6 +808,33 @@ class GatewayService:
             target,
             '/kifu.v1.GatewayService/GetPlayer',
             kifu_dot_v1_dot_requests__pb2.GetPlayerRequest.SerializeToString,
+            kifu_dot_v1_dot_requests__pb2.Player.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenamePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/RenamePlayer',
+            kifu_dot_v1_dot_requests__pb2.RenamePlayerRequest.SerializeToString,
             kifu_dot_v1_dot_requests__pb2.Player.FromString,
             options,
             channel_credentials,

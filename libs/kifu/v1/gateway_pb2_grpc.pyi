@@ -51,6 +51,8 @@ class GatewayServiceStub:
     """Signs in as a new guest."""
     GetPlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerRequest, _requests_pb2.Player]
     """A player. The id `me` is the caller."""
+    RenamePlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.RenamePlayerRequest, _requests_pb2.Player]
+    """Changes a guest's own name. The host's users get their names from the host."""
     DeletePlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.DeletePlayerRequest, _requests_pb2.Done]
     """Erases a person: the name goes and the tokens are void. A player may erase only themselves."""
     GetPlayerStatistics: _grpc.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerStatisticsRequest, _standings_pb2.PlayerStatistics]
@@ -125,6 +127,8 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """Signs in as a new guest."""
     GetPlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerRequest, _requests_pb2.Player]  # type: ignore[assignment]
     """A player. The id `me` is the caller."""
+    RenamePlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.RenamePlayerRequest, _requests_pb2.Player]  # type: ignore[assignment]
+    """Changes a guest's own name. The host's users get their names from the host."""
     DeletePlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.DeletePlayerRequest, _requests_pb2.Done]  # type: ignore[assignment]
     """Erases a person: the name goes and the tokens are void. A player may erase only themselves."""
     GetPlayerStatistics: _aio.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerStatisticsRequest, _standings_pb2.PlayerStatistics]  # type: ignore[assignment]
@@ -232,6 +236,14 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_requests_pb2.Player, _abc.Awaitable[_requests_pb2.Player]]:
         """A player. The id `me` is the caller."""
+
+    @_abc_1.abstractmethod
+    def RenamePlayer(
+        self,
+        request: _requests_pb2.RenamePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_requests_pb2.Player, _abc.Awaitable[_requests_pb2.Player]]:
+        """Changes a guest's own name. The host's users get their names from the host."""
 
     @_abc_1.abstractmethod
     def DeletePlayer(

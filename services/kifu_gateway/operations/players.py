@@ -77,6 +77,15 @@ class PlayerOperations(Operations):
             external_id=(who.knows_host_ids and player.external_id) or "",
         )
 
+    async def rename_player(self, who: Identity, request: pb.RenamePlayerRequest) -> pb.Player:
+        if player_named(who, request.player_id) != who.player_id:
+            raise not_allowed("You may rename only yourself.")
+        if not (name := checks.name(request.name, self.parts.settings)):
+            raise malformed("Give a name.")
+        if not await self.parts.accounts.write(lambda db: players.rename_guest(db, who.id, name)):
+            raise not_allowed("Your name comes from the host platform. Change it there.")
+        return await self.get_player(who, pb.GetPlayerRequest(player_id=who.id))
+
     async def delete_player(self, who: Identity, request: pb.DeletePlayerRequest) -> pb.Done:
         player_id, id_key = player_named(who, request.player_id), self.parts.keys.ring.id_key
         if who.player_id not in ("", player_id):
