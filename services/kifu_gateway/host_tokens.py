@@ -60,8 +60,8 @@ class HostTokens:
         name = claims.get("name")
         name = checks.fitted_name(name, self._settings) if isinstance(name, str) else ""
         # A token that does not say when it was issued may be older than any erasure.
-        issued_ms = int(float(claims.get("iat", 0)) * 1000)
-        player_id = await self._player(external_id, name, max(issued_ms, 0), revoked)
+        issued_ms = max(int(claims.get("iat", 0)), 0) * 1000
+        player_id = await self._player(external_id, name, issued_ms, revoked)
         return Identity(ROLE_PLAYER, player_id, expires_ms=expires_ms, signer=key.encoded)
 
     async def _verify(self, token: str, header: dict[str, Any]) -> tuple[dict[str, Any], HostKey]:
