@@ -72,7 +72,9 @@ class Socket:
     """The live socket in JSON, signed in. Use it in a `with`."""
 
     def __init__(self, url, token=""):
-        self._opening = connect(f"ws{url.removeprefix('http')}/v1/live", proxy=None, max_size=None)
+        self._opening = connect(
+            f"ws{url.removeprefix('http')}/v1/live", proxy=None, max_size=None, close_timeout=1
+        )
         self.connection = self._opening.__enter__()
         self.unread, self._last_id = [], 0
         self.signed_in = self.ask(signIn={"token": token})

@@ -5,6 +5,7 @@ import struct
 from collections import deque
 from typing import Any
 
+import structlog
 from aiohttp import WSCloseCode, WSMessage, WSMsgType, web
 
 from kifu import _json
@@ -23,6 +24,8 @@ _FINAL = 0x80
 _CROWD_WRITES_AT_ONCE = 8
 _FRAMES_AT_ONCE = 64
 _ROOM_BYTES = 64 * KIB
+
+log = structlog.get_logger()
 
 
 def _frame(opcode: int, payload: bytes) -> bytes:
@@ -98,6 +101,7 @@ class _Socket(Session):
         if not frames or self._socket.closed or transport.is_closing():
             return
         if transport.get_write_buffer_size() > self._most_unread:
+            log.info("slow_reader_dropped", caller=self.who and self.who.id)
             transport.abort()
         else:
             transport.write(b"".join(frames))
