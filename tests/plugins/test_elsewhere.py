@@ -28,7 +28,7 @@ def environment_with_the_example(folder):
 
 
 def test_a_gateway_that_cannot_import_a_game_learns_it_from_its_service(tmp_path, nats_server):
-    pythons = dict.fromkeys(["gateway", "projection"], sys.executable)
+    pythons = dict.fromkeys(["gateway", "projection", "workers"], sys.executable)
     pythons[GAME] = environment_with_the_example(tmp_path / "venv")
     trial = subprocess.run([sys.executable, "-c", "import kifu_liars_dice"], capture_output=True)
     assert b"ModuleNotFoundError" in trial.stderr
@@ -44,7 +44,6 @@ def test_a_gateway_that_cannot_import_a_game_learns_it_from_its_service(tmp_path
             process = subprocess.Popen([pythons[name], "-m", "kifu_cli", "service", name], env=env)
             stack.enter_context(process)
             stack.callback(process.kill)
-            return process
 
         def status(path):
             with suppress(httpx.TransportError):
@@ -56,13 +55,14 @@ def test_a_gateway_that_cannot_import_a_game_learns_it_from_its_service(tmp_path
 
         http = stack.enter_context(http_client())
         stranger = Caller(http, f"http://127.0.0.1:{ports['gateway'][0]}")
+        others = {
+            "games": f"{GAME}=127.0.0.1:{ports[GAME][1]}",
+            "projection": f"127.0.0.1:{ports['projection'][1]}",
+            "accounts_db": f"sqlite:///{tmp_path / 'accounts.db'}",
+        }
         start("projection", nats_url=nats_server.url)
-        start(
-            "gateway",
-            games=f"{GAME}=127.0.0.1:{ports[GAME][1]}",
-            projection=f"127.0.0.1:{ports['projection'][1]}",
-            rate_limit=0,
-        )
+        start("workers", nats_url=nats_server.url, **others)
+        start("gateway", rate_limit=0, **others)
         eventually(lambda: status("/healthz") == 200)
         assert refusal(guest().create(GAME))[0] == 503
 
@@ -76,3 +76,9 @@ def test_a_gateway_that_cannot_import_a_game_learns_it_from_its_service(tmp_path
         assert ok(stranger.get(f"/v1/matches/{table.id}/verification"))["sound"]
         assert "diceRolled" in stranger.get(f"/v1/matches/{table.id}/record").text
         eventually(lambda: table.id in stranger.get("/v1/matches", status="STATUS_ENDED").text)
+
+        creator = guest()
+        match_id = ok(creator.create(GAME, options={"dice": 1}))["matchId"]
+        for level in ("LEVEL_CASUAL", "LEVEL_RANDOM"):
+            ok(creator.command(match_id, "bots", level=level))
+        assert eventually(lambda: creator.match(match_id).get("outcome"))["kind"] == "KIND_WIN"

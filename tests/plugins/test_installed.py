@@ -6,6 +6,7 @@ import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -47,6 +48,14 @@ def test_a_plug_in_is_listed_played_to_its_end_and_verified(deployment):
     eventually(lambda: ok(deployment.stranger.get("/v1/matches", **query))["matches"])
 
 
+def test_its_own_bot_and_the_free_random_one_play_a_plug_in(deployment):
+    creator = deployment.guest()
+    match_id = ok(creator.create(GAME, options={"dice": 1}))["matchId"]
+    for level in ("LEVEL_CASUAL", "LEVEL_RANDOM"):
+        ok(creator.command(match_id, "bots", level=level))
+    assert eventually(lambda: creator.match(match_id).get("outcome"))["reason"] == "last_with_dice"
+
+
 def test_a_plug_ins_refusals_name_its_rules(deployment):
     table = deployment.table(GAME)
     answer = table.players[0].command(table.id, "moves", move=CHALLENGE)
@@ -83,9 +92,28 @@ def spellings_of_secrets(record):
     return [*encoded, *(secret.hex() for secret in secrets), "owner's entropy", "owner's command"]
 
 
-def test_no_secret_gets_out_before_the_end(deployment):
+@pytest.fixture
+def receiver():
+    """A webhook's address, and the bodies that have come to it."""
+    bodies = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(204)
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", bodies
+        server.shutdown()
+
+
+def test_no_secret_gets_out_before_the_end(deployment, receiver):
     owner, opponent, spectator = (deployment.guest() for _ in range(3))
     host = deployment.server_key()
+    url, delivered = receiver
+    webhook = ok(host.post("/v1/webhooks", url=url))
     match_id = ok(owner.create(GAME))["matchId"]
     onlookers = [owner, opponent, spectator, deployment.stranger, host]
     with ExitStack() as stack:
@@ -99,7 +127,11 @@ def test_no_secret_gets_out_before_the_end(deployment):
             everything_shown(caller, match_id, socket)
             for caller, socket in zip(onlookers, sockets, strict=True)
         )
-    notices = eventually(lambda: notices_in_the_feed(host, match_id))
+    notices = [
+        eventually(lambda: once_a_turn_began(match_id, whole_feed(host))),
+        eventually(lambda: once_a_turn_began(match_id, delivered)),
+    ]
+    ok(host.delete(f"/v1/webhooks/{webhook['webhookId']}"))
 
     ok(owner.command(match_id, "resign"))
     record = ok(spectator.get(f"/v1/matches/{match_id}/record"))
@@ -125,13 +157,16 @@ def test_no_secret_gets_out_before_the_end(deployment):
         assert [text for text in spellings_of_secrets(record) if text in json.dumps(shown)] == []
 
 
-def notices_in_the_feed(host, match_id):
-    """Empty until the feed has told of the first turn."""
-    notices, cursor = [], ""
+def whole_feed(host):
+    cursor = ""
     while (page := ok(host.get("/v1/feed", cursor=cursor)))["notices"]:
-        notices += [notice for notice in page["notices"] if notice["data"]["matchId"] == match_id]
+        yield from page["notices"]
         cursor = page["cursor"]
-    return notices if "turn.began" in found("type", notices) else []
+
+
+def once_a_turn_began(match_id, notices):
+    ours = [notice for notice in notices if notice["data"]["matchId"] == match_id]
+    return ours if "turn.began" in found("type", ours) else []
 
 
 def test_four_moves_sent_at_once_are_each_recorded_once(deployment):
