@@ -22,7 +22,7 @@ _MANY = "Many matches"
 @app.command()
 def export(
     match_ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[MATCH]...", help="Ids of ended matches.")
+        list[str] | None, typer.Argument(metavar="MATCH", help="Ids of ended matches.")
     ] = None,
     output: Annotated[
         str | None,

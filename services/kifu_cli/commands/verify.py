@@ -14,9 +14,7 @@ app = typer.Typer(add_completion=False)
 def verify(
     files: Annotated[
         list[str],
-        typer.Argument(
-            metavar="FILE...", help="Records, folders of them, or - for standard input."
-        ),
+        typer.Argument(metavar="FILE", help="Records, folders of them, or - for standard input."),
     ],
     keys: Annotated[
         list[str] | None,

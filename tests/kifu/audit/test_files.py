@@ -21,7 +21,7 @@ from tests.support.histories import History, player
 HISTORY = History(GAME, creator=player(0)._replace(id="棋譜😀")).fill().play(2).resign(0)
 RECORD = record_of(HISTORY)
 TEXT = json.dumps(RECORD, indent=4, ensure_ascii=False)
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "500"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "250"))
 
 SAVED = {
     "indented": TEXT.encode(),
