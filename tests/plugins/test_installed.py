@@ -48,12 +48,13 @@ def test_a_plug_in_is_listed_played_to_its_end_and_verified(deployment):
     eventually(lambda: ok(deployment.stranger.get("/v1/matches", **query))["matches"])
 
 
-def test_its_own_bot_and_the_free_random_one_play_a_plug_in(deployment):
-    creator = deployment.guest()
+def test_its_own_bot_and_the_free_random_one_play_a_plug_in(serve):
+    creator = serve.guest()
     match_id = ok(creator.create(GAME, options={"dice": 1}))["matchId"]
     for level in ("LEVEL_CASUAL", "LEVEL_RANDOM"):
         ok(creator.command(match_id, "bots", level=level))
     assert eventually(lambda: creator.match(match_id).get("outcome"))["reason"] == "last_with_dice"
+    assert "bot_failed" not in serve.output
 
 
 def test_a_plug_ins_refusals_name_its_rules(deployment):

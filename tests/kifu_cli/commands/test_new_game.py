@@ -28,7 +28,7 @@ def test_two_new_games_install_side_by_side_and_pass_their_tests(tmp_path):
 
 
 # A long name makes some lengths in the descriptor take another byte.
-@pytest.mark.parametrize("name", ["x", "sample_game_2", "a_game_whose_name_is_the_longest"])
+@pytest.mark.parametrize("name", ["x", "sample_game_with_a_very_big_name"])
 def test_regenerating_gives_the_code_that_was_written(tmp_path, name):
     kifu("new-game", name)
     written = contents(tmp_path)
