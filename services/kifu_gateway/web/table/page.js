@@ -1,60 +1,69 @@
 // The page at /table?match=ID.
 
-import { html, redraw, sentences } from "../kit.js";
+import { html } from "../kit.js";
+import { lobbyLink, openPage } from "../shell/frame.js";
+import { say } from "../shell/language.js";
+import { addressed, addressOf } from "../shell/matches.js";
+import { acting } from "../shell/notices.js";
+import { client, signIn, visitor } from "../shell/visitor.js";
+import { openTable } from "./view.js";
 
-const id = new URLSearchParams(location.search).get("match");
-const { token = "", playerId = "" } = JSON.parse(localStorage.getItem("kifu.session") ?? "{}");
-const language = navigator.language.startsWith("ja") ? "ja" : "en";
-/** @type {(path: string, body?: object) => Promise<any>} */
-const ask = async (path, body) => {
-  /** @type {Record<string, string>} */
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  if (body) headers["Content-Type"] = "application/json";
-  const method = body ? "POST" : "GET";
-  return (await fetch(path, { method, headers, body: JSON.stringify(body) })).json();
-};
+/** @import { Match, MatchSummary } from "../messages.js" */
 
-const { game } = await ask(`/v1/matches/${id}`);
-const root = html("div", { class: "board", style: { "container-type": "inline-size" } });
-const alert = html("p", { role: "alert" });
-const story = html("ol");
-const style = { "max-width": "56rem", margin: "1rem auto", padding: "0 0.75rem" };
-const main = html("main", { class: "table", style }, root, alert, story);
-document.documentElement.lang = language;
-document.head.append(html("link", { rel: "stylesheet", href: `/games/${game}/board.css` }));
-document.body.append(main);
+const OFFER_POLL_MS = 3000;
+const OFFER_LASTS_MS = 5 * 60_000;
+let offered = false;
 
-/** @type {import("../contract.js").Entry[]} */
-const entries = [];
-/** @type {import("../contract.js").BoardScript} */
-const script = await import(`/games/${game}/board.js`);
-const board = script.mount(root, {
-  language,
-  async play(move) {
-    const answer = await ask(`/v1/matches/${id}/moves`, { commandId: crypto.randomUUID(), move });
-    redraw(alert, answer.message);
-    if (answer.reason) return { reason: answer.reason, text: answer.message };
-    while (Number(main.dataset.version) < answer.version) await new Promise(requestAnimationFrame);
-    return null;
-  },
+openPage(async (main) => {
+  const site = { signIn, afterwards };
+  const { sitting, draw } = await openTable(main, {
+    client,
+    reader: visitor,
+    address: addressed(),
+    site,
+  });
+  addEventListener("kifu:renamed", () => {
+    sitting.follow();
+    sitting.refreshNames();
+  });
+  // A page that Back brings out of the cache has lost its socket.
+  addEventListener("pagehide", () => sitting.close());
+  addEventListener("pageshow", ({ persisted }) => persisted && sitting.follow());
+  setInterval(async () => {
+    if (offered || document.hidden || sitting.seat === null) return;
+    offered = await isRematchOffered(sitting.match).catch(() => false);
+    if (offered) draw();
+  }, OFFER_POLL_MS);
 });
 
-for (let outcome = null; !outcome; ) {
-  const query = `after=${entries.length}&wait=30&language=${language}`;
-  entries.push(...(await ask(`/v1/matches/${id}/entries?${query}`)).entries);
-  const match = await ask(`/v1/matches/${id}?version=${entries.length}`);
-  /** @type {string[]} */
-  const ids = match.seats.map((/** @type {{playerId: string}} */ seat) => seat.playerId);
-  const players = await Promise.all(ids.map((one) => one && ask(`/v1/players/${one}`)));
-  const names = players.map((player) => player.name ?? "");
-  const seat = playerId && ids.includes(playerId) ? ids.indexOf(playerId) : null;
-  outcome = match.outcome ?? null;
-  const playing = seat !== null && !outcome;
-  if (match.view) board.update({ ...match, seat, playing, names, entries: [...entries], outcome });
-  const lines = entries.flatMap((entry) => sentences(entry, names));
-  redraw(
-    story,
-    lines.map((line) => html("li", {}, line)),
+/** @param {import("./sitting.js").Sitting} sitting */
+function afterwards({ match: { matchId, view }, seat, inviteCode }) {
+  const again = acting(async () =>
+    location.assign(addressOf("table", await client.rematch(matchId))),
   );
-  Object.assign(main.dataset, { version: match.version, status: match.status });
+  const label = offered ? say("Accept the rematch", "再戦を受ける") : say("Rematch", "もう一局");
+  const href = addressOf("replay", { matchId, inviteCode });
+  return [
+    view && seat !== null && html("button", { class: "primary", onclick: again }, label),
+    view && html("a", { class: "button", href }, say("Replay", "棋譜を再生")),
+    lobbyLink(),
+  ];
+}
+
+/**
+ * A rematch is a newer open match that keeps the same seats for the same people.
+ * @param {Match} ended
+ */
+async function isRematchOffered({ game, seats, endedAt }) {
+  const people = seats.map((seat) => (seat.bot === "LEVEL_UNSPECIFIED" ? seat.playerId : ""));
+  const recent = endedAt && client.now() - Date.parse(endedAt) < OFFER_LASTS_MS;
+  if (!recent || people.filter(Boolean).length < 2) return false;
+  const query = { game, player: "me", status: "STATUS_OPEN" };
+  /** @type {{matches: MatchSummary[]}} */
+  const { matches } = await client.request("GET", "/v1/matches", query, { patience: 0 });
+  return matches.some(
+    (match) =>
+      Date.parse(match.createdAt) >= Date.parse(endedAt) &&
+      match.seats.map((seat) => seat.reservedFor).join() === people.join(),
+  );
 }

@@ -1,0 +1,78 @@
+// A game as the server describes it: its files, its rules, and its bots.
+
+import { html } from "../kit.js";
+import { openDialog } from "./dialog.js";
+import { read, say } from "./language.js";
+
+/** @import { Game, Level } from "../messages.js" */
+
+/** @type {Record<Level, string>} */
+export const LEVELS = {
+  LEVEL_RANDOM: say("Random", "ランダム"),
+  LEVEL_CASUAL: say("Casual", "ふつう"),
+  LEVEL_STRONG: say("Strong", "つよい"),
+};
+
+/** @type {Map<string, Promise<import("../contract.js").BoardScript | null>>} */
+const scripts = new Map();
+
+/** @param {Game} game */
+export function usualLevel(game) {
+  return game.levels.includes("LEVEL_CASUAL")
+    ? "LEVEL_CASUAL"
+    : (game.levels.at(-1) ?? "LEVEL_RANDOM");
+}
+
+/** @param {Game} game */
+export function usualSeatCount(game) {
+  return Math.min(Math.max(2, game.minSeats), game.maxSeats);
+}
+
+/**
+ * The game's board script, once its style sheet has loaded too. Null if it has none that loads.
+ * @param {Game} game
+ */
+export function boardScript(game) {
+  const script = scripts.get(game.id) ?? load(game);
+  scripts.set(game.id, script);
+  return script;
+}
+
+/** @param {Game} game */
+async function load({ id, assets }) {
+  if (!assets.includes("board.js")) return null;
+  const styled = new Promise((done) => {
+    const link = { rel: "stylesheet", href: `/games/${id}/board.css`, onload: done, onerror: done };
+    if (assets.includes("board.css")) document.head.append(html("link", link));
+    else done(null);
+  });
+  try {
+    return (await Promise.all([import(`/games/${id}/board.js`), styled]))[0];
+  } catch (error) {
+    reportError(error);
+    return null;
+  }
+}
+
+/** @param {Game} game */
+export function cover({ id, assets }) {
+  const src = assets.includes("cover.svg") ? `/games/${id}/cover.svg` : "/static/art/cover.svg";
+  return html("img", { class: "kifu-cover", src, alt: "", width: 640, height: 400 });
+}
+
+/** @param {Game} game */
+export function rulesButton(game) {
+  const label = say("How to play", "遊び方");
+  const paragraphs = (read(game.howToPlay) || read(game.summary)).split("\n\n");
+  const open = () =>
+    openDialog(
+      `${read(game.titles)}${say(": how to play", "の遊び方")}`,
+      html(
+        "div",
+        { class: "kifu-prose", tabindex: -1, autofocus: true },
+        paragraphs.map((text) => html("p", {}, text)),
+        html("p", { class: "soft" }, read(game.credit)),
+      ),
+    );
+  return paragraphs[0] && html("button", { key: "rules", class: "quiet", onclick: open }, label);
+}

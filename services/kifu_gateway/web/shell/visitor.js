@@ -1,0 +1,153 @@
+// Who is at this browser. A visitor becomes a guest only on first taking part in something.
+
+import { Kifu, KifuError } from "../client.js";
+import { say } from "./language.js";
+import { showConnection } from "./notices.js";
+
+const SESSION = "kifu.session";
+const MOODS = say(
+  ["Quiet", "Patient", "Bold", "Merry", "Drowsy", "Nimble", "Lucky", "Gentle", "Wily", "Early"],
+  [
+    "静かな",
+    "気長な",
+    "大胆な",
+    "陽気な",
+    "眠たい",
+    "身軽な",
+    "幸運な",
+    "優しい",
+    "賢い",
+    "早起きの",
+  ],
+);
+const CREATURES = say(
+  ["Heron", "Fox", "Otter", "Crane", "Badger", "Carp", "Owl", "Hare", "Wren", "Turtle", "Deer"],
+  [
+    "サギ",
+    "キツネ",
+    "カワウソ",
+    "ツル",
+    "タヌキ",
+    "コイ",
+    "フクロウ",
+    "ウサギ",
+    "スズメ",
+    "カメ",
+    "シカ",
+  ],
+);
+
+const storage = openStorage();
+const stored = recall(SESSION);
+
+export const visitor = {
+  playerId: String(stored.playerId ?? ""),
+  name: String(stored.name ?? ""),
+  /** Called when any of this changes. */
+  changed: () => {},
+};
+
+export const client = new Kifu({
+  token: stored.token,
+  patience: Number.POSITIVE_INFINITY,
+  storage,
+  onConnection: showConnection,
+});
+
+/** @type {Promise<void> | undefined} */
+let signingIn;
+
+/** Learns the name, and drops a token that this server no longer takes. */
+export async function recognise() {
+  if (!client.token) return;
+  try {
+    const { playerId, name } = await client.request("GET", "/v1/players/me", {}, { patience: 0 });
+    become({ playerId, name, token: client.token });
+  } catch (error) {
+    if (error instanceof KifuError && error.code === "UNAUTHENTICATED") become({});
+  }
+}
+
+/** @param {string} [name] For a new guest. One is made up if it is empty. */
+export async function signIn(name) {
+  // Another tab may have made the guest since this one was opened.
+  if (!client.token) become(recall(SESSION));
+  if (client.token) return;
+  signingIn ??= client.signInAsGuest(name?.trim() || madeUpName()).then(become);
+  await signingIn.finally(() => {
+    signingIn = undefined;
+  });
+}
+
+/** @param {string} name */
+export async function rename(name) {
+  await signIn(name);
+  if (visitor.name === name) return;
+  const player = await client.request("POST", "/v1/players/me/name", { name });
+  become({ ...player, token: client.token });
+}
+
+export async function erase() {
+  await client.request("DELETE", "/v1/players/me");
+  become({});
+}
+
+/**
+ * @param {"theme" | "language"} name
+ * @param {string} value
+ * @returns {boolean} Whether it will be remembered.
+ */
+export function prefer(name, value) {
+  return remember("kifu.preferences", { ...recall("kifu.preferences"), [name]: value });
+}
+
+/** @param {{playerId?: string, name?: string, token?: string}} session */
+function become({ playerId = "", name = "", token = "" }) {
+  Object.assign(visitor, { playerId, name });
+  client.token = token;
+  if (!remember(SESSION, token ? { playerId, name, token } : {}) && token) {
+    become({});
+    throw new Error(
+      say(
+        "Your browser won't let this site store anything, so it can't keep your seat. Allow it, and try again.",
+        "ブラウザがこのサイトのデータ保存を許可していないため、席を保てません。許可してからやり直してください。",
+      ),
+    );
+  }
+  visitor.changed();
+}
+
+function madeUpName() {
+  const words = [MOODS, CREATURES].map((some) => some[Math.floor(Math.random() * some.length)]);
+  return words.join(say(" ", ""));
+}
+
+function openStorage() {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {string} key */
+function recall(key) {
+  try {
+    return JSON.parse(storage?.getItem(key) ?? "") ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/**
+ * @param {string} key
+ * @param {object} value
+ */
+function remember(key, value) {
+  try {
+    storage?.setItem(key, JSON.stringify(value));
+    return Boolean(storage);
+  } catch {
+    return false;
+  }
+}

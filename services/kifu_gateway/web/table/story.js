@@ -1,0 +1,76 @@
+// The history in sentences.
+
+import { html } from "../kit.js";
+import { say } from "../shell/language.js";
+
+/** @import { Entry } from "../contract.js" */
+
+export class Story {
+  #list = html("ol", { tabindex: 0, "aria-label": say("History", "棋譜") });
+  element = html(
+    "section",
+    { key: "story", class: "kifu-story card" },
+    html("h2", {}, say("History", "棋譜")),
+    this.#list,
+  );
+  /** @type {Entry[]} */
+  #told = [];
+  #names = "";
+  #onChoice;
+
+  /** @param {(version: number) => void} [onChoice] Makes each entry a button. */
+  constructor(onChoice) {
+    this.#onChoice = onChoice;
+  }
+
+  /**
+   * Draws only what is new, and follows the end unless the reader has scrolled away from it.
+   * @param {Entry[]} entries
+   * @param {string[]} names
+   */
+  show(entries, names) {
+    const list = this.#list;
+    const following = list.scrollHeight - list.scrollTop - list.clientHeight < 60;
+    const grew = entries[this.#told.length - 1] === this.#told.at(-1);
+    const from = grew && this.#names === names.join("\n") ? this.#told.length : 0;
+    const items = entries.slice(from).map((entry) => this.#item(entry, names));
+    if (from) list.append(...items);
+    else list.replaceChildren(...items);
+    [this.#told, this.#names] = [[...entries], names.join("\n")];
+    if (following && !this.#onChoice) list.scrollTop = list.scrollHeight;
+  }
+
+  /** @param {number} version */
+  mark(version) {
+    const [list, item] = [this.#list, this.#list.children[version - 1]];
+    list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    if (!(item instanceof HTMLElement)) return;
+    item.ariaCurrent = "step";
+    list.scrollTop = item.offsetTop - (list.clientHeight - item.offsetHeight) / 2;
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {string[]} names
+   */
+  #item(entry, names) {
+    const { version, sentences } = entry;
+    const onChoice = this.#onChoice;
+    const lines = sentences.map(({ parts }) =>
+      html(
+        "span",
+        {},
+        parts.map(
+          ({ text, seat = 0 }) => text ?? html("bdi", {}, names[seat] || say("Someone", "誰か")),
+        ),
+      ),
+    );
+
+    const row = [html("small", {}, version), html("span", { class: "lines" }, lines)];
+    return html(
+      "li",
+      { hidden: lines.length === 0 },
+      onChoice ? html("button", { tabindex: -1, onclick: () => onChoice(version) }, row) : row,
+    );
+  }
+}
