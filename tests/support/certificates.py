@@ -19,7 +19,7 @@ class Certificates(NamedTuple):
     tls_key: Path
 
 
-def make_certificates(folder):
+def make_certificates(folder, addresses=("127.0.0.1",)):
     folder.mkdir(parents=True, exist_ok=True)
     ca_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
     now = datetime.now(UTC)
@@ -43,7 +43,7 @@ def make_certificates(folder):
 
     signs_certificates = x509.KeyUsage(*[False] * 5, True, True, False, False)
     authority = x509.BasicConstraints(ca=True, path_length=0)
-    loopback = [x509.DNSName("localhost"), x509.IPAddress(ip_address("127.0.0.1"))]
+    loopback = [x509.DNSName("localhost"), *(x509.IPAddress(ip_address(a)) for a in addresses)]
     files = Certificates(folder / "ca.pem", folder / "cert.pem", folder / "key.pem")
     files.tls_ca.write_bytes(
         certify("test authority", ca_key.public_key(), authority, signs_certificates)

@@ -11,10 +11,12 @@ import typer
 from kifu._accounts import admin_log, server_keys
 from kifu._accounts.server_keys import AUDIT_SCOPE, HOST_SCOPES
 from kifu._errors import SetupError
+from kifu._games import installed_game_ids
 from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
 from kifu._time import now_ms
 from kifu.rules._game import GAME_ID
+from kifu_cli import handouts
 from kifu_cli.data_folder import DataFolder
 from kifu_cli.deployment import (
     AccountsDbOption,
@@ -26,6 +28,10 @@ from kifu_cli.deployment import (
 )
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, help="Server keys, and the key ring.")
+
+GamesArgument = Annotated[
+    list[str] | None, typer.Argument(help="The games' ids; every installed one by default.")
+]
 
 
 @app.command()
@@ -154,6 +160,31 @@ def split(
             raise SetupError(f"{service!r} is not the name of a service.")
         ring.part_for(service).save(path := folder / service / "keys.json")
         typer.echo(path)
+
+
+@app.command()
+def for_compose(
+    folder: Annotated[Path, typer.Argument(help="Where to write a folder for each container.")],
+    games: GamesArgument = None,
+    data: DataOption = None,
+    key_file: KeyFileOption = None,
+) -> None:
+    """Write the secrets of docker-compose.yml's containers. The first time, it makes the ring."""
+    settings = locate(data, key_file=key_file)
+    ring = handouts.write_for_compose(settings, folder, games or installed_game_ids())
+    typer.echo(f"Handed out key ring {ring.id} in {folder}.")
+
+
+@app.command()
+def for_kubernetes(
+    games: GamesArgument = None,
+    namespace: Annotated[str, typer.Option(help="The deployment's namespace.")] = "kifu",
+    data: DataOption = None,
+    key_file: KeyFileOption = None,
+) -> None:
+    """Print the Secrets of deploy/kubernetes, to pipe into `kubectl apply`."""
+    settings = locate(data, key_file=key_file)
+    typer.echo(handouts.kubernetes_secrets(settings, games or installed_game_ids(), namespace))
 
 
 @app.command()

@@ -1,0 +1,30 @@
+# Its Secrets come from `kifu keys for-kubernetes`. See docs/deploy.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: kifu
+resources:
+  - namespace.yaml
+  - network-policies.yaml
+  - nats.yaml
+  - postgres.yaml
+  - gateway.yaml
+  - projection.yaml
+  - workers.yaml
+  - bossa.yaml
+  - household.yaml
+  - kakomist.yaml
+configMapGenerator:
+  - name: settings
+    literals:
+      - KIFU_KEY_FILE=/run/kifu/keys.json
+      - KIFU_NATS_URL=nats://nats-0.nats:4222,nats://nats-1.nats:4222,nats://nats-2.nats:4222
+      - KIFU_NATS_REPLICAS=3
+      - KIFU_ACCOUNTS_DB=postgresql://accounts@postgres/accounts
+      - KIFU_PROJECTION_DB=postgresql://projection@postgres/projection
+      - KIFU_GAMES=bossa=bossa:50051 household=household:50051 kakomist=kakomist:50051
+      - KIFU_PROJECTION=projection:50051
+      # Time for load balancers and DNS to stop naming a pod that is on its way out.
+      - KIFU_DRAIN_SECONDS=10
+patches:
+  - path: every-service.yaml
+    target: {kind: Deployment}

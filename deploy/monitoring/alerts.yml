@@ -1,0 +1,90 @@
+# docs/operations.md says what to do about each.
+groups:
+  - name: kifu
+    rules:
+      - alert: KifuNoGateway
+        expr: absent(kifu_sockets)
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: No gateway answers.}
+      - alert: KifuNoProjection
+        expr: absent(kifu_projection_lag_entries)
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: No projection follows the log.}
+      - alert: KifuNoWorkers
+        expr: absent(kifu_bot_turns_waiting)
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "No workers answer, so bots, clocks and webhooks stand still."}
+      - alert: KifuGameDown
+        expr: min by (game) (kifu_game_up) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "A gateway has no ready replica of {{ $labels.game }}."}
+      - alert: KifuLogDown
+        expr: max by (game) (kifu_log_up) == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations: {summary: "No replica of {{ $labels.game }} can reach the log."}
+      - alert: KifuRequestsFailing
+        expr: |
+          sum(rate(kifu_request_failures_total{code=~"UNAVAILABLE|INTERNAL"}[5m]))
+            > 0.01 * sum(rate(kifu_request_seconds_count[5m]))
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: Over one request in a hundred fails through no fault of its caller.}
+      - alert: KifuMovesSlow
+        expr: |
+          histogram_quantile(0.99,
+            sum by (le) (rate(kifu_request_seconds_bucket{method="MakeMove"}[5m]))) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: One move in a hundred takes over half a second.}
+      - alert: KifuAppendsSlow
+        expr: |
+          histogram_quantile(0.99,
+            sum by (game, le) (rate(kifu_append_seconds_bucket[5m]))) > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "Entries of {{ $labels.game }} are slow to reach the disk."}
+      - alert: KifuManyConflicts
+        expr: |
+          sum by (game) (rate(kifu_conflicts_total[5m]))
+            > 0.05 * sum by (game) (rate(kifu_entries_total[5m]))
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "Replicas of {{ $labels.game }} compete for the same matches."}
+      # These two stay on until the process restarts, because the damage stays too.
+      - alert: KifuMatchDamaged
+        expr: sum by (game) (kifu_damaged_matches_total) > 0
+        labels: {severity: critical}
+        annotations: {summary: "A match of {{ $labels.game }} has an entry that can't be loaded."}
+      - alert: KifuMatchSetAside
+        expr: sum by (game) (kifu_projection_set_aside_total) > 0
+        labels: {severity: critical}
+        annotations: {summary: "The projection has stopped following a match of {{ $labels.game }}."}
+      - alert: KifuRulesFailing
+        expr: sum by (game) (increase(kifu_rules_failures_total[15m])) > 0
+        labels: {severity: warning}
+        annotations: {summary: "The code of {{ $labels.game }} has raised an error."}
+      - alert: KifuProjectionBehind
+        expr: min by (game) (kifu_projection_lag_entries) > 5000
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Lists and ratings of {{ $labels.game }} trail the log."}
+      - alert: KifuWorkersBehind
+        expr: min by (game) (kifu_workers_lag_entries) > 5000
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Bots and clocks of {{ $labels.game }} trail the log."}
+      - alert: KifuBotsWaiting
+        expr: max(kifu_bot_turns_waiting) > 100
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: Bots can't keep up with their turns.}
+      - alert: KifuWebhookBacklog
+        expr: max(kifu_webhook_backlog) > 1000
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: Webhooks are piling up undelivered.}

@@ -1,0 +1,35 @@
+"""What the alerts and the dashboard ask Prometheus."""
+
+import json
+import re
+
+import yaml
+
+from tests.deploy.validators import ROOT
+
+MONITORING = ROOT / "deploy" / "monitoring"
+
+_WORDS = {"absent", "avg", "by", "histogram_quantile", "increase", "max", "min", "rate", "sum"}
+
+
+def alerts():
+    (group,) = yaml.safe_load((MONITORING / "alerts.yml").read_text())["groups"]
+    return {rule["alert"]: rule for rule in group["rules"]}
+
+
+def dashboard_queries():
+    panels = json.loads((MONITORING / "dashboard.json").read_text())["panels"]
+    queries = [target["expr"] for panel in panels for target in panel.get("targets", ())]
+    return [query.replace("$__rate_interval", "1m").replace("$game", ".+") for query in queries]
+
+
+def selectors(query):
+    """Each metric in it, with the labels that it must have and a pattern for each one's value."""
+    grouped = re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", query)))
+    bare = re.sub(r"by \(.*?\)|\[.*?\]", "", query)
+    for name, matchers in re.findall(r"([a-z_]\w*)(?:\{(.*?)\})?", bare):
+        if name not in _WORDS:
+            yield (
+                name,
+                dict.fromkeys(grouped, ".+") | dict(re.findall(r'(\w+)=~?"(.*?)"', matchers)),
+            )

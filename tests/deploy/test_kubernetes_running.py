@@ -1,0 +1,256 @@
+"""The TLS overlay's pods, run as processes: three NATS nodes, and one replica of each service."""
+
+import json
+import re
+import ssl
+from contextlib import closing
+
+import grpc
+import httpx
+import psycopg
+import pytest
+from google.protobuf import message_factory
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
+from websockets.sync.client import connect
+
+from kifu._keyring import KeyRing
+from kifu._links.projection import PROJECTION_SERVICE
+from kifu._service.server import GAME_SERVICE
+from kifu.v1 import requests_pb2
+from kifu.v1.gateway_pb2_grpc import GatewayServiceStub
+from tests.deploy.containers import PLATFORM, Container, Machine
+from tests.deploy.validators import kustomized, of_kind
+from tests.support.api import eventually, ok
+from tests.support.certificates import make_certificates
+from tests.support.deployment import environment, kifu
+
+NODES = [f"nats-{n}.nats" for n in range(3)]
+SERVICES = ["bossa", *PLATFORM]
+# As an operator would set them in an overlay. One game is enough here.
+OWN_SETTINGS = {
+    "KIFU_GAMES": "bossa=bossa:50051",
+    "KIFU_RATE_LIMIT": "0",
+    "KIFU_LOG_LEVEL": "debug",
+}
+TLS_FILES = {"tls_ca": "ca.crt", "tls_cert": "tls.crt", "tls_key": "tls.key"}
+
+
+def pod(folder, name, workload, secrets, settings):
+    """As the kubelet would fill in its environment and its volumes."""
+    spec = workload["spec"]["template"]["spec"]
+    (container,) = spec["containers"]
+    env = settings | OWN_SETTINGS if container.get("envFrom") else {}
+    for variable in container.get("env", ()):
+        if secret := variable.get("valueFrom", {}).get("secretKeyRef"):
+            env[variable["name"]] = secrets[secret["name"]][secret["key"]]
+        else:
+            env[variable["name"]] = variable.get("value", name)
+    volumes, mounts = {volume["name"]: volume for volume in spec["volumes"]}, {}
+    for mount in container["volumeMounts"]:
+        (path := folder / name / mount["name"]).mkdir(parents=True)
+        mounts[mount["mountPath"]] = path
+        if secret := volumes.get(mount["name"], {}).get("secret"):
+            files = secrets[secret["secretName"]]
+            for key in [item["key"] for item in secret.get("items", ())] or files:
+                (path / key).write_text(files[key])
+    mounts.pop("/tmp", None)
+    words = container.get("command", []) + container.get("args", [])
+    words = [re.sub(r"\$\((\w+)\)", lambda found: env[found[1]], word) for word in words]
+    return Container.of(container["image"], words, env, mounts)
+
+
+@pytest.fixture(scope="module")
+def machine(tmp_path_factory):
+    folder, resources = tmp_path_factory.mktemp("kubernetes"), kustomized("tls")
+    with Machine(folder) as machine:
+        machine.ring = KeyRing.new()
+        machine.ring.save(folder / "keys.json")
+        tls = environment(**{name: f"/run/tls/{file}" for name, file in TLS_FILES.items()})
+        printed = kifu("keys", "for-kubernetes", "--key-file", folder / "keys.json", env=tls)
+        items = of_kind(json.loads(printed.stdout)["items"], "Secret")
+        machine.secrets = secrets = {name: item["stringData"] for name, item in items.items()}
+        addresses = ["127.0.0.1", *machine.addresses]
+        machine.inner, machine.public, machine.other = (
+            make_certificates(folder / name, addresses) for name in ("inner", "public", "other")
+        )
+        for name, made in (("internal-tls", machine.inner), ("public-tls", machine.public)):
+            secrets[name] = {TLS_FILES[k]: path.read_text() for k, path in made._asdict().items()}
+        trust = ssl.create_default_context(cafile=machine.inner.tls_ca)
+        trust.load_verify_locations(machine.public.tls_ca)
+        machine.http.close()
+        machine.http = httpx.Client(verify=trust, timeout=60, trust_env=False)
+        machine.scheme = "https"
+
+        workloads = of_kind(resources, "Deployment", "StatefulSet")
+        (settings,) = [found["data"] for found in of_kind(resources, "ConfigMap").values()]
+        for host in [*NODES, "postgres", *SERVICES]:
+            name = host.partition(".")[0]
+            workload = workloads[name.partition("-")[0]]
+            machine.containers[host] = pod(folder / "pods", name, workload, secrets, settings)
+        for node in NODES:
+            machine.start(node)
+        machine.start_postgres(machine.containers["postgres"])
+        for name in SERVICES:
+            machine.start(name)
+        machine.wait_until_ready(*SERVICES)
+        yield machine
+
+
+def channel(machine, name, authority):
+    trust = grpc.ssl_channel_credentials(authority.tls_ca.read_bytes())
+    options = [("grpc.enable_http_proxy", 0)]
+    return grpc.secure_channel(f"{machine.address(name)}:50051", trust, options)
+
+
+def health(opened):
+    return health_pb2_grpc.HealthStub(opened).Check(health_pb2.HealthCheckRequest(), timeout=60)
+
+
+def test_a_match_is_played_and_kept_on_three_nodes_that_sync_every_write(machine):
+    table = machine.table("bossa")
+    assert table.play()["status"] == "STATUS_ENDED"
+    eventually(lambda: table.id in machine.caller().get("/v1/matches", status="STATUS_ENDED").text)
+    (nats,) = of_kind(kustomized("tls"), "StatefulSet")["nats"]["spec"]["template"]["spec"][
+        "containers"
+    ]
+    for node in NODES:
+        for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+            machine.wait_for(node, nats[probe]["httpGet"]["path"], 8222, "http")
+        found = machine.get(node, "/jsz?streams=1&config=1", 8222, "http").json()
+        assert found["config"]["sync_always"]
+        (stream,) = found["account_details"][0]["stream_detail"]
+        assert stream["config"]["num_replicas"] == 3
+        assert stream["state"]["messages"] > 0
+
+
+def test_the_public_ports_speak_tls_and_nothing_else(machine):
+    guest, address = machine.guest(), machine.address("gateway")
+    trust = ssl.create_default_context(cafile=machine.public.tls_ca)
+    with connect(f"wss://{address}:8080/v1/live", ssl=trust, proxy=None) as live:
+        live.send(json.dumps({"id": 1, "signIn": {"token": guest.token}}))
+        assert guest.id in live.recv(60)
+    with channel(machine, "gateway", machine.public) as opened:
+        games = GatewayServiceStub(opened).ListGames(requests_pb2.ListGamesRequest()).games
+    assert [game.id for game in games] == ["bossa"]
+
+
+@pytest.mark.parametrize("name", SERVICES)
+def test_no_port_answers_in_the_clear_or_passes_for_another_authority(machine, name):
+    address, wrong = machine.address(name), ssl.create_default_context(cafile=machine.other.tls_ca)
+    assert machine.get(name, "/healthz").is_success
+    assert machine.get(name, "/healthz", scheme="http") is None
+    with pytest.raises(httpx.ConnectError, match="CERTIFICATE_VERIFY_FAILED"):
+        httpx.get(f"https://{address}:8080/healthz", verify=wrong, trust_env=False)
+    if name != "workers":
+        clear = grpc.insecure_channel(f"{address}:50051", [("grpc.enable_http_proxy", 0)])
+        for refused in (clear, channel(machine, name, machine.other)):
+            with closing(refused), pytest.raises(grpc.RpcError, match="UNAVAILABLE"):
+                health(refused)
+
+
+def test_every_connection_to_the_stores_is_encrypted(machine):
+    with psycopg.connect(machine.postgres.url) as database:
+        links = database.execute(
+            "SELECT DISTINCT usename, ssl FROM pg_stat_activity JOIN pg_stat_ssl USING (pid)"
+            " WHERE usename <> 'kifu'"
+        )
+        assert sorted(links) == [("accounts", True), ("projection", True)]
+    reports = [machine.get(node, "/connz", 8222, "http").json() for node in NODES]
+    clients = [client for report in reports for client in report["connections"]]
+    assert [client.get("tls_version") for client in clients] == ["1.3"] * 3
+    assert machine.get(NODES[0], "/varz", 8222, "http").json()["cluster"]["tls_verify"]
+
+
+def test_a_service_that_trusts_another_authority_uses_no_link(machine):
+    (elsewhere := machine.folder / "elsewhere").mkdir()
+    for kind, file in TLS_FILES.items():
+        (elsewhere / file).write_text(getattr(machine.other, kind).read_text())
+    mistrust = {"/run/tls": elsewhere}
+    machine.start("doubter", machine.containers["gateway"].changed(mistrust))
+    game = machine.run(machine.containers["bossa"].changed(mistrust), text=True)
+    assert game.returncode == 1
+    assert re.search(r"The certificate of NATS at \S+ is not trusted", game.stderr)
+
+    assert "bossa: Its service can't be reached" in eventually(lambda: machine.unready("doubter"))
+    stranger = machine.caller(gateway="doubter")
+    assert stranger.get("/v1/matches").status_code == 503
+    assert stranger.post("/v1/players", name="Guest").status_code == 503
+    assert re.search(
+        "accounts database failed.*certificate verify failed", machine.output("doubter")
+    )
+    machine.kill("doubter")
+
+
+@pytest.mark.parametrize(
+    ("name", "service"), [("bossa", GAME_SERVICE), ("projection", PROJECTION_SERVICE)]
+)
+def test_a_service_refuses_every_call_without_the_deployments_credential(machine, name, service):
+    def status(method, token):
+        path, login = f"/{service.full_name}/{method.name}", [("authorization", f"Bearer {token}")]
+        empty = message_factory.GetMessageClass(method.input_type)().SerializeToString()
+        options = {"metadata": None if token is None else login, "timeout": 60}
+        try:
+            if method.client_streaming:
+                next(opened.stream_stream(path)(iter([empty]), **options))
+            else:
+                opened.unary_unary(path)(empty, **options)
+        except grpc.RpcError as error:
+            return error.code().name
+        return "OK"
+
+    wrong = [None, "", machine.guest().token, KeyRing.new().service_credential]
+    with channel(machine, name, machine.inner) as opened:
+        for method in service.methods:
+            assert {status(method, token) for token in wrong} == {"UNAUTHENTICATED"}, method.name
+            assert status(method, machine.ring.service_credential) != "UNAUTHENTICATED"
+        assert health(opened).status == health_pb2.HealthCheckResponse.SERVING
+        asked = iter([reflection_pb2.ServerReflectionRequest(list_services="")])
+        answer = next(reflection_pb2_grpc.ServerReflectionStub(opened).ServerReflectionInfo(asked))
+    assert service.full_name in [found.name for found in answer.list_services_response.service]
+
+
+def test_stopping_services_say_so_and_serve_until_they_have_drained(machine):
+    draining = {"KIFU_DRAIN_SECONDS": "240"}
+    machine.start("bossa-2", machine.containers["bossa"].changed(**draining))
+    only_it = {"KIFU_GAMES": "bossa=bossa-2:50051"}
+    machine.start("gateway-2", machine.containers["gateway"].changed(**draining, **only_it))
+    machine.wait_until_ready("bossa-2", "gateway-2")
+    table = machine.table("bossa", "gateway-2")
+    for name, authority in (("gateway-2", machine.public), ("bossa-2", machine.inner)):
+        machine.processes[name].terminate()
+        assert eventually(lambda name=name: machine.unready(name)) == "It is stopping.\n"
+        assert machine.get(name, "/healthz").is_success
+        with channel(machine, name, authority) as opened:
+            eventually(lambda: health(opened).status == health_pb2.HealthCheckResponse.NOT_SERVING)
+    assert table.play(moves=2)["version"] == 5
+    machine.kill("gateway-2")
+    machine.kill("bossa-2")
+
+
+def test_no_secret_reaches_a_log_even_at_debug_level(machine):
+    made = machine.run(machine.containers["gateway"], ["kifu", "keys", "create"], text=True)
+    host = machine.caller(made.stdout.strip())
+    minted = ok(host.post("/v1/tokens", externalId="someone"))["token"]
+    # Its receiver refuses it, so that a failed delivery is logged.
+    receiver = f"http://{machine.address(NODES[0])}:8222/hook?code=receivers-own-secret"
+    webhook = ok(host.post("/v1/webhooks", url=receiver))
+    guest = machine.guest()
+    private = ok(guest.create("bossa", private=True))
+    ok(machine.caller().get(f"/v1/matches/{private['matchId']}", inviteCode=private["inviteCode"]))
+    table = machine.table("bossa")
+    table.play(moves=2)
+    ok(host.command(table.id, "abort"))
+    for token in (minted + "x", host.token[:-1], f"{guest.token} {guest.token}"):
+        assert machine.caller(token).create("bossa").status_code == 401
+    deliveries = f"/v1/webhooks/{webhook['webhookId']}/deliveries"
+    eventually(lambda: any(one["attempts"] for one in ok(host.get(deliveries))["deliveries"]))
+
+    handed_out = json.dumps({k: v for k, v in machine.secrets.items() if not k.endswith("tls")})
+    secrets = re.findall("[0-9a-f]{64}", machine.ring.encode().decode() + handed_out)
+    secrets += [host.token[:-1], minted, guest.token, private["inviteCode"], "receivers-own-secret"]
+    secrets += [player.token for player in table.players] + [webhook["secret"].partition("_")[2]]
+    logs = {name: machine.output(name) for name in machine.processes}
+    logs |= {"postgres": (machine.postgres.folder / "postgres.log").read_text(), "cli": made.stderr}
+    assert '"level": "debug"' in logs["bossa"]
+    assert [(name, s) for name, text in logs.items() for s in secrets if s[-16:] in text] == []
