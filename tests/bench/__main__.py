@@ -1,0 +1,80 @@
+"""Kifu's benchmarks, side by side in one run. docs/performance.md explains each part."""
+
+import argparse
+import json
+import os
+import platform
+import subprocess
+import sys
+
+from tests.bench import cold, moves, race, scale, soak
+from tests.bench.report import Targets, print_rows
+from tests.bench.systems import install_peers
+
+
+def _script(module, options):
+    """In a process of its own, which starts with clean memory."""
+    command = [sys.executable, "-m", f"tests.bench.{module}", "--json"]
+    command += ["--small"] * options.small
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def lists(options, targets):
+    result = _script("lists", options)
+    few, many = result["few"], result["many"]
+    print("\nA page of a list, in ms\n")
+    rows = [[p["page"], f"{p['fewMs']:.2f}", f"{p['manyMs']:.2f}"] for p in result["pages"]]
+    print_rows([["", f"{few:,} matches", f"{many:,} matches"], *rows])
+    targets.at_most(f"The worst page, {many:,} / {few:,} matches", [result["worstRatio"]], 2, 1)
+
+
+def audit(options, targets):
+    result, rows = _script("audit", options), [["", "entries", "entries/s", "peak MB"]]
+    for job in ("verify", "rebuild", "audit"):
+        for run in (result[job]["small"], result[job]["large"]):
+            figures = run["entries"], run["entriesPerSecond"], run["peakBytes"] / 1e6
+            rows.append([job, *(f"{figure:,.0f}" for figure in figures)])
+    print("\nVerifying, rebuilding, and an audit that does both\n")
+    print_rows(rows)
+    for job in ("verify", "rebuild"):
+        own = result[job]
+        if options.live_entries:
+            faster = own["large"]["entriesPerSecond"] / options.live_entries
+            targets.at_least(f"Entries/s, {job} / live play", [faster], 5)
+        targets.at_most(f"Time an entry, {job}, 10 times the log", [own["timePerEntryRatio"]], 1.3)
+        targets.at_most(f"Memory, {job}, 10 times the log", [own["memoryRatio"]], 1.3)
+
+
+PARTS = {
+    "race": race.flat_out,
+    "steady": race.steady,
+    "matches": scale.many_matches,
+    "crowd": scale.crowd,
+    "moves": moves.move_costs,
+    "cold": cold.cold_loads,
+    "lists": lists,
+    "audit": audit,
+    "soak": soak.soak,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all but soak by default")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=8, help="measured in each run")
+    parser.add_argument("--small", action="store_true", help="only show that it runs")
+    options = parser.parse_args(namespace=argparse.Namespace(live_entries=None))
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    install_peers()
+    print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
+    targets = Targets()
+    for name in options.parts or list(PARTS)[:-1]:
+        PARTS[name](options, targets)
+    targets.print()
+    sys.exit(targets.missed)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+// Kifu's live socket, in protobuf or in JSON.
+
+import { fileURLToPath } from "node:url";
+import protobuf from "protobufjs";
+import { connect } from "./wire.js";
+
+const PROTO = fileURLToPath(new URL("../../../../proto/", import.meta.url));
+
+const root = new protobuf.Root();
+root.resolvePath = (_, file) => (file.startsWith("google/") ? file : PROTO + file);
+root.loadSync(["kifu/v1/live.proto", "kifu_bossa/v1/bossa.proto"]).resolveAll();
+
+export const type = (name) => root.lookupType(name);
+const Request = type("kifu.v1.LiveRequest");
+const Response = type("kifu.v1.LiveResponse");
+
+export class KifuSocket {
+  /** By match id: what to call with each update. */
+  watchers = new Map();
+  #waiting = new Map();
+  #lastId = 0;
+
+  static async signedIn(port, token, json = false) {
+    const live = new KifuSocket();
+    live.json = json;
+    live.socket = await connect(port, "/v1/live", (data) => live.#receive(data));
+    live.socket.on("close", (code) => {
+      throw new Error(`the socket closed with ${code}`);
+    });
+    await live.ask({ signIn: { token } });
+    return live;
+  }
+
+  ask(request) {
+    request.id = ++this.#lastId;
+    this.socket.send(this.json ? JSON.stringify(request) : Request.encode(request).finish());
+    return new Promise((resolve) => this.#waiting.set(request.id, resolve));
+  }
+
+  #receive(data) {
+    const response = this.json ? JSON.parse(data) : Response.decode(data);
+    if (response.error || response.watchFailed) throw new Error(JSON.stringify(response));
+    if (response.update) {
+      this.watchers.get(response.update.matchId)(response.update);
+    } else {
+      this.#waiting.get(response.id)(response);
+      this.#waiting.delete(response.id);
+    }
+  }
+}

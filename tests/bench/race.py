@@ -1,0 +1,41 @@
+"""Kifu and its peers at 100 Bossa matches at once: flat out, and at 300 moves a second."""
+
+from statistics import median
+
+from tests.bench.report import print_runs, ratios
+from tests.bench.systems import SYSTEMS, play
+
+KIFUS = ("kifu serve", "kifu up")
+MEMORY, FILES = "boardgame.io, memory", "boardgame.io, files"
+
+
+def repeat(options, **load):
+    """The systems take turns, so that a slow spell of the machine falls on all alike."""
+    runs = {name: [] for name in SYSTEMS}
+    for _ in range(options.repeats):
+        for name, system in SYSTEMS.items():
+            with system.running() as server:
+                figures, reached = play(server, seconds=options.seconds, warm_up=2, **load)
+                server.check(reached)
+            runs[name].append(figures)
+    return runs
+
+
+def flat_out(options, targets):
+    runs = repeat(options)
+    print_runs("100 matches at once, flat out", runs)
+    print("\nEach of Kifu's logs passed its audit after kill -9, and held every counted move.")
+    for name in KIFUS:
+        against = {peer: ratios(runs[name], runs[peer], "moves/s") for peer in (MEMORY, FILES)}
+        targets.at_least(f"Moves/s, {name} / {MEMORY}", against[MEMORY], 1.2, 2)
+        targets.at_least(f"Moves/s, {name} / {FILES}", against[FILES], 4, 7)
+    options.live_entries = max(median(run["entries/s"] for run in runs[name]) for name in KIFUS)
+
+
+def steady(options, targets):
+    runs = repeat(options, rate=300)
+    columns = ["moves/s", "CPU µs/move", "p50 ms", "p99 ms", "memory MB"]
+    print_runs("100 matches at once, at 300 moves a second", runs, columns)
+    for name in KIFUS:
+        against = ratios(runs[name], runs[FILES], "p99 ms")
+        targets.at_most(f"p99 at 300/s, {name} / {FILES}", against, 1, 0.5)

@@ -1,0 +1,170 @@
+"""The servers under test, and one run of the load generator against one."""
+
+import asyncio
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import jwt
+import psutil
+
+from kifu._ids import new_player_id
+from kifu._keyring import KeyFile
+from kifu_cli.deployment import locate, reach
+from tests.support.deployment import Deployment
+from tests.support.ports import free_port
+
+PEERS = Path(__file__).parent / "peers"
+NODE_ENV = os.environ | {"NODE_ENV": "production"}
+
+
+def install_peers():
+    if not shutil.which("npm"):
+        raise SystemExit("The benchmark needs Node.js 20 or newer, with npm.")
+    installed, lock = PEERS / "node_modules" / ".package-lock.json", PEERS / "package-lock.json"
+    if not installed.exists() or installed.stat().st_mtime < lock.stat().st_mtime:
+        command = ["npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts"]
+        subprocess.run(command, cwd=PEERS, check=True, capture_output=True)
+
+
+@contextlib.contextmanager
+def node(script, *arguments, plan=None):
+    command = ["node", PEERS / script, *map(str, arguments)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, env=NODE_ENV, text=True, **pipes) as process:
+        try:
+            process.stdin.write(json.dumps(plan))
+            process.stdin.close()
+            yield process
+        finally:
+            process.kill()
+
+
+def expect(process, word):
+    if not any(line.strip() == word for line in process.stdout):
+        raise RuntimeError(f"{process.args[1].name} ended before it said {word!r}")
+
+
+class Server:
+    def cpu_seconds(self):
+        return sum(sum(process.cpu_times()[:2]) for process in self.processes())
+
+    def memory(self):
+        """Pages that its processes share are counted once, where the system can tell."""
+        infos = [process.memory_full_info() for process in self.processes()]
+        return sum(getattr(info, "pss", info.rss) for info in infos)
+
+    def check(self, reached):
+        """The peers keep no log to check."""
+
+
+@dataclass
+class Peer(Server):
+    client: str
+    script: str
+    with_files: bool = False
+
+    @contextlib.contextmanager
+    def running(self):
+        self.port = free_port()
+        with tempfile.TemporaryDirectory() as folder:
+            arguments = [self.port, folder][: 1 + self.with_files]
+            with node(f"servers/{self.script}", *arguments) as self._process:
+                expect(self._process, "ready")
+                yield self
+
+    def processes(self):
+        return [psutil.Process(self._process.pid)]
+
+    def plan(self, players):
+        return {"client": self.client, "port": self.port}
+
+
+@dataclass
+class Kifu(Server):
+    """As shipped, but for rate limits, which a load generator would trip."""
+
+    mode: str
+    json: bool = False
+
+    @contextlib.contextmanager
+    def running(self):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            Deployment(Path(folder), self.mode) as self.deployment,
+        ):
+            yield self
+
+    def processes(self):
+        return self.deployment.processes()
+
+    def plan(self, players):
+        """Signing up is no part of the work, so tokens are made from the key ring."""
+        keys = KeyFile(self.deployment.data / "keys.json", "gateway").ring.current()
+        claims, key = {"iss": "kifu", "exp": int(time.time()) + 3600}, bytes.fromhex(keys.token)
+        tokens = [
+            jwt.encode(claims | {"sub": new_player_id()}, key, "HS256", {"kid": keys.id})
+            for _ in range(players)
+        ]
+        port = self.deployment.ports[0]
+        return {"client": "kifu", "port": port, "tokens": tokens, "json": self.json}
+
+    def check(self, reached):
+        """After `kill -9`, the log must pass its audit and hold every move that was counted."""
+        self.deployment.kill()
+        audit = self.deployment.operate("audit")
+        if audit.returncode:
+            raise RuntimeError(f"The audit failed:\n{audit.stdout}{audit.stderr}")
+        stored = asyncio.run(self._entries_by_match())
+        if lost := [match for match, version in reached.items() if stored.get(match, 0) < version]:
+            raise RuntimeError(f"Moves of {len(lost)} matches are not in the log: {lost[0]}, ...")
+
+    async def _entries_by_match(self):
+        counts, position = {}, 0
+        async with reach(locate(self.deployment.data)) as deployment:
+            while page := await deployment.log.read("bossa", position, 5000):
+                position = page[-1].position
+                for stored in page:
+                    counts[stored.match_id] = counts.get(stored.match_id, 0) + 1
+        return counts
+
+
+SYSTEMS = {
+    "kifu serve": Kifu("serve"),
+    "kifu up": Kifu("up"),
+    "kifu serve, JSON": Kifu("serve", json=True),
+    "boardgame.io, memory": Peer("boardgame.io", "boardgame-io.js"),
+    "boardgame.io, files": Peer("boardgame.io", "boardgame-io.js", with_files=True),
+    "Colyseus": Peer("colyseus", "colyseus.js"),
+}
+
+
+def play(server, *, seconds, warm_up, tables=100, rate=0, players=None, meanwhile=None):
+    """`rate` is in moves a second, and 0 is flat out. `meanwhile` runs in the measured time."""
+    plan = server.plan(players or 2 * tables)
+    plan |= {"tables": tables, "rate": rate, "seconds": seconds, "warmUp": warm_up}
+    with node("load.js", plan=plan) as load:
+        expect(load, "begin")
+        cpu = server.cpu_seconds()
+        if meanwhile:
+            meanwhile()
+        expect(load, "end")
+        cpu, memory = server.cpu_seconds() - cpu, server.memory()
+        result = json.loads(load.stdout.readline())
+    moves = result["moves"]
+    return {
+        "moves/s": moves / result["seconds"],
+        "entries/s": (moves + 3 * result["matches"]) / result["seconds"],
+        "moves a match": moves / max(result["matches"], 1),
+        "CPU µs/move": cpu / moves * 1e6,
+        "generator µs/move": result["ownCpuSeconds"] / moves * 1e6,
+        "p50 ms": result["p50"],
+        "p99 ms": result["p99"],
+        "memory MB": memory / 1e6,
+    }, result["reached"]
