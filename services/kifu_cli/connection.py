@@ -103,6 +103,8 @@ def _in_one_sentence(found: list[str]) -> Iterator[None]:
                 " or name yours with --server."
             )
         raise SetupError(printable(sentence)) from None
+    except UnicodeEncodeError as error:
+        raise SetupError(f"{error.object!a} is not text in this terminal's encoding.") from None
 
 
 def _holder(client: Client) -> Player:

@@ -31,6 +31,10 @@ class AsyncClient(Playing, Reading, Hosting):
     async def get_player(self, player_id: str = "me") -> pb.Player:
         return await self._call(pb.GetPlayerRequest(player_id=player_id), pb.Player)
 
+    async def rename_player(self, name: str) -> pb.Player:
+        """Change a guest's own name."""
+        return await self._call(pb.RenamePlayerRequest(player_id="me", name=name), pb.Player)
+
     async def get_player_statistics(self, player_id: str = "me") -> PlayerStatistics:
         request = pb.GetPlayerStatisticsRequest(player_id=player_id)
         return await self._call(request, PlayerStatistics)

@@ -41,6 +41,7 @@ class Client(Face[AsyncClient]):
     sign_in = blocking(AsyncClient.sign_in)
     sign_in_as_guest = blocking(AsyncClient.sign_in_as_guest)
     get_player = blocking(AsyncClient.get_player)
+    rename_player = blocking(AsyncClient.rename_player)
     get_player_statistics = blocking(AsyncClient.get_player_statistics)
     delete_player = blocking(AsyncClient.delete_player)
 

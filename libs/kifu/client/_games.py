@@ -24,7 +24,7 @@ class GameMessages:
     def __init__(self, game_id: str, schema: GameSchema) -> None:
         self.learnt = LearntSchema(schema)
         self._learnt_classes: dict[str, Any] = self.learnt.by_url
-        self._classes = self._learnt_classes | _installed_classes(game_id)
+        self._classes: dict[str, Any] = self._learnt_classes | _installed_classes(game_id)
         self._move_fields = {
             field.message_type.full_name: field.name
             for field in self.learnt.move.DESCRIPTOR.fields

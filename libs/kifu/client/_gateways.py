@@ -6,6 +6,7 @@ import os
 import random
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from ssl import SSLContext
 from typing import TypeVar
 
@@ -26,7 +27,7 @@ PROTOBUF = "application/x-protobuf"
 JSON = "application/json"
 NETWORK_FAULTS = (aiohttp.ClientError, OSError)
 
-_MOST_CONNECTIONS = 128
+_MOST_IN_FLIGHT = 128
 # With no command id, a second one would register a second webhook.
 _NOT_REPEATABLE = (pb.CreateWebhookRequest,)
 # How a repeat is refused if the attempt whose answer was lost did the work.
@@ -61,6 +62,7 @@ class Gateways:
         self.timeout = timeout
         self._ssl = ssl
         self._session: aiohttp.ClientSession | None = None
+        self._in_flight = asyncio.Semaphore(_MOST_IN_FLIGHT)
         self.closed = False
 
     @property
@@ -70,7 +72,7 @@ class Gateways:
         if self._session is None:
             self._session = aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(
-                    limit=_MOST_CONNECTIONS, keepalive_timeout=10, ssl=self._ssl or True
+                    limit=0, keepalive_timeout=10, ssl=self._ssl or True
                 ),
                 cookie_jar=aiohttp.DummyCookieJar(),
             )
@@ -112,9 +114,11 @@ class Gateways:
         wait = getattr(request, "wait", 0)
         deadline, failures, may_have_landed = math.inf, 0, False
         while True:
-            address = self.address
             try:
-                return await self._attempt(address, http, form, wait)
+                # The address is chosen after the queue, in which a gateway may be found dead.
+                async with nullcontext() if wait else self._in_flight:
+                    address = self.address
+                    return await self._attempt(address, http, form, wait)
             except KifuError as error:
                 if may_have_landed and error.reason in _ALREADY_DONE.get(type(request), ()):
                     return b""
@@ -145,6 +149,7 @@ class Gateways:
                 headers=headers,
                 timeout=timeout,
                 allow_redirects=False,
+                middlewares=[_sent_once] if http.verb == "DELETE" else None,
             ) as response:
                 body = await response.read()
         except NETWORK_FAULTS as fault:
@@ -152,6 +157,18 @@ class Gateways:
         if response.status == 200 and response.content_type == form:
             return body
         raise _refusal(address, response, body)
+
+
+async def _sent_once(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """aiohttp would repeat the request by itself, and so hide that it may have landed."""
+    try:
+        return await send(request)
+    except aiohttp.ClientConnectorError:
+        raise
+    except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
+        raise aiohttp.ClientConnectionError from None
 
 
 def _in_doubt(last: KifuError) -> Unavailable:

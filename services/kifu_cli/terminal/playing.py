@@ -94,9 +94,7 @@ class Sitting:
 
     def _catch_up(self) -> None:
         self._tell_held()
-        while self._seen < self._awaited and self._hold(None):
-            self._tell_held()
-        while self._hold(0):
+        while self._hold(None if self._seen < self._awaited else 0):
             self._tell_held()
 
     def _tell_held(self) -> None:
@@ -200,9 +198,9 @@ class Sitting:
     def _explain(self, error: KifuError) -> None:
         screen, reasons = self._screen, self._screen.game.reasons
         rule = screen.in_language(reasons[error.reason]) if error.reason in reasons else ""
-        screen.say(wording.REFUSED, error.message if screen.language == "en" else rule or error)
-        if screen.language == "en" and rule and rule != error.message:
-            say(rule)
+        # The message is about this very move, but is only in English.
+        parts = [rule, error.message] if screen.language == "en" or not rule else [rule]
+        screen.say(wording.REFUSED, " ".join(dict.fromkeys(filter(None, parts))))
 
     def _obey(self, command: str, rest: str) -> None:
         screen = self._screen
@@ -214,7 +212,8 @@ class Sitting:
                 screen.show_board()
             case "rules":
                 rules = screen.in_language(screen.game.how_to_play)
-                say_wrapped(rules or wording.NO_RULES.into(screen.language))
+                for paragraph in (rules or wording.NO_RULES.into(screen.language)).split("\n"):
+                    say_wrapped(paragraph)
             case "json":
                 if self._send_json(rest):
                     raise _BreakOff

@@ -5,6 +5,7 @@ import shutil
 import sys
 from typing import Any
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text as Words
 
@@ -19,6 +20,8 @@ from kifu_cli.terminal import wording
 
 RECENT_ENTRIES = 6
 
+_NARROWEST = 20
+
 
 def tolerate_any_encoding() -> None:
     """A board may have characters that the terminal's encoding lacks."""
@@ -27,10 +30,13 @@ def tolerate_any_encoding() -> None:
 
 
 def say_wrapped(text: str) -> None:
-    console = Console(width=min(100, shutil.get_terminal_size().columns))
-    for paragraph in text.split("\n"):
-        for line in Words(printable(paragraph)).wrap(console, console.width):
-            say(line.plain.rstrip())
+    """One paragraph. Its later lines are indented, so that a player's words can't pose as ours."""
+    width = max(_NARROWEST, shutil.get_terminal_size().columns)
+    if not sys.stdout.isatty() or cell_len(text) <= width:
+        say(text)
+        return
+    for number, line in enumerate(Words(printable(text)).wrap(Console(), width - 2)):
+        say(("  " if number else "") + line.plain.rstrip())
 
 
 class Screen:
@@ -70,7 +76,7 @@ class Screen:
             self.match = update.match
             self._seated = [seat.player_id for seat in update.match.seats]
         for line in update.entry.lines(self.names()) if update.entry else ():
-            say(line)
+            say_wrapped(line)
 
     def names(self) -> list[str]:
         """Two who are called the same are told apart by their seats."""
