@@ -74,6 +74,7 @@ TABLE = [
     public("CreatePlayer", "name"),
     public("GetPlayer", "person"),
     public("GetPlayerStatistics", "person"),
+    Row("RenamePlayer", "new_name", NO_TOKEN, DENIED, DENIED, "player"),
     Row("DeletePlayer", "person", NO_TOKEN, DENIED, DENIED, "player"),
     for_scope("players", "DeletePlayer", "person"),
     for_scope("tokens", "CreateToken", "external_id"),
@@ -117,6 +118,7 @@ class Scene:
         self.reference, self.external_id = {"reference": "order"}, {"external_id": "user"}
         self.reservation = self.game | {"reserved": [self.external_id]}
         self.person, self.address = {"player_id": self.player.id}, {"url": world.issuer.url}
+        self.new_name = self.person | self.name
         # A clock of its own keeps each request from being paired.
         self.wish = self.game | {"clock": {"move_seconds": 3600 + uuid.uuid4().int % 80_000}}
 

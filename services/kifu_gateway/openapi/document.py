@@ -38,13 +38,10 @@ _ERRORS = {
     429: ("TooMany", "Past a limit on rate or number. Wait as long as `Retry-After` says."),
     503: ("Unavailable", "A part is down. Retry a command with the same `commandId`."),
 }
-# By the first part of the path after /v1.
+# The first part of the path after /v1 is the tag, except for these.
 _TAGS = {
-    "games": "Games",
     "leaderboards": "Games",
-    "players": "Players",
     "tokens": "Players",
-    "matches": "Matches",
     "keys": "Matches",
     "match-requests": "Matchmaking",
     "feed": "Notices",
@@ -62,6 +59,7 @@ _NEEDED: dict[str, Schema] = {
     "externalId": {"minLength": 1},
     "url": {"minLength": 1},
     "CreatePlayer.name": {"minLength": 1},
+    "RenamePlayer.name": {"minLength": 1},
 }
 _STATUS_PAGES = {
     "/healthz": ("GetHealth", "Whether the process is alive.", "text/plain"),
@@ -103,7 +101,10 @@ def document(games: Mapping[str, LearntSchema]) -> Schema:
             "license": {"name": "MIT", "identifier": "MIT"},
         },
         "servers": [{"url": "/"}],
-        "tags": [{"name": name} for name in (*dict.fromkeys(_TAGS.values()), "Live", "Status")],
+        "tags": [
+            {"name": name}
+            for name in (*dict.fromkeys(map(_tag_of, ROUTES.values())), "Live", "Status")
+        ],
         "paths": paths,
         "components": {
             "schemas": dict(sorted(schemas.named.items())),
@@ -132,7 +133,7 @@ def _operation(route: Route, schemas: Schemas, games: list[str]) -> Schema:
     answer = {"description": "Done.", "content": _json(schemas.message(route.response.DESCRIPTOR))}
     operation = {
         "operationId": route.name,
-        "tags": [_TAGS[route.path.split("/")[2]]],
+        "tags": [_tag_of(route)],
         "summary": summary + stop.strip(),
         "security": _security(route),
         "parameters": [parameter(field) for field in in_path],
@@ -148,6 +149,11 @@ def _operation(route: Route, schemas: Schemas, games: list[str]) -> Schema:
                 body.setdefault("required", []).append(name)
         operation["requestBody"] = {"required": True, "content": _json(body)}
     return described(operation, more)
+
+
+def _tag_of(route: Route) -> str:
+    subject = route.path.split("/")[2]
+    return _TAGS.get(subject, subject.title())
 
 
 def _security(route: Route) -> list[dict[str, list[str]]]:
