@@ -20,6 +20,7 @@ lint: .venv/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	cd examples/liars_dice && ../../$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(NODE_BIN)/buf lint
 	$(NODE_BIN)/buf format --diff --exit-code

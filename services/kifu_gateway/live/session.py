@@ -91,7 +91,8 @@ class Session(Sink):
             self.refuse(request.id, refusal)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        if len(self._tasks) >= self._parts.settings.max_pending_calls:
+        # Each game's link has its own bound, so that one stalled game leaves room for the others.
+        if len(self._tasks) >= 4 * self._parts.settings.max_pending_calls:
             work.close()
             raise too_many("overloaded", "The gateway has too many requests in hand. Try again.")
         self._tasks.spawn(work)
