@@ -83,10 +83,12 @@ class Roster:
                     for match_id in self._fold(self.matches, batch):
                         self._tell(match_id)
             except HistoryLost as error:
-                log.error("history_lost", game=self.game, cause=(trouble := str(error)))
-                self._trouble = trouble
+                log.error("history_lost", game=self.game, cause=str(error))
+            except Exception:
+                log.exception("following_failed", game=self.game)
             finally:
                 recalling.cancel()
+            self._trouble = "Its log must be read anew."
             while self.matches:
                 self._tell(self.matches.popitem()[0])
 

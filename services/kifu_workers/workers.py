@@ -1,6 +1,7 @@
 """Puts the workers together, starts them and stops them."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
@@ -29,6 +30,7 @@ from kifu_workers.webhooks.sending import Sender
 
 _MEASURE_SECONDS = 5
 _PRUNE_SECONDS = 600
+_SILENCE_SECONDS = 5
 
 _LAG = Gauge("kifu_workers_lag_entries", "Entries that the workers have yet to read.", ["game"])
 
@@ -49,6 +51,7 @@ class Workers:
         self._accounts = accounts = accounts_database(settings)
         self._tasks = Tasks()
         self._trouble = "The accounts have not been opened yet."
+        self._beat_at = time.monotonic()
         installed = installed_games()
         self._rosters = rosters = [Roster(game, entries, queries, settings) for game in games]
         self._bots = [Bots(r, games[r.game], installed.get(r.game), settings) for r in rosters]
@@ -75,7 +78,6 @@ class Workers:
         except DatabaseUnavailable as error:
             log.warning("database_unavailable", cause=str(error))
             return False
-        self._trouble = ""
         chores = [
             (self._heartbeat.pause_seconds, self._beat),
             (matchmaker.PAUSE_SECONDS, self._matchmaker.pair),
@@ -108,14 +110,16 @@ class Workers:
                 log.warning("database_unavailable", cause=str(error))
             self._trouble = "The accounts can't be reached."
         else:
-            self._trouble = ""
+            self._trouble, self._beat_at = "", time.monotonic()
 
     def unready(self) -> str:
         """One game's service being down is that service's trouble, as long as another is up."""
         if not self._games:
             return "No game is set in KIFU_GAMES."
         unreached = [replicas.unready() for replicas in self._games.values()]
-        causes = [self._trouble, *(roster.unready() for roster in self._rosters)]
+        silent = time.monotonic() - self._beat_at > _SILENCE_SECONDS
+        trouble = self._trouble or ("The accounts do not answer." if silent else "")
+        causes = [trouble, *(roster.unready() for roster in self._rosters)]
         return " ".join(filter(None, causes + (unreached if all(unreached) else [])))
 
     async def stop(self) -> None:

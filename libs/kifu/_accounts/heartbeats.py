@@ -11,6 +11,7 @@ from kifu._sql import upsert
 
 # No game's id has an asterisk.
 _GATEWAYS = "*gateways"
+_LONGEST_PAUSE_SECONDS = 0.5
 # Three times the longest clock.
 _KEPT_MS = 90 * DAY * 1000
 
@@ -29,7 +30,7 @@ class Beat(NamedTuple):
 
 
 def pause_seconds(settings: Settings) -> float:
-    return min(0.5, settings.outage_seconds / 8)
+    return min(_LONGEST_PAUSE_SECONDS, settings.outage_seconds / 8)
 
 
 def gateway_beat(connection: Connection, time_ms: int) -> None:

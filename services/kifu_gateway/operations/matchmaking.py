@@ -17,7 +17,7 @@ from kifu_gateway.parts import Operations
 _REQUEST_ID = re.compile(r"r-[0-9a-f]{32}")
 _MOST_WAITING = 10
 _NEWCOMERS_SKILL = 25.0
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.5
 _OPENING_SECONDS = 5
 
 # A player hears of a pairing only once its match can be joined.

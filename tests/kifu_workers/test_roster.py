@@ -1,0 +1,62 @@
+import asyncio
+
+from kifu._errors import unavailable
+from kifu.v1.projection_service_pb2 import ListUnfinishedRequest
+from kifu_workers.clocks.alarms import Alarms
+from kifu_workers.roster import Roster
+from tests.support.api import eventually, ok
+
+
+class LateQueries:
+    """Gives an old list, and only once it is let."""
+
+    def __init__(self, page):
+        self.page, self.let = page, False
+
+    async def list_unfinished(self, _):
+        if not self.let:
+            raise unavailable("Not yet.")
+        return self.page
+
+
+def test_an_old_list_brings_back_no_match_that_has_ended_and_undoes_no_move(open_site):
+    site = open_site()
+    ended, moved, still = (site.table() for _ in range(3))
+
+    def listed():
+        page = site.run(site.projection.queries.list_unfinished(ListUnfinishedRequest(game="dice")))
+        return page.position == 9 and page
+
+    queries = LateQueries(eventually(listed))
+    roster = Roster("dice", site.log, queries, site.settings)
+
+    async def start():
+        return asyncio.create_task(roster.run())
+
+    async def stop(task):
+        task.cancel()
+        await asyncio.wait([task])
+
+    following = site.run(start())
+    ok(ended.players[0].command(ended.id, "resign"))
+    moved.play(1)
+    eventually(lambda: roster.progress.position == 11)
+    queries.let = True
+    eventually(lambda: not roster.unready())
+    site.run(stop(following))
+
+    assert {key: one.version for key, one in roster.matches.items()} == {moved.id: 4, still.id: 3}
+
+
+def test_alarms_ring_once_at_their_earliest_and_ended_matches_leave_memory():
+    alarms = Alarms()
+    for match_id, time_ms in [("a", 30), ("a", 10), ("a", 20), ("b", 15), ("c", 99)]:
+        alarms.set(match_id, time_ms)
+    for number in range(1000):
+        alarms.set(str(number), 5)
+        alarms.remove(str(number))
+
+    assert len(alarms._heap) < 100
+    assert list(alarms.ringing(9)) == []
+    assert list(alarms.ringing(50)) == ["a", "b"]
+    assert list(alarms.ringing(50)) == []
