@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError, Message
 
 from kifu._errors import Code, Refusal, malformed, not_allowed
 from kifu._ids import bot_player_id
+from kifu._match.clock import check_clock
 from kifu._match.draft import Decision, Draft, Proposal
 from kifu._match.payloads import parse_payload
 from kifu._match.proof import commitment
@@ -27,7 +28,6 @@ from kifu.v1.table_pb2 import (
     Seat,
 )
 
-_LONGEST_CLOCK_SECONDS = 30 * 24 * 60 * 60
 _MOST_ENTROPY_BYTES = 1024
 
 
@@ -62,11 +62,6 @@ def create(game: Game, match_id: str, proposal: Proposal, house: pb.Header) -> D
     draft.body.header.CopyFrom(header)
     draft.record(pb.MatchCreated(seats=_reserved_seats(proposal, seat_count)))
     return draft.finish()
-
-
-def check_clock(move_seconds: int) -> None:
-    if move_seconds > _LONGEST_CLOCK_SECONDS:
-        raise malformed(f"A clock allows at most {_LONGEST_CLOCK_SECONDS} seconds a move.")
 
 
 def _table(game: Game, command: pb.Command.Create, house: pb.Header) -> tuple[Message, int]:
