@@ -65,7 +65,7 @@ def resign(table):
     table.get_by_role("dialog").get_by_role("button", name="Resign").click()
 
 
-def test_two_members_play_in_the_embedded_table_and_the_club_gets_the_result(browser, club):
+def test_two_members_meet_at_the_embedded_table_and_the_club_gets_the_result(browser, club):
     north, south = (sign_in(browser, club, name) for name in ("North", "<South>"))
     match_id = book(north, "<South>")
     south.get_by_role("button", name="Bossa with North").click()
@@ -83,7 +83,7 @@ def test_two_members_play_in_the_embedded_table_and_the_club_gets_the_result(bro
         expect(page.get_by_label("Your games")).to_contain_text("<South> won (resigned)")
 
 
-def test_a_member_plays_a_bot_and_a_forged_result_is_not_believed(browser, club):
+def test_a_member_books_a_bot_and_a_forged_result_is_not_believed(browser, club):
     page = sign_in(browser, club, "East")
     match_id = book(page, "A bot")
     reach(page.frame_locator("iframe"), 3)

@@ -121,7 +121,7 @@ def _operation(route: Route, schemas: Schemas, games: list[str]) -> Schema:
     request: Any = route.request.DESCRIPTOR
     in_path = [field for field in request.fields if f"{{{field.name}}}" in route.path]
     others = [field for field in request.fields if field not in in_path]
-    known = {"game": {"enum": games}} if games else {}
+    known: dict[str, Schema] = {"game": {"enum": games}} if games else {}
 
     def parameter(field: Any) -> Schema:
         schema = schemas.field(field) | known.get(field.name, {})
@@ -158,7 +158,7 @@ def _tag_of(route: Route) -> str:
 
 def _security(route: Route) -> list[dict[str, list[str]]]:
     if route.anyone:
-        return [{}, *({name: []} for name in _SIGN_IN)]
+        return [{}, {"playerToken": []}, {"serverKey": []}]
     players: list[dict[str, list[str]]] = [{"playerToken": []}] if route.players else []
     return players + [{"serverKey": [scope]} for scope in sorted(route.scopes)]
 
