@@ -69,6 +69,7 @@ class Sitting:
         except (_Quit, EOFError):
             pass
         finally:
+            self._keyboard.close()
             self._say_goodbye()
 
     def _until_the_end(self) -> None:
