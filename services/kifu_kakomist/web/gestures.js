@@ -1,0 +1,84 @@
+// Mouse, wheel and fingers on the table.
+
+/** @import { Camera } from "./camera.js" */
+/** @import { Cell } from "./layout.js" */
+
+/**
+ * Points are in squares.
+ * @typedef {object} Listener
+ * @property {(point: Cell) => void} hover
+ * @property {(point: Cell, mouse: boolean) => void} tap
+ * @property {(point: Cell) => ((to: Cell) => void) | null} grab What a finger drags from here, if
+ *   it is not the table.
+ * @property {() => boolean} rotate Says whether there was anything to turn.
+ */
+
+/** Pixels that a press may wander and still be a tap. */
+const SLOP = 7;
+const LINE_PIXELS = 30;
+
+/** @param {MouseEvent} event */
+const pixelOf = (event) => ({ x: event.clientX, y: event.clientY });
+
+/**
+ * @param {HTMLElement} surface
+ * @param {Camera} camera
+ * @param {Listener} listener
+ */
+export function watchGestures(surface, camera, listener) {
+  /** @type {Map<number, Cell>} */
+  const pressed = new Map();
+  let tapping = false;
+  let mouse = true;
+  /** @type {ReturnType<Listener["grab"]>} */
+  let drag = null;
+
+  surface.onpointerdown = (event) => {
+    mouse = event.pointerType === "mouse";
+    if (event.button > 1 || event.ctrlKey) return;
+    surface.setPointerCapture(event.pointerId);
+    pressed.set(event.pointerId, pixelOf(event));
+    tapping = pressed.size === 1 && event.button === 0;
+    drag = tapping && !mouse ? listener.grab(camera.pointAt(pixelOf(event))) : null;
+  };
+
+  surface.onpointermove = (event) => {
+    const [was, now] = [pressed.get(event.pointerId), pixelOf(event)];
+    if (!was) {
+      if (event.pointerType === "mouse") listener.hover(camera.pointAt(now));
+      return;
+    }
+    const moved = { x: now.x - was.x, y: now.y - was.y };
+    if (tapping && Math.hypot(moved.x, moved.y) < SLOP) return;
+    tapping = false;
+    pressed.set(event.pointerId, now);
+    const other = [...pressed.values()].find((pixel) => pixel !== now);
+    if (other) {
+      /** @param {Cell} pixel */
+      const span = ({ x, y }) => Math.max(1, Math.hypot(x - other.x, y - other.y));
+      camera.pan({ x: moved.x / 2, y: moved.y / 2 });
+      camera.zoom(span(now) / span(was), { x: (now.x + other.x) / 2, y: (now.y + other.y) / 2 });
+    } else if (drag) drag(camera.pointAt(now));
+    else camera.pan(moved);
+  };
+
+  surface.onpointerup = (event) => {
+    if (!pressed.delete(event.pointerId) || !tapping) return;
+    listener.tap(camera.pointAt(pixelOf(event)), mouse);
+  };
+  surface.onpointercancel = (event) => pressed.delete(event.pointerId);
+
+  surface.oncontextmenu = (event) => {
+    if (!mouse || listener.rotate()) event.preventDefault();
+  };
+
+  /** @param {WheelEvent} event */
+  const wheel = (event) => {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode ? LINE_PIXELS : 1);
+    // A pinch on a touchpad comes as small turns of the wheel, with Ctrl.
+    const steps = Math.max(-1, Math.min(pixels / (event.ctrlKey ? 30 : 150), 1));
+    camera.zoom(1.35 ** -steps, pixelOf(event));
+  };
+  surface.addEventListener("wheel", wheel, { passive: false });
+}
