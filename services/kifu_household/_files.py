@@ -33,7 +33,7 @@ class BadFile(Exception):
 
 
 def starter_text() -> str:
-    return files("kifu_household").joinpath("starter.toml").read_text("utf-8")
+    return (files("kifu_household") / "web" / "starter.toml").read_text("utf-8")
 
 
 def starter_pack() -> Pack:

@@ -1,0 +1,119 @@
+// One scene, with the look-ups that every part of the board needs.
+
+import { fieldOf, nameOf, quote, read, say } from "./words.js";
+
+/** @import { Fix, Goal, Item, Move, Scene, Sheet, Suit } from "./messages.js" */
+
+export const STOCK = 0;
+const MASTER = 0;
+
+export class Position {
+  /**
+   * @param {Scene} scene
+   * @param {import("./drafts.js").Drafts} drafts
+   * @param {(move: Move, ...drafts: string[]) => unknown} play Forgets the drafts once it is stored.
+   */
+  constructor(scene, drafts, play) {
+    this.scene = scene;
+    this.drafts = drafts;
+    this.play = play;
+    this.view = scene.view;
+    this.pack = scene.options.pack;
+    this.withCards = !scene.options.withoutCards;
+    this.me = this.view.characters.find(({ seat }) => seat === scene.seat);
+    this.mastering = scene.playing && scene.seat === MASTER && this.view.masterSeated;
+    this.closed = ["STEP_EPISODES", "STEP_ENDED"].includes(this.view.step);
+  }
+
+  /**
+   * The reader's legal moves of one kind.
+   * @param {string} kind
+   * @returns {any[]}
+   */
+  moves(kind) {
+    return this.scene.legalMoves.flatMap((move) => move[kind] ?? []);
+  }
+
+  /** @param {number} seat */
+  character(seat) {
+    return this.view.characters[seat - this.view.characters[0].seat];
+  }
+
+  /** @param {number} seat */
+  player(seat) {
+    return this.scene.names[seat] || say("Someone", "誰か");
+  }
+
+  /** @param {Sheet} [sheet] */
+  sheetName(sheet) {
+    const readyMade = this.pack.characters.find(({ id }) => id === sheet?.readyMade);
+    return sheet?.name.trim() || read(readyMade?.title);
+  }
+
+  /** @param {number} seat A character's name, with the player's if it is not enough. */
+  who(seat) {
+    if (!this.character(seat)) return say("the master", "マスター");
+    const name = this.sheetName(this.character(seat).sheet);
+    if (!name) return this.player(seat);
+    const alike = this.view.characters.filter(({ sheet }) => this.sheetName(sheet) === name);
+    const player = this.player(seat);
+    return alike.length > 1 ? say(`${name} (${player})`, `${name}（${player}）`) : name;
+  }
+
+  /**
+   * @param {number} seat
+   * @param {Suit} suit
+   */
+  relative(seat, suit) {
+    const own = this.character(seat).sheet?.family?.[fieldOf(suit)]?.trim();
+    return own || read(this.pack.family[fieldOf(suit)]);
+  }
+
+  /** @param {string} id A symbol's or a talent's. */
+  power(id) {
+    return byId([...this.pack.symbols, ...this.pack.talents], id);
+  }
+
+  /** @param {Goal} goal */
+  goalItem({ kind, id }) {
+    const { scenarios, missions, tasks } = this.pack;
+    return byId({ KIND_SCENARIO: scenarios, KIND_MISSION: missions, KIND_TASK: tasks }[kind], id);
+  }
+
+  /** @param {number} number */
+  goal(number) {
+    return this.view.goals[number - 1];
+  }
+
+  /** @param {number} number A goal's, to name inside a sentence. */
+  goalName(number) {
+    if (number === STOCK) return say("stock", "ストック");
+    return quote(read(this.goalItem(this.goal(number)).title));
+  }
+
+  /** @param {Goal} goal Its kind, and whose it is. */
+  goalKind({ kind, owner }) {
+    if (owner === undefined) return nameOf(kind);
+    const name = nameOf(kind).toLowerCase();
+    if (owner === this.scene.seat) return say(`Your ${name}`, `あなたの${name}`);
+    return say(`${this.who(owner)}'s ${name}`, `${this.who(owner)}の${name}`);
+  }
+
+  /** @param {Fix} fix */
+  fixText({ seat, symbol, text }) {
+    const who = this.who(seat);
+    if (!symbol) return text || say(`What ${who} did`, `${who}のしたこと`);
+    const item = this.power(symbol);
+    return `${who}${say(": ", "：")}${read(item.text) || read(item.title)}`;
+  }
+}
+
+/**
+ * The rules let no id into a match that its pack lacks.
+ * @template {Item} Found
+ * @param {Found[]} items
+ * @param {string} id
+ */
+export function byId(items, id) {
+  return /** @type {Found} */ (items.find((item) => item.id === id));
+}
