@@ -127,12 +127,13 @@ def test_endless_input_that_makes_no_move_is_stopped(play):
     assert played.code == 1 and "made no move" in played.err and "To come back" in played.out
 
 
-def test_two_who_ask_to_be_paired_meet(server, play):
+def test_two_who_ask_to_be_paired_meet(server):
     with guest(server.url, "Bo") as other, ThreadPoolExecutor() as threads:
-        giving_up = threads.submit(lambda: other.resign_match(other.find_match("bossa").match_id))
+        found = threads.submit(other.find_match, "bossa", timeout=60)
         with AtTerminal("play", "bossa", "--find", "--name", "Ann", server=server.url) as ann:
+            ann.expect("The match begins.")
+            assert other.resign_match(found.result().match_id).rated
             assert ann.expect("Won by Ann.").finish() == 0
-        assert giving_up.result().rated
 
 
 def test_a_friend_joins_by_the_printed_command_and_no_text_steers_a_terminal(server, play):

@@ -20,7 +20,7 @@ def typing(tmp_path, monkeypatch, commands):
     with (tmp_path / "typed").open("w+", encoding="utf-8") as file:
 
         def dialog(*lines):
-            (tmp_path / "typed").write_text("\n".join(lines), "utf-8")
+            (tmp_path / "typed").write_text("\n".join(lines) + "\n", "utf-8")
             monkeypatch.setattr(sys, "stdin", file)
             return TerminalDialog(Keyboard(), "en", lambda: None, lambda *c: commands.append(c))
 
