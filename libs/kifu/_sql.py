@@ -40,6 +40,9 @@ class Database:
             address = make_url(url)
         except (exc.ArgumentError, ValueError):
             raise SetupError(f"The address of the {name} database is not a URL.") from None
+        # The rest of such a password would be taken for the host's name, and so be logged.
+        if address.host and "@" in url.partition("@")[2].partition("?")[0]:
+            raise SetupError(f"In the password of the {name} database's URL, write @ as %40.")
         if address.get_backend_name() in ("postgres", "postgresql"):
             self.engine = create_engine(
                 address.set(drivername="postgresql+psycopg"),
