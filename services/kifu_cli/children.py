@@ -88,7 +88,12 @@ def nats_child(
 ) -> Child:
     program, config = find_nats_server(settings), folder.run / "nats.conf"
     text = nats_config(
-        store=folder.nats_store, port=port, ring=ring, max_entry_bytes=settings.max_entry_bytes
+        store=folder.nats_store,
+        port=port,
+        ring=ring,
+        max_entry_bytes=settings.max_entry_bytes,
+        tls_cert=settings.tls_cert,
+        tls_key=settings.tls_key,
     )
     write_private(config, text)
     return Child("nats", [program, "-c", config, "-l", folder.path / "nats.log"], {}, lock)
