@@ -55,7 +55,11 @@ def kubernetes_secrets(settings: Settings, games: Sequence[str], namespace: str)
         {
             "apiVersion": "v1",
             "kind": "Secret",
-            "metadata": {"name": name.replace("_", "-"), "namespace": namespace},
+            "metadata": {
+                "name": name.replace("_", "-"),
+                "namespace": namespace,
+                "labels": {"store": str(name in _SERVERS).lower()},
+            },
             "stringData": files,
         }
         for name, files in parts.items()

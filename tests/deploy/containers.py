@@ -182,10 +182,8 @@ class Machine:
 
     def guest(self, gateway="gateway"):
         session = ok(self.caller(gateway=gateway).post("/v1/players", name="Guest"))
-        return Caller(self.http, self.caller(gateway=gateway).url, *map(session.get, _SESSION))
+        url = self.caller(gateway=gateway).url
+        return Caller(self.http, url, session["token"], session["playerId"])
 
     def table(self, game, gateway="gateway"):
         return Table([self.guest(gateway), self.guest(gateway)], game)
-
-
-_SESSION = ("token", "playerId")

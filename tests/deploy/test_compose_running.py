@@ -26,7 +26,7 @@ SERVICES = [*GAMES, *PLATFORM]
 
 @pytest.fixture(scope="module")
 def collector():
-    """Takes traces as an OpenTelemetry collector does, and webhooks as a host does."""
+    """Takes traces as an OpenTelemetry collector does."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -52,40 +52,47 @@ def attributes(holder):
     return {pair.key: pair.value.string_value for pair in holder.attributes}
 
 
+def lay_out(machine, settings=None):
+    """Empty volumes, and the containers that mount them."""
+    volumes, secrets = machine.folder / "volumes", machine.folder / "secrets"
+    services = compose_services(machine.folder, settings)
+    # Set-up sees its volumes side by side, as these links show them.
+    secrets.mkdir()
+    for mount in services["setup"]["volumes"]:
+        (secrets / Path(mount["target"]).name).symlink_to(volumes / mount["source"])
+    for name, service in services.items():
+        mounts = {mount["target"]: volumes / mount["source"] for mount in service["volumes"]}
+        for volume in mounts.values():
+            volume.mkdir(parents=True, exist_ok=True)
+        machine.containers[name] = Container.of(
+            service["image"],
+            service["command"] or [],
+            service.get("environment", {}),
+            mounts | ({"/secrets": secrets} if name == "setup" else {}),
+            service.get("healthcheck", {}).get("test", [])[1:],
+        )
+
+
+def start_stores(machine):
+    succeeds(machine, "setup")
+    machine.start("nats")
+    machine.start_postgres(machine.containers["postgres"])
+
+
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory, collector):
-    folder = tmp_path_factory.mktemp("compose")
-    own_settings = {"rate_limit": 0, "otlp_endpoint": collector.url, "trace_ratio": 1}
-    with Machine(folder) as machine:
-        volumes = folder / "volumes"
-        services = compose_services(folder, own_settings)
-        # Set-up sees its volumes side by side, as these links show them.
-        (secrets := folder / "secrets").mkdir()
-        for mount in services["setup"]["volumes"]:
-            (secrets / Path(mount["target"]).name).symlink_to(volumes / mount["source"])
-        for name, service in services.items():
-            mounts = {mount["target"]: volumes / mount["source"] for mount in service["volumes"]}
-            for volume in mounts.values():
-                volume.mkdir(parents=True, exist_ok=True)
-            machine.containers[name] = Container.of(
-                service["image"],
-                service["command"] or [],
-                service.get("environment", {}),
-                mounts | ({"/secrets": secrets} if name == "setup" else {}),
-                service.get("healthcheck", {}).get("test", [])[1:],
-            )
-        succeeds(machine, "setup")
-        machine.start("nats")
-        machine.start_postgres(machine.containers["postgres"])
+    with Machine(tmp_path_factory.mktemp("compose")) as machine:
+        lay_out(machine, {"rate_limit": 0, "otlp_endpoint": collector.url, "trace_ratio": 1})
+        start_stores(machine)
         for name in SERVICES:
             machine.start(name)
         machine.wait_until_ready(*SERVICES)
         yield machine
 
 
-def succeeds(machine, service, *arguments):
+def succeeds(machine, service, *arguments, **more):
     """As `docker compose run SERVICE ARGUMENTS`."""
-    done = machine.run(machine.containers[service], arguments and ["kifu", *arguments])
+    done = machine.run(machine.containers[service], arguments and ["kifu", *arguments], **more)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -136,9 +143,17 @@ def test_a_rotation_reaches_running_services_by_running_set_up_again(machine):
     assert table.play(moves=2)["version"] == 5
 
 
-def test_the_admin_service_takes_a_backup(machine):
+def test_a_backup_is_restored_onto_empty_volumes(machine, tmp_path):
     machine.table("bossa")
-    assert b"log/bossa.entries" in succeeds(machine, "admin", "backup", "-")
+    backup = succeeds(machine, "admin", "backup", "-")
+    with Machine(tmp_path) as new:
+        lay_out(new)
+        succeeds(new, "setup", "restore", "-", "--keys-only", input=backup)
+        start_stores(new)
+        said = succeeds(new, "admin", "restore", "-", input=backup)
+        streams = new.get("nats", "/jsz", 8222).json()
+    assert said.startswith(b"Restored")
+    assert streams["messages"] == machine.get("nats", "/jsz", 8222).json()["messages"] > 0
 
 
 def test_a_trace_follows_a_move_from_the_gateway_to_the_projection(machine, collector):

@@ -32,6 +32,7 @@ OWN_SETTINGS = {
     "KIFU_GAMES": "bossa=bossa:50051",
     "KIFU_RATE_LIMIT": "0",
     "KIFU_LOG_LEVEL": "debug",
+    "KIFU_WEBHOOK_ATTEMPTS": "1",
 }
 TLS_FILES = {"tls_ca": "ca.crt", "tls_cert": "tls.crt", "tls_key": "tls.key"}
 
@@ -228,6 +229,11 @@ def test_stopping_services_say_so_and_serve_until_they_have_drained(machine):
     machine.kill("bossa-2")
 
 
+def test_the_projections_own_secrets_are_enough_for_a_rebuild(machine):
+    rebuilt = machine.run(machine.containers["projection"], ["kifu", "rebuild"], text=True)
+    assert rebuilt.returncode == 0 and "bossa" in rebuilt.stdout, rebuilt.stderr
+
+
 def test_no_secret_reaches_a_log_even_at_debug_level(machine):
     made = machine.run(machine.containers["gateway"], ["kifu", "keys", "create"], text=True)
     host = machine.caller(made.stdout.strip())
@@ -243,8 +249,7 @@ def test_no_secret_reaches_a_log_even_at_debug_level(machine):
     ok(host.command(table.id, "abort"))
     for token in (minted + "x", host.token[:-1], f"{guest.token} {guest.token}"):
         assert machine.caller(token).create("bossa").status_code == 401
-    deliveries = f"/v1/webhooks/{webhook['webhookId']}/deliveries"
-    eventually(lambda: any(one["attempts"] for one in ok(host.get(deliveries))["deliveries"]))
+    eventually(lambda: "delivery_failed" in machine.output("workers"))
 
     handed_out = json.dumps({k: v for k, v in machine.secrets.items() if not k.endswith("tls")})
     secrets = re.findall("[0-9a-f]{64}", machine.ring.encode().decode() + handed_out)
