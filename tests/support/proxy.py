@@ -10,7 +10,7 @@ from tests.support.ports import free_port
 
 
 class Proxy:
-    """Use it in a `with`. While it is cut, each connection is closed as soon as it is made."""
+    """Use it in a `with`."""
 
     def __init__(self, target_port):
         self.port = free_port()
@@ -18,6 +18,8 @@ class Proxy:
         self._listener = socket.create_server(("127.0.0.1", self.port))
         self._open = set()
         self._is_cut = self._closed = False
+        self._flowing = threading.Event()
+        self._flowing.set()
         self._thread = threading.Thread(target=self._accept, daemon=True)
 
     @classmethod
@@ -40,13 +42,20 @@ class Proxy:
         self._listener.close()
 
     def cut(self):
+        """Closes every connection, and each new one as soon as it is made."""
         self._is_cut = True
+        self._flowing.set()
         for end in list(self._open):
             with contextlib.suppress(OSError):
                 end.shutdown(socket.SHUT_RDWR)
 
+    def black_hole(self):
+        """Nothing passes and nobody is told. As with TCP, what was sent arrives once it heals."""
+        self._flowing.clear()
+
     def heal(self):
         self._is_cut = False
+        self._flowing.set()
 
     def _accept(self):
         self._listener.settimeout(0.1)
@@ -57,6 +66,7 @@ class Proxy:
 
     def _carry(self, near):
         self._open.add(near)
+        self._flowing.wait()
         with (
             contextlib.suppress(OSError),
             near,
@@ -72,6 +82,8 @@ class Proxy:
 
     def _pass_on(self, ready):
         key, _ = ready
+        if not self._flowing.is_set():
+            self._flowing.wait()
         if data := key.fileobj.recv(65536):
             key.data.sendall(data)
         return bool(data)
