@@ -36,6 +36,7 @@ def onlooker(server):
 @pytest.fixture(autouse=True)
 def config(server, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.chdir(tmp_path)  # A game may offer to save a file.
     monkeypatch.setenv("KIFU_SERVER", server.url)
     monkeypatch.delenv("KIFU_TOKEN", raising=False)
     return tmp_path / "config" / "kifu"
