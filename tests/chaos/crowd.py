@@ -1,0 +1,189 @@
+"""The players: tables at which one match follows another, all through `kifu.client`."""
+
+import asyncio
+import random
+import time
+from contextlib import AsyncExitStack
+from itertools import count
+
+from kifu.client import AsyncClient, KifuError
+from kifu.v1.table_pb2 import LEVEL_RANDOM
+from tests.chaos.notes import Answer, Watch
+
+THINKING_SECONDS = 0.2
+
+_SEATS = 2
+_LONG_CLOCK = 30
+_SHORT_CLOCK = 3
+# What a move may be refused with: it was illegal, or somebody else's came first.
+_FAIR_REFUSALS = ("INVALID_ARGUMENT", "stale_version", "match_over")
+
+
+class Crowd:
+    """Plays within `async with`."""
+
+    def __init__(self, gateways, notes, terms):
+        games, seed, tables = terms.games, terms.seed, terms.tables
+        self.notes, self.mischief = notes, terms.mischief
+        self.thinking_seconds = THINKING_SECONDS
+        self.closing = False
+        self._gateways, self._patience = gateways, terms.patience
+        # At the last table clocks are left to run out, so its pauses are nobody's fault.
+        self._tables = [
+            _Table(self, number, games[number % len(games)], seed, dawdles=number == tables)
+            for number in range(tables + 1)
+        ]
+        self._stack = AsyncExitStack()
+        self._tasks = []
+
+    async def __aenter__(self):
+        async with AsyncExitStack() as self._stack:
+            await asyncio.gather(*(table.sit_down() for table in self._tables))
+            self._stack = self._stack.pop_all()
+        self._tasks = [asyncio.create_task(table.play_on()) for table in self._tables]
+        return self
+
+    async def __aexit__(self, *_):
+        async with self._stack:
+            for task in self._tasks:
+                task.cancel()
+            for result in await asyncio.gather(*self._tasks, return_exceptions=True):
+                if isinstance(result, Exception):
+                    raise result
+
+    def client(self, first, token=""):
+        """It begins with one gateway, and knows of the other."""
+        gateways = self._gateways[:: -1 if first else 1]
+        client = AsyncClient(gateways, token, patience=self._patience)
+        self._stack.push_async_callback(client.close)
+        return client
+
+    async def all_have_moved(self, seconds):
+        """Waits for a new version at every table, or raises `TimeoutError`."""
+        now = time.monotonic()
+        async with asyncio.timeout(seconds):
+            for table in self._tables[:-1]:
+                while not (beats := self.notes.beats[table.number]) or beats[-1] < now:
+                    await asyncio.sleep(0.05)
+
+    async def finish(self, seconds):
+        """Plays the running matches to their ends, or until nothing has happened for so long."""
+        self.closing, self.thinking_seconds = True, 0
+        seen = -1
+        while seen < (seen := sum(len(watch.seen) for watch in self.notes.watches)):
+            if not (await asyncio.wait(self._tasks, timeout=seconds))[1]:
+                return
+
+
+class _Table:
+    def __init__(self, crowd, number, game, seed, *, dawdles):
+        self.number = number
+        self._crowd, self._notes = crowd, crowd.notes
+        self._game, self._dawdles = game, dawdles
+        self._chance = random.Random(f"table {number} {seed}")
+        self._ids = (f"{number}-{n}" for n in count())
+
+    async def sit_down(self):
+        """Each player has a second client, to race the first with."""
+        client, self._players = self._crowd.client, []
+        for seat in range(_SEATS):
+            first = self._chance.randrange(2)
+            session = await (own := client(first)).sign_in_as_guest(f"Player {seat}")
+            self._players.append((own, client(1 - first, session.token)))
+        self._spectator = client(self._chance.randrange(2))
+
+    async def play_on(self):
+        while not self._crowd.closing:
+            try:
+                await self._play_match()
+            except* KifuError as errors:
+                for error in errors.exceptions:
+                    self._notes.surprises.append(f"{error.match_id}: {error.reason}: {error}")
+                await asyncio.sleep(0.5)
+
+    async def _play_match(self):
+        chance, creator = self._chance, self._players[0][0]
+        clock = _SHORT_CLOCK if self._dawdles else chance.choice([0, 0, _LONG_CLOCK])
+        with_bot = not self._dawdles and chance.random() < 0.15
+        people = range(_SEATS - with_bot)
+        terms = {"seat_count": _SEATS, "move_seconds": clock, "rated": not with_bot}
+        match_id = await self._set_up(creator.create_match, self._game, **terms)
+        self._latest, self._dawdled = 0, False
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._spectate(match_id))
+            for seat in people:
+                await self._set_up(self._players[seat][0].join_match, match_id, seat=seat)
+                tasks.create_task(self._take_turns(match_id, seat))
+            if with_bot:
+                await self._set_up(creator.seat_bot, match_id, LEVEL_RANDOM)
+
+    async def _set_up(self, call, *arguments, **more):
+        match = await call(*arguments, command_id=(command_id := next(self._ids)), **more)
+        self._notes.answers.append(Answer(match.match_id, command_id, match.version, match.hash))
+        return match.match_id
+
+    async def _updates(self, client, match_id, **wants):
+        self._notes.watches.append(noted := Watch(match_id, []))
+        async with client.watch(match_id, after=0, **wants) as watch:
+            async for update in watch:
+                noted.seen.append((update.version, update.hash))
+                self._latest = max(self._latest, update.version)
+                yield update.message
+
+    async def _spectate(self, match_id):
+        async for _ in self._updates(self._spectator, match_id, view=False):
+            if not self._dawdles:
+                self._notes.beats[self.number].append(time.monotonic())
+
+    async def _take_turns(self, match_id, seat):
+        chance, past = self._chance, []
+        async for update in self._updates(self._players[seat][0], match_id, legal_moves=True):
+            match = update.match
+            if seat not in match.to_act or match.version < self._latest:
+                continue
+            if self._dawdles and not self._dawdled and len(past) > 2:
+                self._dawdled = True
+                continue
+            await asyncio.sleep(chance.uniform(0, self._crowd.thinking_seconds))
+            if match.version == self._latest:
+                past.append(await self._take_turn(match_id, seat, match, past))
+
+    async def _take_turn(self, match_id, seat, match, past):
+        """Gives the command that it meant."""
+        chance, (own, second) = self._chance, self._players[seat]
+
+        def command(moves=match.legal_moves, version=match.version):
+            return match_id, next(self._ids), chance.choice(moves), version
+
+        meant, trick = command(), ""
+        if past and chance.random() < self._crowd.mischief:
+            trick = chance.choice(["duplicate", "rival", "repeat", "stale", "old move", "barge in"])
+        if trick == "repeat":
+            await self._send(second, *chance.choice(past))
+        elif trick == "stale":
+            await self._send(second, *command(version=match.version - 1))
+        elif trick == "old move":
+            await self._send(second, *command([move for _, _, move, _ in past]))
+        elif trick == "barge in" and not any(place.bot for place in match.seats):
+            await self._send(self._players[seat - 1][1], *command())
+        if trick in ("duplicate", "rival"):
+            other = meant if trick == "duplicate" else command()
+            await asyncio.gather(self._send(own, *meant), self._send(second, *other))
+        else:
+            await self._send(own, *meant)
+        return meant
+
+    async def _send(self, client, match_id, command_id, move, version):
+        answer = Answer(match_id, command_id, expected_version=version)
+        try:
+            made = await client.make_move(
+                match_id, move, expected_version=version, command_id=command_id
+            )
+        except KifuError as error:
+            if error.code not in _FAIR_REFUSALS and error.reason not in _FAIR_REFUSALS:
+                raise
+            self._notes.answers.append(answer._replace(refusal=error.reason))
+            return
+        self._notes.answers.append(answer._replace(version=made.version, hash=made.hash))
+        self._notes.moved.add(command_id)
+        self._latest = max(self._latest, made.version)
