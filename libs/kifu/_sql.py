@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 _THREADS = 4
 _MOST_WAITING = 1024
+_OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 _MIGRATION_LOCK = 0x6B696675
 
 _POSTGRESQL_LINK = {
@@ -33,8 +34,11 @@ class DatabaseUnavailable(Exception):
 
 
 class Database:
-    def __init__(self, url: str, name: str, *, durable: bool = True) -> None:
-        """`durable=False` lets a power cut lose the last transactions, though never half of one."""
+    def __init__(self, url: str, name: str, *, durable: bool = True, stall_ms: int = 0) -> None:
+        """`durable=False` lets a power cut lose the last transactions, though never half of one.
+
+        PostgreSQL ends a `write` that falls silent for `stall_ms`, and so frees its locks.
+        """
         self.name = name
         try:
             address = make_url(url)
@@ -57,6 +61,7 @@ class Database:
             raise SetupError(f"The {name} database must be sqlite:/// or postgresql://.")
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix=name)
         self._waiting = 0
+        self._stall_ms = stall_ms if self.engine.dialect.name == "postgresql" else 0
 
     def _tune_sqlite(self, durable: bool) -> None:
         @event.listens_for(self.engine, "connect")
@@ -82,7 +87,10 @@ class Database:
                 connection.execution_options(writes=writes)
                 with connection.begin():
                     yield connection
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            cut_off = isinstance(error, exc.DBAPIError) and error.connection_invalidated
+            if not cut_off and not isinstance(error, _OUTAGES):
+                raise
             cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             raise DatabaseUnavailable(f"The {self.name} database failed: {cause}.") from error
 
@@ -95,6 +103,9 @@ class Database:
     async def _run(self, work: Callable[[Connection], T], *, writes: bool) -> T:
         def run() -> T:
             with self.transaction(writes=writes) as connection:
+                if writes and self._stall_ms:
+                    limit = f"idle_in_transaction_session_timeout = {self._stall_ms}"
+                    connection.exec_driver_sql(f"SET LOCAL {limit}")
                 return work(connection)
 
         if self._waiting >= _MOST_WAITING:

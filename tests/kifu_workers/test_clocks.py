@@ -1,11 +1,14 @@
+import asyncio
+import threading
 import time
 
 import pytest
 from sqlalchemy import select
 
-from kifu._accounts import heartbeats, tables
+from kifu._accounts import MIGRATIONS, heartbeats, tables
 from kifu._errors import Refusal
 from kifu._links.replicas import Replicas
+from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import now_ms
 from kifu.v1.entry_pb2 import Command
 from kifu.v1.game_service_pb2 import Caller
@@ -157,6 +160,31 @@ def test_without_the_accounts_bots_play_on_and_time_outs_wait(postgres_url, open
         eventually(lambda: not site.workers[0].unready())
         proxy.cut()
         eventually(lambda: "accounts" in site.workers[0].unready())
+
+
+async def test_a_copy_that_freezes_in_mid_beat_loses_its_lock(postgres_url):
+    sound, frozen = (Database(postgres_url, "accounts", stall_ms=ms) for ms in (0, 300))
+    locked, thaw = threading.Event(), threading.Event()
+    sound.migrate(MIGRATIONS)
+    await sound.write(lambda db: heartbeats.beat(db, {"dice": 1}, 100))
+
+    def freeze(db):
+        try:
+            heartbeats.beat(db, {"dice": 9}, 100)
+        finally:
+            locked.set()
+        thaw.wait(60)
+
+    freezing = asyncio.create_task(frozen.write(freeze))
+    await asyncio.to_thread(locked.wait, 60)
+    beats = await sound.write(lambda db: heartbeats.beat(db, {"dice": 2}, 100))
+    thaw.set()
+
+    assert beats["dice"].beat_ms == 2
+    with pytest.raises(DatabaseUnavailable):
+        await freezing
+    sound.close()
+    frozen.close()
 
 
 def test_a_time_out_that_was_held_up_does_not_land_on_a_later_turn(open_site):

@@ -1,7 +1,9 @@
 """The workers as a process of their own, on JetStream."""
 
 import signal
+import sqlite3
 import time
+from contextlib import closing
 
 import psutil
 import pytest
@@ -23,14 +25,23 @@ def up(tmp_path_factory):
         yield deployment
 
 
+def freeze_workers(up):
+    """Between two of their transactions, since SQLite can't take a lock from a frozen process."""
+    workers = psutil.Process(up.pid("workers"))
+    with closing(sqlite3.connect(up.data / "accounts.db", timeout=60)) as accounts:
+        accounts.execute("BEGIN IMMEDIATE")
+        workers.suspend()
+        eventually(lambda: workers.status() == psutil.STATUS_STOPPED)
+    return workers
+
+
 def commands_at_the_end(table):
     eventually(lambda: table.players[0].match(table.id)["status"] == "STATUS_ENDED")
     return [entry["command"] for entry in table.players[0].entries(table.id)]
 
 
 def test_workers_that_were_frozen_extend_a_clock_before_they_call_time(up):
-    workers = psutil.Process(up.pid("workers"))
-    workers.suspend()
+    workers = freeze_workers(up)
     table = up.table("dice", clock={"moveSeconds": 1})
     time.sleep(1.3)
     workers.resume()
@@ -58,7 +69,7 @@ def test_after_everything_restarts_one_time_out_is_recorded_against_the_right_se
     with Receiver() as receiver:
         receiver.register(up.server_key())
         # So that even on a slow machine the clock is still running when everything is killed.
-        psutil.Process(up.pid("workers")).suspend()
+        freeze_workers(up)
         table, creator = up.table("bossa", clock={"moveSeconds": 1}), up.guest()
         (late,) = table.play(1)["toAct"]
         bots = ok(creator.create("bossa"))["matchId"]

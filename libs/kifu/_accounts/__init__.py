@@ -7,7 +7,9 @@ from kifu._runtime.settings import Settings
 from kifu._sql import Database
 
 MIGRATIONS = "kifu._accounts:migrations"
+# A process that freezes must not keep the rows that it has locked from its other copies.
+_STALL_MS = 10_000
 
 
 def accounts_database(settings: Settings) -> Database:
-    return Database(settings.accounts_url, "accounts")
+    return Database(settings.accounts_url, "accounts", stall_ms=_STALL_MS)
