@@ -3,10 +3,12 @@
 import json
 import re
 import shutil
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.api import Caller
 from tests.support.programs import missing
 
 DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 390, "height": 844}
@@ -89,6 +91,26 @@ def reach(page, least):
 
 def has_ended(page):
     return page.locator(".table[data-version]").get_attribute("data-status") == "STATUS_ENDED"
+
+
+def match_of(page):
+    """The id of the match whose table the page shows, or is about to."""
+    reach(page, 1)
+    return parse_qs(urlsplit(page.url).query)["match"][0]
+
+
+def player_of(page, deployment):
+    """The guest whom the page has signed in, as a Caller."""
+    session = page.evaluate("JSON.parse(localStorage['kifu.session'])")
+    return Caller(deployment.http, deployment.url, session["token"], session["playerId"])
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def fits_the_screen(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 @pytest.fixture(scope="module")

@@ -38,7 +38,7 @@ export function tilePicture(tile, counted) {
 export function diePicture(count, colour) {
   return svg(
     "svg",
-    { class: `die ${colour}`, viewBox: "0 0 40 44", "aria-hidden": true },
+    { class: `cube ${colour}`, viewBox: "0 0 40 44", "aria-hidden": true },
     svg("rect", { class: "edge", y: 4, width: 40, height: 40, rx: 9 }),
     svg("rect", { class: "face", width: 40, height: 40, rx: 9 }),
     dots(count, 20),

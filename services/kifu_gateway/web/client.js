@@ -17,7 +17,7 @@
 const ANSWER_MS = 20_000;
 const PING_MS = 10_000;
 const RECEIPTS = "kifu.receipts";
-const MATCHES_WITH_RECEIPTS = 30;
+const MOST_RECEIPTS = 2000;
 
 /** A refusal, or a server that stayed out of reach. */
 export class KifuError extends Error {
@@ -153,10 +153,8 @@ export class Kifu {
    * @param {number} version
    */
   async keepReceipt(matchId, version) {
-    const path = matchPath(matchId, `receipts/${version}`);
-    const kept = [await this.request("GET", path), ...this.#kept()];
-    const recent = [...new Set(kept.map((one) => one.matchId))].slice(0, MATCHES_WITH_RECEIPTS);
-    this.#receipts = kept.filter((one) => recent.includes(one.matchId));
+    const receipt = await this.request("GET", matchPath(matchId, `receipts/${version}`));
+    this.#receipts = [receipt, ...this.#kept()].slice(0, MOST_RECEIPTS);
     try {
       this.#storage?.setItem(RECEIPTS, JSON.stringify(this.#receipts));
     } catch {

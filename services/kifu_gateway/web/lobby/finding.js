@@ -25,7 +25,12 @@ export async function openFinder(game) {
     { onclick: () => dialog.close() },
     say("Stop looking", "探すのをやめる"),
   );
-  const dialog = openDialog(read(game.titles), html("p", { class: "soft" }, terms), status, stop);
+  const dialog = openDialog(
+    read(game.titles),
+    html("p", { class: "soft" }, terms),
+    status,
+    html("div", { class: "row actions" }, stop),
+  );
   const closed = new AbortController();
   dialog.addEventListener("close", () => closed.abort());
   try {

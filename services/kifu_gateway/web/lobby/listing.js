@@ -64,7 +64,7 @@ export class Listing {
         ),
       );
     }
-    if (state.rows.length === 0) return nothing(empty);
+    if (state.rows.length === 0 && !state.more) return nothing(empty);
     const onclick = () => {
       this.#size = Math.min(this.#size * 3, MOST_ROWS);
       this.#refresh();

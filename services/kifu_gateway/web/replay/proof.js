@@ -29,10 +29,9 @@ export function proof({ matchId, inviteCode }, names, entries) {
     { role: "status" },
     html("h2", {}, say("Verifying", "検証中"), stones()),
   );
-  const file = `${matchId}.json`;
   const download = acting(async () => {
     const record = await client.request("GET", matchPath(matchId, "record"), { inviteCode });
-    saveFile(file, JSON.stringify(record));
+    saveFile(`${matchId}.json`, JSON.stringify(record));
   });
   const receipts = client.receipts(matchId);
   const broken = receipts.find(({ version, hash }) => entries[version - 1]?.hash !== hash);
@@ -42,7 +41,7 @@ export function proof({ matchId, inviteCode }, names, entries) {
       redraw(finding, broken ? contradiction(broken.version) : told(found, names, receipts.length)),
     (error) => redraw(finding, verdict("", say("Not verified", "未検証"), explain(error).text)),
   );
-  const command = html("code", {}, `kifu verify ${file}`);
+  const command = html("code", {}, "kifu verify");
   return html(
     "section",
     { key: "proof", class: "kifu-proof card" },
@@ -51,8 +50,12 @@ export function proof({ matchId, inviteCode }, names, entries) {
       "p",
       { class: "soft" },
       say(
-        ["That is the server's own check. To trust nobody, run ", command],
-        ["これはサーバー自身による検証です。自分で確かめるには次を実行します： ", command],
+        ["That is the server's own check. To trust nobody, run ", command, " on the record."],
+        [
+          "これはサーバー自身による検証です。自分で確かめるには、記録を ",
+          command,
+          " にかけてください。",
+        ],
       ),
     ),
     html(

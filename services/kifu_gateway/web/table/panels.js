@@ -43,7 +43,10 @@ export function banner({ game, match, names, seat, last }, ...aside) {
   const mine = seat !== null && toAct.includes(seat);
   const detail = outcome
     ? (ENDINGS[outcome.reason] ?? read(game.reasons[outcome.reason]))
-    : last && sentences(last, names).join(say(" ", ""));
+    : last &&
+      sentences(last, names)
+        .slice(last.command === "join" || last.command === "seat_bot" ? 1 : 0)
+        .join(say(" ", ""));
   return html(
     "section",
     { class: `kifu-banner${mine ? " mine" : ""}${outcome ? " ended" : ""}` },
@@ -104,7 +107,7 @@ export function players({ game, match, names, seat }, clocks = []) {
 /** @param {string} name */
 export function avatar(name) {
   const [first] = new Intl.Segmenter().segment(name);
-  const hue = [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 360, 7);
+  const hue = [...name].reduce((sum, letter) => ((sum + letter.charCodeAt(0)) * 137) % 360, 7);
   const props = { class: name ? "kifu-avatar" : "kifu-avatar free", style: { "--hue": hue } };
   return html("span", { ...props, "aria-hidden": true }, first?.segment.toUpperCase());
 }

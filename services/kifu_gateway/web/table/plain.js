@@ -13,7 +13,9 @@ export function mount(root, table) {
   const choose = moveChooser(moves, table.play);
   return {
     update({ view, legalMoves, names }) {
-      const seats = names.map((name, seat) => html("span", {}, `${seat} `, html("bdi", {}, name)));
+      const seats = names.map((name, seat) =>
+        html("span", {}, `${seat} = `, html("bdi", {}, name)),
+      );
       redraw(
         root,
         html(

@@ -9,6 +9,10 @@ import { Names } from "./names.js";
 /** @import { Entry, Scene } from "../contract.js" */
 /** @import { Game, Match } from "../messages.js" */
 
+const BOT_PAUSE_MS = 800;
+const MOST_HELD = 6;
+const STILL = matchMedia("(prefers-reduced-motion: reduce)");
+
 /**
  * A match and its game.
  * @param {Kifu} client
@@ -32,6 +36,10 @@ export class Sitting {
   #changes = new EventTarget();
   #moving = false;
   #stop = () => {};
+  /** @type {Match[]} Bots' moves that have come, and wait to be shown. */
+  #held = [];
+  #shownAt = 0;
+  #timer = 0;
 
   /**
    * @param {Kifu} client
@@ -79,7 +87,7 @@ export class Sitting {
       inviteCode: this.inviteCode,
       onUpdate: ({ entry, match }) => {
         if (entry) this.entries.push(entry);
-        if (match) this.#take(match);
+        if (match) this.#pace(match, entry);
       },
       onError: (error) => {
         this.failure = error;
@@ -160,8 +168,35 @@ export class Sitting {
     }
   }
 
+  /**
+   * A bot answers faster than the eye can follow, so its moves are spaced out, where that keeps
+   * nobody from acting and costs nobody time.
+   * @param {Match} match
+   * @param {Entry} [entry]
+   */
+  #pace(match, entry) {
+    const mover = entry?.command === "move" && match.seats[entry.seat ?? 0];
+    const byBot = mover && mover.bot !== "LEVEL_UNSPECIFIED";
+    const hurried = match.clock?.moveSeconds || this.match.legalMoves.length > 0 || STILL.matches;
+    if (!byBot || hurried || this.#held.length >= MOST_HELD) this.#held = [];
+    else if (this.#held.push(match) > 1) return;
+    clearTimeout(this.#timer);
+    if (this.#held.length > 0) this.#release();
+    else this.#take(match);
+  }
+
+  #release() {
+    const next = () => {
+      const match = this.#held.shift();
+      if (match) this.#take(match);
+      if (this.#held.length > 0) this.#release();
+    };
+    this.#timer = setTimeout(next, this.#shownAt + BOT_PAUSE_MS - performance.now());
+  }
+
   /** @param {Match} match */
   #take(match) {
+    this.#shownAt = performance.now();
     const ending = match.outcome && !this.match.outcome;
     this.match = match;
     if (ending && this.seat !== null) {

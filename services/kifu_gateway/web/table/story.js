@@ -33,7 +33,15 @@ export class Story {
     const following = list.scrollHeight - list.scrollTop - list.clientHeight < 60;
     const grew = entries[this.#told.length - 1] === this.#told.at(-1);
     const from = grew && this.#names === names.join("\n") ? this.#told.length : 0;
-    const items = entries.slice(from).map((entry) => this.#item(entry, names));
+    const fresh = entries.slice(from);
+    // Whoever sat down and left again is not the one who has that seat now.
+    const left = new Map(
+      fresh.filter((one) => one.command === "leave").map((one) => [one.seat, one.version]),
+    );
+    /** @param {Entry} entry */
+    const namesAt = ({ version }) =>
+      names.map((name, seat) => (version < (left.get(seat) ?? 0) ? "" : name));
+    const items = fresh.map((entry) => this.#item(entry, namesAt(entry)));
     if (from) list.append(...items);
     else list.replaceChildren(...items);
     [this.#told, this.#names] = [[...entries], names.join("\n")];

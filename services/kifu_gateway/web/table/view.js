@@ -63,19 +63,23 @@ export async function openTable(root, { client, reader, address, site }) {
     }
     if (sitting.entries.length < match.version) return;
     const open = match.status === "STATUS_OPEN";
+    const ending = match.outcome && element.dataset.status === "STATUS_PLAYING";
     Object.assign(element.dataset, { version: match.version, status: match.status });
     redraw(element, open ? waitingRoom(sitting, game, site) : inPlay());
     redraw(root, element);
     if (match.view) stage.show(scene);
     story.show(scene.entries, scene.names);
     tick(root, client.now());
+    // On a phone the result would be out of sight. A host's page is not ours to scroll.
+    if (ending && site) element.firstElementChild?.scrollIntoView({ block: "nearest" });
     document.title = `${headline(match, scene.names, scene.seat)} · ${read(game.titles)} · Kifu`;
   }
 
   function inPlay() {
-    const { match, seat, playing, entries } = sitting;
+    const { match } = sitting;
+    const { seat, playing, entries, names } = sitting.scene;
     const last = entries.findLast((entry) => entry.sentences.length > 0);
-    const table = { game, match, names: sitting.names.of(match.seats), seat, last };
+    const table = { game, match, names, seat, last };
     const waited = seat !== null && match.toAct.includes(seat) ? seat : match.toAct[0];
     const watching =
       seat === null && html("span", { class: "kifu-tag" }, say("Watching", "観戦中"));
@@ -104,8 +108,10 @@ export async function openTable(root, { client, reader, address, site }) {
 
   sitting.onChange(draw);
   const kept = match.seats.some((one) => !one.playerId && one.reservedFor === reader.playerId);
-  if (kept && reader.playerId && !match.outcome) await sitting.join();
-  else sitting.follow();
+  if (kept && reader.playerId && !match.outcome) {
+    await sitting.join().catch((error) => notify(explain(error).text));
+  } else sitting.follow();
+  document.addEventListener("visibilitychange", () => document.hidden || sitting.refreshNames());
   setInterval(() => tick(root, client.now()), TICK_MS);
   return { sitting, draw };
 }

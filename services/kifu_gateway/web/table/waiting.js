@@ -65,6 +65,7 @@ export function waitingRoom(sitting, game, site) {
   const levels = game.levels.map((level) =>
     html("option", { value: level, selected: level === usualLevel(game) }, LEVELS[level]),
   );
+  const terms = termsOf(match).map((term) => html("span", { class: "kifu-tag" }, term));
   const invite = say("Invite link", "招待リンク");
   const waiting = say(`Waiting for ${free} more`, `あと${free}人を待っています`);
   return html(
@@ -72,7 +73,8 @@ export function waitingRoom(sitting, game, site) {
     { key: "waiting", class: "kifu-waiting card" },
     cover(game),
     html("header", {}, html("h1", {}, read(game.titles)), rulesButton(game)),
-    html("p", { class: "soft" }, [read(game.summary), ...termsOf(match)].join(" · ")),
+    html("p", { class: "soft" }, read(game.summary)),
+    terms.length > 0 && html("p", { class: "row" }, terms),
     html("h2", { role: "status" }, waiting, stones()),
     html("ol", { "aria-label": say("Players", "プレイヤー") }, rows),
     creator &&
