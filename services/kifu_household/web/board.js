@@ -9,8 +9,8 @@ import { desk } from "./master.js";
 import { now } from "./now.js";
 import { Position } from "./position.js";
 import { sheets } from "./sheets.js";
-import { beatsOf, news, story } from "./story.js";
-import { say, speak } from "./words.js";
+import { beatsOf, narration, news, story } from "./story.js";
+import { speak } from "./words.js";
 
 export { setup } from "./setup.js";
 
@@ -68,17 +68,11 @@ export function mount(root, table) {
  */
 function board(at, beats) {
   const begun = at.view.goals.length > 0;
-  const narration = at.view.narration.at(-1);
-  const speaker = html("cite", { class: "hh-eyebrow" }, say("The master", "マスター"));
   return html(
     "div",
     { class: "hh-board hh-stack" },
     heading(at),
-    html(
-      "div",
-      { key: "narration", class: "hh-spoken", "aria-live": "polite" },
-      narration && html("blockquote", { class: "hh-narration" }, speaker, narration),
-    ),
+    narration(beats),
     html(
       "div",
       { key: "play", class: begun ? "hh-columns" : "hh-stack" },

@@ -58,7 +58,7 @@ export function rollPrompt(at, me, check) {
         "roll",
         () => at.play({ roll: { spend } }, "spend"),
         odds({ ...terms, fuel: terms.fuel + spend }, tenthsBySpend[spend], tenths),
-        amounts.length > 1 && group(legend, "hh-tiles", amounts),
+        amounts.length > 1 && group(legend, "hh-tiles hh-scale", amounts),
         spend > 0 && runningLow(held - spend, fuel),
         buttonRow(submit(say("Roll the die", "ダイスを振る"))),
       ),

@@ -80,6 +80,7 @@ export function rolled(at, roll, goal) {
     : roll.reroll
       ? say("reroll", "振り直し")
       : say("action", "行動");
+  const told = consequence(at, roll, goal);
   const result = html("b", { class: roll.success ? "hh-good" : "hh-bad" }, resultOf(roll));
   return html(
     "div",
@@ -89,7 +90,7 @@ export function rolled(at, roll, goal) {
       "div",
       {},
       html("p", { class: "hh-whose" }, at.who(roll.seat), " · ", suitName(roll.suit), " ", kind),
-      html("p", {}, result, " ", consequence(at, roll, goal)),
+      html("p", {}, result, told && [" · ", told]),
       sum(roll.terms),
     ),
   );

@@ -2,13 +2,13 @@
 
 import { html } from "/static/kit.js";
 import { marks, suitName, tint } from "./art.js";
-import { fold, hint } from "./controls.js";
+import { hint } from "./controls.js";
 import { inSuit, listed, read, SUITS, say, sign } from "./words.js";
 
 /** @import { Goal } from "./messages.js" */
 /** @import { Position } from "./position.js" */
 
-const FEW = 4;
+const FEW = 3;
 
 /** @param {Position} at */
 export function goals(at) {
@@ -20,7 +20,13 @@ export function goals(at) {
     "section",
     { key: "goals", class: "hh-goals hh-stack", "aria-label": say("Goals", "目標") },
     [scenario, ...mine].map((goal) => note(at, goal, true)),
-    theirs.length > FEW ? fold(summary, theirs) : theirs,
+    theirs.length > FEW
+      ? html(
+          "div",
+          { class: "hh-stack hh-scroll", tabindex: 0, role: "group", "aria-label": summary },
+          theirs,
+        )
+      : theirs,
   );
 }
 
@@ -36,7 +42,7 @@ export function fixes(at) {
       { key: "fixes", class: "card hh-fixes hh-stack" },
       html("h3", {}, say("Fixes", "フィックス")),
       hint(say("True for the rest of the game.", "このゲームのあいだ変わらない事実です。")),
-      html("ol", {}, items),
+      html("ol", { class: "hh-scroll", tabindex: 0 }, items),
     )
   );
 }
@@ -45,7 +51,7 @@ export function fixes(at) {
 export function verdictOf({ kind, met, keptUp, verdict }) {
   const task = kind === "KIND_TASK";
   if (met) return task ? say("Solved", "解決") : say("Done", "達成");
-  if (verdict === "VERDICT_UNMET") return task ? say("Worse", "悪化") : say("Undone", "未達成");
+  if (verdict === "VERDICT_UNMET") return task ? say("Worse", "悪化") : say("Unmet", "未達成");
   return keptUp ? say("Kept up", "維持") : "";
 }
 

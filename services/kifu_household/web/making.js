@@ -41,7 +41,7 @@ export function characterPrompt(at) {
   return {
     title: say("Who will you be?", "誰になりますか？"),
     lead: say(
-      "You share a house, and have five days to see it through its trouble, by housework alone. The higher an ability, the likelier its rolls.",
+      "Together you have five days to save the house, by housework alone. A higher ability makes a likelier roll.",
       "ひとつ屋根の下、5日間で家の一大事を家事だけで乗り切ります。能力値が高いほど判定に成功しやすくなります。",
     ),
     body: [html("div", { key: "ways", class: "hh-tabs" }, tabs), ways[open].draw(at)],
@@ -88,11 +88,17 @@ function candidate(at, { id, title, text, abilities, symbols, talent }) {
       "header",
       { class: "hh-person" },
       portrait(id, ""),
-      html("div", {}, html("h4", {}, read(title)), html("p", { class: "hh-flavour" }, read(text))),
+      html(
+        "div",
+        {},
+        html("h4", {}, read(title)),
+        taken && hint(say(`Chosen by ${taken}`, `${taken}が選択済み`)),
+      ),
     ),
+    html("p", { class: "hh-flavour" }, read(text)),
     html("p", { class: "hh-abilities" }, numbers),
     powerList(at, [...symbols, talent]),
-    taken && hint(say(`Also chosen by ${taken}`, `${taken}が選択済み`)),
+
     button(say(`Play ${read(title)}`, `${read(title)}で遊ぶ`), pick, {
       class: !taken && "primary",
     }),

@@ -69,7 +69,7 @@ export function rulingPrompt(at, actor, check) {
       "judge",
       send,
       remarks(check),
-      group(say("How well does the deed fit?", "行動のふさわしさは？"), "hh-tiles", tiles),
+      group(say("How well does the deed fit?", "行動のふさわしさは？"), "hh-tiles hh-scale", tiles),
       check.askedFix > 0 &&
         hint(
           say(

@@ -133,7 +133,6 @@
  * @property {Character[]} characters
  * @property {Goal[]} goals
  * @property {Fix[]} fixes
- * @property {string[]} narration
  */
 
 /** @typedef {{master: string, withoutCards: boolean, scenario: string, pack: Pack}} Options */

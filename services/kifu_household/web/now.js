@@ -87,7 +87,7 @@ function asked(at, actor) {
           "5日間が終わりました。ストックは持ち越せないので、目標に入れましょう。",
         ),
         body: [
-          depositOffers(at),
+          depositOffers(at, "primary"),
           buttonRow(button(say("I'm done", "終わる"), () => play({ done: {} }))),
         ],
       };

@@ -2,7 +2,7 @@
 
 import { html } from "/static/kit.js";
 import { button, hint, menu, warning } from "./controls.js";
-import { inSuit, nameOf, read, say, sign, useOf } from "./words.js";
+import { inSuit, nameOf, read, SUITS, say, sign, useOf } from "./words.js";
 
 /** @import { Character, Suit } from "./messages.js" */
 /** @import { Position } from "./position.js" */
@@ -20,23 +20,30 @@ export function powerOffers(at, me) {
   });
 }
 
-/** @param {Position} at For each goal and suit, all that fits, or just one. */
-export function depositOffers(at) {
+/**
+ * For each goal and suit, all that fits, or just one.
+ * @param {Position} at
+ * @param {string} [look] Of the buttons for all that fits.
+ */
+export function depositOffers(at, look) {
   const deposits = at.moves("deposit");
-  const largest = deposits.filter(
-    (one) => one === deposits.find(({ goal, suit }) => goal === one.goal && suit === one.suit),
-  );
-  return largest.map(({ goal, suit, count }) => {
-    const buttons = [...new Set([count, 1])].map((count) => {
-      const [what, name] = [sign(suit) + count, at.goalName(goal)];
-      const label = say(`Deposit ${what}`, `${what}を入れる`);
-      const more = { "aria-label": say(`${label} into ${name}`, `${name}に${label}`) };
-      return button(label, () => at.play({ deposit: { goal, suit, count } }), more);
+  return [...new Set(deposits.map(({ goal }) => goal))].map((goal) => {
+    const name = at.goalName(goal);
+    const buttons = SUITS.flatMap((suit) => {
+      const fitting = deposits.filter((one) => one.goal === goal && one.suit === suit);
+      const most = Math.max(0, ...fitting.map(({ count }) => count));
+      return (most > 1 ? [most, 1] : most ? [1] : []).map((count) => {
+        const label = say(`Deposit ${sign(suit)}${count}`, `${sign(suit)}${count}を入れる`);
+        return button(label, () => at.play({ deposit: { goal, suit, count } }), {
+          class: count === most && look,
+          "aria-label": say(`${label} into ${name}`, `${name}に${label}`),
+        });
+      });
     });
     const title = html("b", {}, read(at.goalItem(at.goal(goal)).title));
     return html(
       "div",
-      { key: `${goal} ${suit}`, class: "hh-offer" },
+      { key: goal, class: "hh-offer" },
       html("div", {}, title, hint(at.goalKind(at.goal(goal)))),
       buttons,
     );

@@ -185,7 +185,8 @@ function tags(at, character) {
   const place = at.view.order.indexOf(seat);
   return [
     place === 0 && tag(say("Acting now", "行動中"), "hh-loud"),
-    place > 0 && tag(say(`In line: ${place}`, `あと${place}人`)),
+    place > 0 &&
+      tag(place > 1 ? say(`In ${place} turns`, `あと${place}人`) : say("Next", "次の番")),
     check && tag(`${sign(check.suit)} ${percent(check.tenths)}`),
     character.hectic && tag(say("Hectic", "多忙"), "hh-bad"),
     accident && tag(`★ ${read(byId(at.pack.accidents, accident).title)}`, "hh-bad"),

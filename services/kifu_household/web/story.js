@@ -17,8 +17,9 @@ import { dayName, effectsOf, nameOf, noun, quote, read, say, sign, signed } from
 
 const CLOSING = 6;
 const MOST_NEWS = 4;
+const MOST_NARRATIONS = 3;
 const OWN_NEWS = ["checkRolled", "choreDone", "accidentHappened", "droppedOut", "cameBack"];
-const SHARED_NEWS = ["goalMet", "superModeBegan", "masterResigned"];
+const SHARED_NEWS = ["scenarioAnnounced", "goalMet", "superModeBegan", "masterResigned"];
 
 /** @type {Record<string, (at: Position, event: any, who: string, goal: number) => Child>} */
 const TELLERS = {
@@ -26,7 +27,13 @@ const TELLERS = {
   periodBegan: (_, { period }) => html("h4", {}, nameOf(period)),
   checkRolled: (at, roll, _, goal) => rolled(at, roll, goal),
   characterEntered: (_, __, who) => say(`${who} moves in.`, `${who}が入居しました。`),
-  scenarioAnnounced: (at, { scenario }) => titled("", byId(at.pack.scenarios, scenario)),
+  scenarioAnnounced: (at, { scenario }) => [
+    titled(say("The scenario: ", "シナリオ："), byId(at.pack.scenarios, scenario)),
+    say(
+      " Fill its tracks within five days, and you all win.",
+      " 5日間でマスをすべて埋めれば全員の勝利です。",
+    ),
+  ],
   missionDrawn(at, { seat, mission, bond }, who) {
     const member = sign(bond) && at.relative(seat, bond);
     const cause =
@@ -168,6 +175,24 @@ export function news(at, beats) {
   });
   const items = fresh.slice(-MOST_NEWS).map((beat) => tell(at, beat));
   return html("ol", { key: "news", class: "hh-news" }, items);
+}
+
+/**
+ * What the master has told in this round and the one before.
+ * @param {Beat[]} beats
+ */
+export function narration(beats) {
+  const since = beats.filter(({ kind }) => kind === "periodBegan").at(-2)?.version ?? 0;
+  const told = beats.filter(({ kind, version }) => kind === "narrated" && version > since);
+  const speaker = html("cite", { class: "hh-eyebrow" }, say("The master", "マスター"));
+  const lines = told
+    .slice(-MOST_NARRATIONS)
+    .map(({ key, event }) => html("p", { key }, event.text));
+  return html(
+    "div",
+    { key: "narration", class: "hh-spoken", "aria-live": "polite" },
+    lines.length > 0 && html("blockquote", { class: "hh-narration" }, speaker, lines),
+  );
 }
 
 /**
