@@ -2,10 +2,20 @@
 
 import logging
 import sys
+from contextlib import suppress
 
 import structlog
 
 from kifu._runtime.settings import Settings
+
+
+class _Writer(structlog.WriteLogger):
+    def msg(self, message: str) -> None:
+        """A full disk or a closed pipe loses the line, and fails nothing else."""
+        with suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = critical = exception = msg
 
 
 def configure_logs(settings: Settings, service: str) -> None:
@@ -30,7 +40,7 @@ def configure_logs(settings: Settings, service: str) -> None:
     structlog.configure(
         processors=[*stamps, renderer],
         wrapper_class=structlog.make_filtering_bound_logger(settings.log_level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Writer(sys.stderr),
         cache_logger_on_first_use=True,
     )
     libraries = logging.StreamHandler()
