@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import re
 import ssl
 import time
@@ -68,6 +69,11 @@ _RESTORE_WINDOW = 128
 # The server hangs up on a client that has 64 MB unread.
 _PAGES_AT_ONCE = 12
 _STALE_TAIL_TRIES = 3
+# A leader that is cut off goes on answering for up to 20 s, but the others elect another after as
+# little as 4 s. So it is believed only for this long after it last heard from a majority.
+_LEASE_SECONDS = 3.0
+# A node that has been of no use for this long may be cut off from the others.
+_MOVE_ON_SECONDS = 3.0
 
 _ACKED = re.compile(rb'\{"stream":"\w+", ?"seq":([1-9]\d*)\}').fullmatch
 _DIGITS = re.compile(rb"\nNats-Subject: kifu\.\w+\.(\w+)").search
@@ -88,6 +94,8 @@ class JetStreamLog(Log):
         self._link = link
         self._replicas = replicas
         self._seconds = seconds
+        self._clustered = replicas > 1
+        self._majority_heard_at: dict[str, float] = {}
         self._page_turns = asyncio.Semaphore(_PAGES_AT_ONCE)
 
     @classmethod
@@ -261,12 +269,21 @@ class JetStreamLog(Log):
         await self._link.close()
 
     async def _info(self, game: str) -> Any:
+        asked_at = time.monotonic()
         info = await self._call(f"STREAM.INFO.{STREAM_PREFIX}{game}", {}, _NO_STREAM)
-        if info and info["config"]["num_replicas"] > 1 and "leader" not in info.get("cluster", ()):
-            raise TryAgain(f"The log of {game} has no leader.")
+        if info and info["config"]["num_replicas"] > 1:
+            self._clustered = True
+            if (silence := _silence_of_majority(info)) > _LEASE_SECONDS:
+                self._majority_heard_at.pop(game, None)
+                raise TryAgain(f"The log of {game} has no leader.")
+            self._majority_heard_at[game] = asked_at - silence
         return info
 
     async def _from_leader(self, game: str, request: dict[str, object]) -> Any:
+        # What was learnt through another node says nothing of the leader that this one knows.
+        since = max(time.monotonic() - _LEASE_SECONDS, self._link.connected_at)
+        if self._clustered and self._majority_heard_at.get(game, -math.inf) < since:
+            await self._info(game)
         method = f"STREAM.MSG.GET.{STREAM_PREFIX}{game}"
         answer = await self._call(method, request, _NO_MESSAGE, _NO_STREAM)
         return answer and answer["message"]
@@ -288,7 +305,17 @@ class JetStreamLog(Log):
                     return await work()
                 except TryAgain as error:
                     cause = str(error)
+            useless = time.monotonic() - max(began, self._link.connected_at)
+            if self._clustered and useless > _MOVE_ON_SECONDS:
+                self._link.move_on()
         raise LogUnavailable(cause)
+
+
+def _silence_of_majority(info: Any) -> float:
+    """Seconds since a stream's leader last heard from enough followers to outvote the rest."""
+    cluster, needed = info.get("cluster", {}), info["config"]["num_replicas"] // 2
+    heard = sorted(one["active"] / 1e9 for one in cluster.get("replicas", ()) if one.get("active"))
+    return float(heard[needed - 1]) if "leader" in cluster and len(heard) >= needed else math.inf
 
 
 def _decode(answer: bytes, *absent: int) -> Any:

@@ -5,6 +5,7 @@ import random
 import re
 import secrets
 import ssl
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
@@ -89,6 +90,7 @@ class NatsLink:
         self._closed = False
         self.most_data = 0
         """The most data that the server takes in one message."""
+        self.connected_at = 0.0
 
     async def open(self) -> None:
         cause = ""
@@ -161,7 +163,12 @@ class NatsLink:
             await self._notice_loss()
 
     async def _notice_loss(self) -> None:
-        if self._ready and not self._client.is_connected:
+        if not self._client.is_connected:
+            self.move_on()
+
+    def move_on(self) -> None:
+        """Give up this connection, and dial the next server."""
+        if self._ready:
             self._ready = False
             self._lost.set()
             for number in list(self._asked):
@@ -174,6 +181,7 @@ class NatsLink:
             await self._lost.wait()
             self._lost.clear()
             logger.warning("nats_lost", url=self._urls[-1])
+            await _hang_up(self._client)
             told = ""
             async for _ in attempts():
                 try:
@@ -233,7 +241,7 @@ class NatsLink:
             return self._explain(url, errors[0] if errors else error)
         self._client = client
         self.most_data = client.max_payload - HEADER_BYTES
-        self._ready = True
+        self._ready, self.connected_at = True, time.monotonic()
         return ""
 
     def _explain(self, url: str, error: Exception) -> str:
