@@ -24,6 +24,10 @@ class Link(ABC):
     @abstractmethod
     def unfollow(self, match_id: str) -> None: ...
 
+    def abandon_calls(self) -> None:
+        """Fail the calls in flight with `LinkLost`, if they can be."""
+        return
+
     @abstractmethod
     async def describe(self) -> DescribeResponse: ...
 

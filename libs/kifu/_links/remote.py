@@ -129,13 +129,16 @@ class RemoteLink(Link):
             return  # The reader meets the same failure, and reports it.
 
     def _went_down(self) -> None:
-        was_up, self.up = self.up, False
-        pending, self._pending, self._unsent = self._pending, {}, []
+        was_up, self.up, self._unsent = self.up, False, []
+        self.abandon_calls()
+        if was_up:
+            self.on_change()
+
+    def abandon_calls(self) -> None:
+        pending, self._pending = self._pending, {}
         for answer, _ in pending.values():
             if not answer.done():
                 answer.set_exception(LinkLost())
-        if was_up:
-            self.on_change()
 
     def _expire(self) -> None:
         oldest = time.monotonic() - self._patience

@@ -16,6 +16,10 @@ from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Push
 
 # How long after losing its last replica a game's calls wait for one, before they are refused.
 _FAILOVER_SECONDS = 3.0
+# How long a replica may be unready beside one that is ready, before it is passed over. When the
+# log itself is away they all fail within this of each other, and no match changes its replica.
+_AILING_SECONDS = 2.0
+_REVIEW_SECONDS = 0.5
 
 
 def weight(address: str, match_id: str) -> bytes:
@@ -28,9 +32,11 @@ class Replicas:
         self.game = game
         self.on_push: Callable[[Push], None] = lambda _: None
         self.on_change: Callable[[Link], None] = lambda _: None
-        """Called with each link that has come up or gone down."""
+        """Called with each link that comes up or goes down, or that gains or loses its matches."""
         self._links: dict[str, Link] = {}
         self.up: list[Link] = []
+        self._routes: list[Link] = []
+        self._ailing_since: dict[Link, float] = {}
         self._changed_at = time.monotonic()
         self._tasks = Tasks()
 
@@ -55,11 +61,13 @@ class Replicas:
 
         replicas._tasks.spawn(look())
         replicas._tasks.every(LOOKUP_SECONDS, look)
+        replicas._tasks.every(_REVIEW_SECONDS, replicas._review)
         return replicas
 
     def _add(self, link: Link) -> None:
         def changed() -> None:
             self.up = [known for known in self._links.values() if known.up]
+            self._routes = self._choose_routes()
             self._changed_at = time.monotonic()
             self.on_change(link)
 
@@ -69,10 +77,31 @@ class Replicas:
         if link.up:
             changed()
 
+    def _choose_routes(self) -> list[Link]:
+        """Those that are up, less any that has lost the log while another has not."""
+        now, ailing = time.monotonic(), [link for link in self.up if link.unready()]
+        if len(ailing) == len(self.up):
+            ailing = []
+        since = self._ailing_since = {link: self._ailing_since.get(link, now) for link in ailing}
+        return [link for link in self.up if now - since.get(link, now) < _AILING_SECONDS]
+
+    def _review(self) -> None:
+        before, self._routes = self._routes, self._choose_routes()
+        for link in set(before) ^ set(self._routes):
+            self._changed_at = time.monotonic()
+            if link in before:
+                link.abandon_calls()
+            self.on_change(link)
+
+    @property
+    def down_seconds(self) -> float:
+        """How long no replica has been up."""
+        return 0 if self.up else time.monotonic() - self._changed_at
+
     def route(self, match_id: str) -> Link | None:
-        if len(self.up) == 1:
-            return self.up[0]
-        return max(self.up, key=lambda link: weight(link.address, match_id), default=None)
+        if len(self._routes) == 1:
+            return self._routes[0]
+        return max(self._routes, key=lambda link: weight(link.address, match_id), default=None)
 
     async def ask(self, call: Call) -> Answer:
         """Raises `Refusal`. A call whose replica is lost goes to another: a repeat acts once."""

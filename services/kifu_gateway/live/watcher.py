@@ -14,6 +14,9 @@ from kifu_gateway.identity import Identity
 if TYPE_CHECKING:
     from kifu_gateway.live.hub import Hub, Topic
 
+# This gateway alone may be cut off from the game, so after this long its watchers are told.
+_STRANDED_SECONDS = 8
+
 Encoder = Callable[[LiveResponse, LearntSchema | None], bytes]
 
 
@@ -96,7 +99,8 @@ class Watcher:
                         backlog = await self._follow()
                     break
                 except Refusal as refusal:
-                    if refusal.code is not Code.UNAVAILABLE:
+                    stranded = self.topic.game.replicas.down_seconds > _STRANDED_SECONDS
+                    if stranded or refusal.code is not Code.UNAVAILABLE:
                         self.finish(refusal)
                         return
             if self._take(backlog, first=False):
