@@ -9,14 +9,14 @@ import { CUBES } from "./layout.js";
 
 /**
  * @param {Turn | null} turn
- * @param {string[]} names
+ * @param {string} opponent
  * @param {Words} words
  * @returns {Advice}
  */
-export function advise(turn, names, words) {
-  if (!turn) return { tone: "plain", text: words.goal };
+export function advise(turn, opponent, words) {
+  if (!turn) return { tone: "plain", text: words.waiting(opponent) };
   const { ghost, fault, effect, layout, seat } = turn;
-  if (turn.choosing) return { tone: "gain", text: words.choose(names[1 - seat]) };
+  if (turn.choosing) return { tone: "gain", text: words.choose(opponent) };
   if (!layout.placed.length) return { tone: "plain", text: words.first };
   if (!turn.fits.length) {
     return { tone: "bad", text: turn.canLay(turn.hand[turn.held]) ? words.turnIt : words.another };
@@ -43,7 +43,11 @@ export function advise(turn, names, words) {
 function foretell({ kind, whole, parts }, seat, words) {
   const own = whole?.owner === seat;
   if (kind === "shrunk") return { tone: "good", text: words.shrunk(own) };
-  if (kind === "filled") return { tone: own ? "bad" : "gain", text: words.filled(own) };
+  if (kind === "filled") {
+    return own
+      ? { tone: "bad", text: words.filledOwn }
+      : { tone: "gain", text: words.filledTheirs };
+  }
   if (kind === "split") {
     return { tone: "gain", text: (own ? words.splitOwn : words.splitTheirs)(parts.length) };
   }

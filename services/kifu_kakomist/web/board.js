@@ -48,6 +48,8 @@ export function mount(root, table) {
   const bar = html("div", { class: "kk-bar" }, advice, buttons);
   const mat = html("div", { class: "kk-mat" }, field.element, overlay);
   const board = html("div", { class: "kk wood" }, far, mat, near, bar);
+  // A host may size its frame by the content, so there the height can't follow the window's.
+  board.classList.toggle("kk-framed", window !== window.parent);
   root.append(board, help(words));
 
   /** @type {Scene | undefined} */
@@ -66,7 +68,7 @@ export function mount(root, table) {
     redraw(near, seatPanel(seat, context));
     redraw(overlay, corners(context, camera));
     redraw(buttons, moveButtons(context));
-    const { tone, text } = advise(turn, scene.names, words);
+    const { tone, text } = advise(turn, scene.names[1 - seat], words);
     const where = turn?.ghost && html("span", { class: "unseen" }, ` ${words.laid(turn.ghost)}`);
     redraw(advice, text, where);
     advice.dataset.tone = tone;
@@ -137,14 +139,21 @@ export function mount(root, table) {
 
   watchGestures(field.element, camera, {
     hover: track,
+    leave() {
+      if (!turn?.fault) return;
+      turn.withdraw();
+      draw();
+    },
     tap(point, mouse) {
       if (turn?.choosing) {
         const square = keyOf({ x: Math.floor(point.x), y: Math.floor(point.y) });
         const parts = turn.effect?.parts ?? [];
         act.leave(parts.findIndex(({ cells }) => cells.some((cell) => keyOf(cell) === square)));
       } else if (mouse) {
+        // Only what the player has seen is laid: the table may have moved under a still mouse.
+        const shown = turn?.ghost;
         track(point);
-        act.lay();
+        if (turn?.ghost === shown) act.lay();
       } else steer((turn) => turn.aim(point, TAPPED_REACH), FINGER_SCALE);
     },
     grab(point) {
@@ -176,7 +185,7 @@ export function mount(root, table) {
         const moving = seat !== null && legalMoves.length > 0;
         turn = moving ? new Turn(layout, seat, view.hands[seat].tiles, legalMoves) : null;
         const { length } = next.options.tiles[0];
-        const empty = { left: 0, top: 0, right: length, bottom: length };
+        const empty = { left: 0, top: 0, right: length, bottom: length / 2 };
         camera.follow(view.placed.length ? layout.box : empty);
       }
       draw();

@@ -113,6 +113,7 @@ export class Camera {
     const shift = `${width / 2 - x * this.scale}px, ${height / 2 - y * this.scale}px`;
     this.#world.classList.toggle("kk-gliding", glide);
     this.#world.style.transform = `translate(${shift}) scale(${this.scale})`;
+    this.#world.style.setProperty("--scale", `${this.scale}`);
     if (fitting === this.fitting) return;
     this.fitting = fitting;
     this.#onChange();

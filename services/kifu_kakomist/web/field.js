@@ -4,7 +4,7 @@ import { html, redraw, svg } from "/static/kit.js";
 import { area, border, patch, patterns, rim, tile } from "./art.js";
 import { centreOf, keyOf } from "./layout.js";
 
-/** @import { Contact, Enclosure, Scene } from "./layout.js" */
+/** @import { Contact, Enclosure, Placement, Scene } from "./layout.js" */
 /** @import { Turn } from "./turn.js" */
 /** @import { Words } from "./words.js" */
 
@@ -18,6 +18,7 @@ export class Field {
   #patches = svg("g");
   #foretold = svg("g", { class: "kk-foretold" });
   #tiles = svg("g");
+  #berths = svg("g", { class: "kk-berths" });
   #spots = svg("g");
   #ghost = svg("g");
   world = svg(
@@ -27,7 +28,7 @@ export class Field {
       d: `M-${EXTENT} -${EXTENT}H${EXTENT}V${EXTENT}H-${EXTENT}z`,
       fill: "url(#kk-grid)",
     }),
-    [this.#patches, this.#foretold, this.#tiles, this.#spots, this.#ghost],
+    [this.#patches, this.#berths, this.#foretold, this.#tiles, this.#spots, this.#ghost],
   );
   /** @type {Turn["fits"] | undefined} */
   #fitsDrawn;
@@ -70,11 +71,11 @@ export class Field {
   showTurn(turn, names) {
     const fits = turn?.choosing || !turn?.layout.placed.length ? undefined : turn.fits;
     if (fits !== this.#fitsDrawn) {
-      const spots = fits?.map(centreOf).map(({ x, y }) => ({ cx: x, cy: y, r: 0.17 }));
       redraw(
-        this.#spots,
-        spots?.map((at) => svg("circle", { class: "kk-spot", ...at })),
+        this.#berths,
+        fits?.map((fit) => rim(fit, "kk-berth", -0.1)),
       );
+      redraw(this.#spots, fits?.map(spot));
       this.#fitsDrawn = fits;
     }
     const { whole, parts = [] } = turn?.effect ?? {};
@@ -97,6 +98,12 @@ export class Field {
     const text = this.#words.enclosure(names[owner], cells.length);
     return patch(enclosure, { key: keyOf(cells[0]) }, text, letter);
   }
+}
+
+/** @param {Placement} fit */
+function spot(fit) {
+  const { x, y } = centreOf(fit);
+  return svg("circle", { class: "kk-spot", cx: x, cy: y, r: 0.17 });
 }
 
 /** @param {Turn} turn */

@@ -7,6 +7,7 @@
  * Points are in squares.
  * @typedef {object} Listener
  * @property {(point: Cell) => void} hover
+ * @property {() => void} leave The mouse has left the table.
  * @property {(point: Cell, mouse: boolean) => void} tap
  * @property {(point: Cell) => ((to: Cell) => void) | null} grab What a finger drags from here, if
  *   it is not the table.
@@ -66,6 +67,7 @@ export function watchGestures(surface, camera, listener) {
     if (!pressed.delete(event.pointerId) || !tapping) return;
     listener.tap(camera.pointAt(pixelOf(event)), mouse);
   };
+  surface.onpointerleave = (event) => event.pointerType === "mouse" && listener.leave();
   surface.onpointercancel = (event) => pressed.delete(event.pointerId);
 
   surface.oncontextmenu = (event) => {

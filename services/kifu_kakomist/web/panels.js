@@ -12,6 +12,9 @@ import { CUBES } from "./layout.js";
 /** @import { Words } from "./words.js" */
 /** @typedef {{scene: Scene, turn: Turn | null, words: Words, act: Actions}} Context */
 
+/** The goal is shown until this many tiles are down. */
+const OPENING = 4;
+
 /**
  * @param {number} seat
  * @param {Context} context
@@ -23,7 +26,7 @@ export function seatPanel(seat, context) {
   );
   const mine = scene.playing && scene.seat === seat;
   const name = scene.names[seat];
-  const notes = [words.seats[seat], mine && words.you];
+  const notes = [words.seats[seat]];
   if (sizes.length) notes.push(words.largest(Math.max(...sizes)));
   const slots = Array.from({ length: CUBES }, (_, n) =>
     n < sizes.length
@@ -43,13 +46,13 @@ export function seatPanel(seat, context) {
         html("bdi", {}, name),
         acting && html("span", { class: "unseen" }, words.toMove),
       ),
-      html("small", {}, notes.filter(Boolean).join(" · ")),
+      html("small", {}, notes.join(" · ")),
     ),
     html(
       "div",
       { class: "kk-score", role: "img", "aria-label": words.score(sizes.length) },
       svg("svg", { viewBox: `0 0 ${CUBES} 1` }, slots),
-      html("b", {}, sizes.length),
+      html("span", {}, html("b", {}, sizes.length), `/${CUBES}`),
     ),
     html(
       "div",
@@ -84,7 +87,9 @@ function handButton(tile, index, { turn, words, act }) {
  * @param {Context} context
  */
 export function moveButtons({ turn, words, act }) {
-  const main = { key: "lay", class: "primary", "aria-disabled": !turn?.move, onclick: act.lay };
+  // The second click of a double one must not settle a choice that the first has just opened.
+  const onclick = (/** @type {MouseEvent} */ { detail }) => detail > 1 || act.lay();
+  const main = { key: "lay", class: "primary", "aria-disabled": !turn?.move, onclick };
   const lay = html("button", main, words.lay);
   if (turn?.choosing) {
     const parts = turn.effect?.parts.map(({ cells }, n) => {
@@ -112,13 +117,14 @@ export function moveButtons({ turn, words, act }) {
 }
 
 /**
- * The pile, the discards and the camera's buttons, which float over the table.
+ * The goal, the pile, the discards and the camera's buttons, which float over the table.
  * @param {Context} context
  * @param {Camera} camera
  */
 export function corners({ scene, words, act }, camera) {
-  const { pileCount, discards } = scene.view;
+  const { placed, pileCount, discards } = scene.view;
   return [
+    placed.length < OPENING && html("p", { class: "kk-goal" }, words.goal),
     html(
       "div",
       { class: "kk-stock" },

@@ -77,6 +77,11 @@ export class Turn {
     this.#put({ ...atOrigin, x: Math.round(point.x - x), y: Math.round(point.y - y) });
   }
 
+  /** Takes the ghost off the table. */
+  withdraw() {
+    this.#point = this.ghost = this.fault = this.effect = null;
+  }
+
   /** @param {Cell} by */
   nudge(by) {
     if (!this.ghost) return this.skip(1);

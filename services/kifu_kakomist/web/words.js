@@ -16,8 +16,7 @@ const colours = (tile) => [...tile].map((letter) => COLOURS[letter]).join(", ");
 const en = {
   table: "The table",
   seats: ["Purple", "Orange"],
-  you: "you",
-  toMove: "To move",
+  toMove: ", to move",
   tile: colours,
   /** @type {(laid: Placement) => string} */
   laid: ({ tile, x, y, direction }) =>
@@ -39,9 +38,10 @@ const en = {
   lay: "Lay tile",
   back: "Back",
 
-  goal: "Close off patches of table. The first to hold seven wins.",
+  goal: "Fence in patches of empty table. The first to hold seven wins.",
+  waiting: (/** @type {string} */ name) => `${name} is choosing a tile.`,
   first: "The first tile is free. Pick one and lay it.",
-  point: "Pick a tile, then click a dot: each is a place where it fits.",
+  point: "Pick a tile and click a dot, where it fits. Right-click or R rotates it.",
   touch: "Pick a tile, then tap a dot: each is a place where it fits.",
   turnIt: "Turned this way, it fits nowhere. Rotate it.",
   another: "This tile fits nowhere. Pick another.",
@@ -59,10 +59,8 @@ const en = {
   splitTheirs: (/** @type {number} */ parts) =>
     `It cuts their enclosure into ${parts}. They keep one part, and you choose which.`,
   shrunk: (/** @type {boolean} */ own) => `It only shrinks ${own ? "your" : "their"} enclosure.`,
-  filled: (/** @type {boolean} */ own) =>
-    own
-      ? "It fills your own enclosure: you would lose it."
-      : "It fills their enclosure: they lose it!",
+  filledOwn: "It fills your own enclosure: you would lose it.",
+  filledTheirs: "It fills their enclosure: they lose it!",
   wins: "That makes seven!",
   choose: (/** @type {string} */ name) => `Which part does ${name} keep? You take the rest.`,
   /** @type {(letter: string, size: number) => string} */
@@ -100,8 +98,7 @@ const en = {
 const ja = {
   table: "場",
   seats: ["紫", "オレンジ"],
-  you: "あなた",
-  toMove: "手番",
+  toMove: "（手番）",
   tile: (tile) => [...tile].map((letter) => IRO[letter]).join("・"),
   laid: ({ tile, x, y, direction }) =>
     `${ja.tile(tile)}：(${x}, ${y})から${direction === "DIRECTION_EAST" ? "東" : "南"}向き`,
@@ -122,8 +119,9 @@ const ja = {
   back: "戻る",
 
   goal: "タイルですき間を囲みましょう。先に7つ囲めば勝ちです。",
+  waiting: (name) => `${name}がタイルを選んでいます。`,
   first: "最初のタイルは自由です。1枚選んで置きましょう。",
-  point: "タイルを選び、点をクリックします。点は置ける場所です。",
+  point: "タイルを選び、置ける場所を示す点をクリックします。右クリックかRで回転します。",
   touch: "タイルを選び、点をタップします。点は置ける場所です。",
   turnIt: "この向きでは置けません。回転してください。",
   another: "このタイルは置けません。別のタイルを選んでください。",
@@ -138,7 +136,8 @@ const ja = {
   splitOwn: (parts) => `自分の囲みが${parts}つに増えます！`,
   splitTheirs: (parts) => `相手の囲みを${parts}つに分割し、1つを選んで相手に残します。`,
   shrunk: (own) => `${own ? "自分" : "相手"}の囲みが狭くなるだけです。`,
-  filled: (own) => (own ? "自分の囲みが埋まり、1つ失います。" : "相手の囲みを埋めて、なくします！"),
+  filledOwn: "自分の囲みが埋まり、1つ失います。",
+  filledTheirs: "相手の囲みを埋めて、なくします！",
   wins: "これで7つです！",
   choose: (name) => `${name}にどの部分を残しますか？ ほかはあなたのものです。`,
   part: (letter, size) => `${letter}：${size}マス`,
