@@ -32,6 +32,7 @@ def test_a_full_disk_refuses_moves_and_damages_nothing(tmp_path, mode):
 
         limit_files(kifu, 0)
         assert refusal(player.command(table.id, "moves", **move)) == (503, "unavailable")
+        eventually(lambda: 'kifu_game_up{game="kakomist"} 0' in kifu.stranger.get("/metrics").text)
         assert refusal(player.create("bossa")) == (503, "unavailable")
         assert refusal(kifu.stranger.post("/v1/players", name="A")) == (503, "unavailable")
         if mode == "serve":

@@ -12,7 +12,7 @@ _CACHE = Counter("kifu_cache_lookups", "Looks for a match in memory.", ["game", 
 _CACHED = Gauge("kifu_cached_matches", "Matches in memory.", ["game"])
 _DAMAGED = Counter("kifu_damaged_matches", "Loads that set a match aside.", ["game"])
 _RULES_FAILED = Counter("kifu_rules_failures", "Times that a game's code raised.", ["game"])
-_LOG_UP = Gauge("kifu_log_up", "Whether the log answers.", ["game"])
+_LOG_UP = Gauge("kifu_log_up", "Whether the log answers and takes entries.", ["game"])
 
 
 class GameMetrics:

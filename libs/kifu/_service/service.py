@@ -48,12 +48,12 @@ class GameService:
         self._metrics = metrics = GameMetrics(game.id)
         self.followers = Followers(metrics)
         self._cache = Cache(settings)
-        store = Store(game, entries, self._cache, metrics, self.followers.tell)
+        self._store = store = Store(game, entries, self._cache, metrics, self.followers.tell)
         self._commands = Commands(store, keys, settings, metrics)
         self._reads = Reads(store, keys, settings)
         self._tail = Tail(store, entries, self.followers, self._tasks)
         metrics.cached.set_function(self._cache.__len__)
-        metrics.log_up.set_function(lambda: self._tail.reachable)
+        metrics.log_up.set_function(lambda: not self.unready())
 
     async def start(self) -> None:
         try:
@@ -81,7 +81,9 @@ class GameService:
         await self._tasks.stop()
 
     def unready(self) -> str:
-        return "" if self._tail.reachable else "The log does not answer."
+        if not self._tail.reachable:
+            return "The log does not answer."
+        return "" if self._store.writable else "The log takes no entries."
 
     def describe(self) -> DescribeResponse:
         response = DescribeResponse(keys=public_keys(self.game, self._keys.ring))

@@ -8,7 +8,7 @@ import structlog
 from google.protobuf.message import DecodeError
 
 from kifu._errors import Code, Refusal, no_such, unavailable
-from kifu._log import Conflict, Log, Stored
+from kifu._log import Conflict, Log, LogUnavailable, Stored
 from kifu._match.draft import Decision
 from kifu._match.sight import may_know_of
 from kifu._match.state import Actor, BrokenHistory, MatchState, UnknownVersion, fold_entry
@@ -22,6 +22,9 @@ from kifu.v1.game_service_pb2 import Caller
 # How long a caller who knows a later version than the log shows is believed. A leader that was
 # replaced while it was frozen can answer with an old tail for a moment.
 _BELIEF_SECONDS = 1.5
+# A log can be readable and yet full. After a failed append it counts as down until one succeeds,
+# or for this long, since a service that is not ready may be sent none.
+_DOUBT_SECONDS = 20
 
 log = structlog.get_logger()
 
@@ -43,6 +46,11 @@ class Store:
         self._log = entries
         self._metrics = metrics
         self._on_entry = on_entry
+        self._doubted_until = 0.0
+
+    @property
+    def writable(self) -> bool:
+        return time.monotonic() >= self._doubted_until
 
     def use(self, match_id: str) -> Cached:
         cached = self.cache.use(match_id)
@@ -116,9 +124,12 @@ class Store:
         except Conflict:
             self._metrics.conflicts.inc()
             return False
-        except BaseException:
+        except BaseException as error:
             self.cache.drop(cached)
+            if isinstance(error, LogUnavailable):
+                self._doubted_until = time.monotonic() + _DOUBT_SECONDS
             raise
+        self._doubted_until = 0.0
         self._metrics.append_seconds.observe(time.perf_counter() - began)
         cached.add(decision.match, decision.body, data, position)
         if (current := self.cache.peek(cached.match_id)) is cached or current is None:
