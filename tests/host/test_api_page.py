@@ -25,6 +25,8 @@ def send(page, status="200"):
 def test_every_operation_and_message_is_shown_with_nothing_from_elsewhere(browser, kifu):
     page = browser.visit(f"{kifu.url}/api")
     expect(page.get_by_role("heading", level=1)).to_have_text("The Kifu API")
+    # Hidden meanwhile, which spares the browser hundreds of layouts.
+    page.evaluate("document.body.hidden = true")
     headings = page.evaluate(
         """() => [...document.querySelectorAll("nav a")].map((link) => {
             history.replaceState(null, "", link.hash);
@@ -32,6 +34,7 @@ def test_every_operation_and_message_is_shown_with_nothing_from_elsewhere(browse
             return document.querySelector("h1").textContent;
         })"""
     )
+    page.evaluate("document.body.hidden = false")
     messages = ok(kifu.stranger.get("/openapi.json"))["components"]["schemas"]
     assert set(headings) >= {*ROUTES, "Live", *messages}
     fetched = page.evaluate("performance.getEntriesByType('resource').map((one) => one.name)")

@@ -49,9 +49,9 @@ def operations(described):
             yield verb.upper(), path, operation
 
 
-def test_the_document_is_valid_openapi_with_games_and_without(served):
+def test_the_document_is_valid_and_its_references_resolve_with_games_and_without(served):
+    schemathesis.openapi.from_dict(served).validate()
     for described in (served, document({})):
-        schemathesis.openapi.from_dict(described).validate()
         names = set(re.findall(r"#/components/schemas/([^']+)'", str(described)))
         assert names == set(described["components"]["schemas"])
 

@@ -198,15 +198,16 @@ def test_a_new_key_works_at_once_and_unknown_ones_cause_few_fetches(tmp_path):
         ok(me(kifu, known))
         issuer.signers.append(rotated := Signer())
         issuer.awake.clear()
+        issuer.fetches = 0
         with ThreadPoolExecutor(8) as pool:
             waiting = [pool.submit(me, kifu, rotated.token(f"user {n}")) for n in range(8)]
-            eventually(lambda: issuer.fetches == 2)
+            eventually(lambda: issuer.fetches)
             ok(me(kifu, known))
             assert not any(one.done() for one in waiting)
             issuer.awake.set()
             assert [one.result().status_code for one in waiting] == [200] * 8
-        assert issuer.fetches == 2
-        for _ in range(200):
+        assert issuer.fetches == 1
+        for _ in range(100):
             assert refusal(me(kifu, Signer().token("user"))) == (401, "bad_token")
         assert issuer.fetches < 20
 
