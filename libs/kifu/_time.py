@@ -4,6 +4,9 @@ import time
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
+END_OF_9999_MS = 253_402_300_799_999
+"""The last time that JSON can carry."""
+
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000

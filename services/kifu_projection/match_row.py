@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kifu._match.proof import entry_hash
 from kifu._match.state import FORMAT_VERSION, LIFECYCLE_VERSION, check_link
 from kifu._time import timestamp
+from kifu.rules._game import MOST_SEATS
 from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent, MatchEnded, Turn
 from kifu.v1.match_pb2 import MatchSummary
 from kifu.v1.projection_service_pb2 import Unfinished
@@ -22,7 +23,6 @@ from kifu.v1.table_pb2 import (
 )
 from kifu_projection.reading import BadEntry
 
-_MOST_SEATS = 32
 _LONGEST_WORD = 200
 
 
@@ -164,7 +164,7 @@ def _evolve(match: MatchRow, event: LifecycleEvent) -> None:
     match event.WhichOneof("kind"):
         case "match_created":
             created = event.match_created.seats
-            if match.seats or len(created) > _MOST_SEATS:
+            if match.seats or len(created) > MOST_SEATS:
                 raise BadEntry("it sets out seats that the match can't have")
             match.seats = tuple(SeatRow(reserved_for=storable(s.reserved_for)) for s in created)
         case "seat_taken":

@@ -8,10 +8,10 @@ from google.protobuf.message import DecodeError
 from kifu._log import Log, Stored
 from kifu._log.follow import LogRewound, PositionMissing
 from kifu._runtime.retry import attempts
+from kifu._time import END_OF_9999_MS
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 
 BATCH = 5000
-_END_OF_9999_MS = 253_402_300_799_999
 # For a moment, a replica that trails looks like a log that has lost its end.
 _DOUBT_SECONDS = 5
 
@@ -33,10 +33,10 @@ def decode(stored: Stored) -> Decoded:
         return BadEntry("its bytes are not an entry")
     if body.match_id != stored.match_id:
         return BadEntry("the entry belongs to another match")
-    if not 0 <= body.time_ms <= _END_OF_9999_MS:
+    if not 0 <= body.time_ms <= END_OF_9999_MS:
         return BadEntry("its time is not between 1970 and 9999")
     for turn in body.turns:
-        if not 0 <= turn.deadline_ms <= _END_OF_9999_MS:
+        if not 0 <= turn.deadline_ms <= END_OF_9999_MS:
             return BadEntry("a deadline is not between 1970 and 9999")
     return body, encoded
 

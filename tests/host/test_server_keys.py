@@ -164,7 +164,8 @@ def test_each_act_of_administration_leaves_a_line_of_ids(kifu):
     user = user_of(key, "logged-user", "Logged Name")
     match_id = ok(key.create("bossa"))["matchId"]
     assert user.command(match_id, "abort").status_code == 403
-    ok(key.command(match_id, "abort"))
+    for _ in range(2):
+        ok(key.command(match_id, "abort", commandId="retried"))
     ok(key.delete(f"/v1/players/{user.id}"))
     keys(kifu, "revoke", key.id)
     keys(kifu, "revoke", key.id)

@@ -34,6 +34,13 @@ def note(connection: Connection, actor: str, action: Action, subject: str) -> No
     connection.execute(admin_log.insert(), Line(now_ms(), actor, action, subject)._asdict())
 
 
+def note_once(connection: Connection, actor: str, action: Action, subject: str) -> None:
+    """For what can happen only once, so that a retry leaves no second line."""
+    noted = select(admin_log.c.line).where(admin_log.c.subject == subject)
+    if connection.scalar(noted.where(admin_log.c.action == action).limit(1)) is None:
+        note(connection, actor, action, subject)
+
+
 def lines(connection: Connection) -> Iterator[Line]:
     """Oldest first."""
     query = select(*(admin_log.c[name] for name in Line._fields)).order_by(admin_log.c.line)

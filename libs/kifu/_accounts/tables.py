@@ -68,7 +68,7 @@ admin_log = Table(
     Column("time_ms", BigInteger, nullable=False),
     Column("actor", Text, nullable=False),
     Column("action", Text, nullable=False),
-    Column("subject", Text, nullable=False),
+    Column("subject", Text, nullable=False, index=True),
 )
 
 webhooks = Table(

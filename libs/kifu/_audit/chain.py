@@ -11,13 +11,13 @@ from kifu._errors import Refusal
 from kifu._ids import split_match_id
 from kifu._match.proof import commitment, entry_hash, signed_text
 from kifu._match.state import FORMAT_VERSION, LIFECYCLE_VERSION, BrokenHistory, check_link
+from kifu._time import END_OF_9999_MS
+from kifu.rules._game import MOST_SEATS
 from kifu.v1.entry_pb2 import EntryBody, MatchEnded
 
 _SALT_BYTES = 16
 _SEED_BYTES = 32
-_MOST_SEATS = 32
 _LONGEST_COMMAND_ID = 64
-_END_OF_9999_MS = 253_402_300_799_999
 
 
 def signature_holds(public_key: bytes, signature: bytes, text: bytes) -> bool:
@@ -117,7 +117,7 @@ class Chain:
             raise BrokenHistory(1, "its match id is of another game than its header")
         if not (header.format_version and header.lifecycle_version and header.rules_version):
             raise BrokenHistory(1, "its header lacks the version of its format, lifecycle or rules")
-        if not 1 <= header.seat_count <= _MOST_SEATS:
+        if not 1 <= header.seat_count <= MOST_SEATS:
             raise BrokenHistory(1, f"it has {header.seat_count} seats")
         self.from_later_kifu = (
             header.format_version > FORMAT_VERSION or header.lifecycle_version > LIFECYCLE_VERSION
@@ -142,7 +142,7 @@ class Chain:
         if len(body.salt) != _SALT_BYTES:
             return f"its salt has {len(body.salt)} bytes, not {_SALT_BYTES}"
         time_ms, actor, command_id = body.time_ms, body.actor, body.command_id
-        if not 0 <= time_ms <= _END_OF_9999_MS:
+        if not 0 <= time_ms <= END_OF_9999_MS:
             return "its time is not between 1970 and 9999"
         if time_ms < self._time_ms:
             return f"its time is {self._time_ms - time_ms} ms before that of the entry before it"

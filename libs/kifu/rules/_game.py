@@ -14,6 +14,7 @@ from kifu.rules._presenter import Presenter
 from kifu.rules._rules import Rules
 
 GAME_ID = re.compile(r"[a-z][a-z0-9_]{0,31}")
+MOST_SEATS = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +61,8 @@ class Game:
                 f"{self.id!r} is not a game id: use up to 32 lower-case letters, digits and"
                 " underscores, starting with a letter"
             )
-        if not 1 <= self.min_seats <= self.max_seats <= 32:
-            raise ValueError(f"{self.id} must have 1 <= min_seats <= max_seats <= 32")
+        if not 1 <= self.min_seats <= self.max_seats <= MOST_SEATS:
+            raise ValueError(f"{self.id} must have 1 <= min_seats <= max_seats <= {MOST_SEATS}")
         self._check_types()
         if not self.rules or len({rules.version for rules in self.rules}) != len(self.rules):
             raise ValueError(f"{self.id} needs rules, each with a version of its own")

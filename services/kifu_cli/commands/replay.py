@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kifu_cli.auditing.output import say_json, stop
+from kifu_cli.terminal.wording import Language
 
 if TYPE_CHECKING:
     from kifu._match.state import MatchState
@@ -21,11 +22,6 @@ app = typer.Typer(add_completion=False)
 class Table(StrEnum):
     CSV = "csv"
     JSONL = "jsonl"
-
-
-class Language(StrEnum):
-    EN = "en"
-    JA = "ja"
 
 
 @app.command()

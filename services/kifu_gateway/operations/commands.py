@@ -52,7 +52,7 @@ class MatchCommands(MatchOperations):
         match_id, command = request.match_id, Command(abort=Command.Abort())
         match = await self.command(who, match_id, request.command_id, command)
         await self.parts.accounts.write(
-            lambda db: admin_log.note(db, who.id, "match_aborted", match_id)
+            lambda db: admin_log.note_once(db, who.id, "match_aborted", match_id)
         )
         return match
 

@@ -45,5 +45,5 @@ def upgrade() -> None:
         Column("time_ms", BigInteger, nullable=False),
         Column("actor", Text, nullable=False),
         Column("action", Text, nullable=False),
-        Column("subject", Text, nullable=False),
+        Column("subject", Text, nullable=False, index=True),
     )
