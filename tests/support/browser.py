@@ -18,6 +18,14 @@ REFUSED = r"Failed to load resource: the server responded with a status of 4\d\d
 UNREACHABLE = r"net::ERR_|WebSocket connection to|status of 503"
 
 _PROGRAMS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
+# Chromium would draw its own toolbar and address bar for each visitor, in further processes.
+_UNUSED_FEATURES = (
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "WebUIOmniboxPopup,WebUIReloadButton,"
+    # The flag replaces Playwright's own list, of which these matter here.
+    "DestroyProfileOnBrowserClose,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,"
+    "NetworkTimeServiceQuerying,PreconnectToSearch,AimEnabled,LensOverlay"
+)
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`))"""
 
@@ -121,7 +129,7 @@ def chromium():
         missing("Chromium is not installed")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        flags = ["--no-proxy-server", "--disable-gpu"]
+        flags = ["--no-proxy-server", "--disable-gpu", f"--disable-features={_UNUSED_FEATURES}"]
         launched = playwright.chromium.launch(executable_path=program, args=flags)
         yield launched
         launched.close()

@@ -1,0 +1,119 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.api import ok
+from tests.support.browser import REFUSED, UNREACHABLE
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "web.md").read_text("utf-8")
+
+
+@pytest.fixture
+def page(site, browser):
+    """A page with `Kifu` at hand."""
+    browser.allow(REFUSED, UNREACHABLE)
+    page = browser.visit(site.url)
+    page.evaluate("async () => { window.Kifu = (await import('/static/client.js')).Kifu }")
+    return page
+
+
+def test_the_manuals_example_plays_a_match_and_keeps_a_receipt_for_each_move(site, page):
+    example = re.search(r"```js\nimport .*?\n(.*?)```", MANUAL, re.DOTALL)[1]
+    match_id, outcome = page.evaluate(
+        f"async () => {{ {example}; window.kifu = kifu; return [matchId, outcome] }}"
+    )
+
+    assert outcome == site.stranger.match(match_id)["outcome"]
+    moves = [
+        e for e in site.stranger.entries(match_id) if e["command"] == "move" and e["seat"] == 0
+    ]
+    page.wait_for_function(
+        "([id, n]) => kifu.receipts(id).length === n", arg=[match_id, len(moves)]
+    )
+    kept = page.evaluate("id => kifu.receipts(id).map(receipt => receipt.hash)", match_id)
+    assert kept == [entry["hash"] for entry in moves]
+
+
+def test_a_move_whose_answer_is_lost_is_sent_again_and_acts_once(site, page):
+    table = site.table("bossa")
+    player, match = table.turn()
+
+    def lose_the_answer(route):
+        ok(player.post(f"/v1/matches/{table.id}/moves", **route.request.post_data_json))
+        route.abort()
+
+    page.route("**/moves", lose_the_answer, times=1)
+    moved = page.evaluate(
+        "([token, at]) => new Kifu({token}).move(at.matchId, at.legalMoves[0], at.version)",
+        [player.token, match],
+    )
+
+    assert moved["version"] == player.match(table.id)["version"] == match["version"] + 1
+
+
+def test_a_refusal_another_history_and_spent_patience_each_give_their_reason(site, page):
+    page.route("**/v1/keys", lambda route: route.fulfill(status=503, body="<h1>Proxy</h1>"))
+    reasons = page.evaluate(
+        """async (id) => {
+            const kifu = new Kifu({patience: 0.5});
+            const hash = "00".repeat(32);
+            const errors = await Promise.all([
+                kifu.join(id).catch((error) => error),
+                new Promise((onError) => kifu.watch(id, {after: 2, hash, onError})),
+                kifu.request("GET", "/v1/keys").catch((error) => error),
+            ]);
+            return errors.map((error) => error.reason);
+        }""",
+        site.table("bossa").id,
+    )
+
+    assert reasons == ["no_token", "history_diverged", "unreachable"]
+
+
+def test_a_socket_that_falls_silent_is_replaced_and_no_entry_is_missed(site, page):
+    table = site.table("bossa")
+    page.clock.install()
+    page.evaluate(
+        """(id) => new Promise((begun) => {
+            window.WebSocket = class extends WebSocket {
+                constructor(url) { super(url); window.socket = this }
+            };
+            window.seen = [];
+            new Kifu().watch(id, {
+                onUpdate({entry, match}) { seen.push(entry?.version); if (match) begun() },
+            });
+        })""",
+        table.id,
+    )
+    page.evaluate("() => { socket.onmessage = null }")
+    last = table.play()["version"]
+
+    page.clock.run_for(25_000)
+
+    page.wait_for_function("last => seen.includes(last)", arg=last)
+    assert page.evaluate("seen") == list(range(1, last + 1))
+
+
+def test_another_seats_remark_does_not_cost_a_player_their_move(site, page):
+    table = site.table("household", options={"master": "MASTER_SEAT"}, seatCount=2)
+    master, player = table.players
+    match = player.match(table.id)
+    assert match["toAct"] == [1]
+
+    def remark_first(route):
+        ok(master.command(table.id, "moves", move={"narrate": {"text": "Rain."}}))
+        route.continue_()
+
+    page.route("**/moves", remark_first, times=1)
+    page.evaluate(
+        """async ([token, playerId, match]) => {
+            const {Sitting} = await import("/static/table/sitting.js");
+            const sitting = new Sitting(new Kifu({token}), {playerId}, match);
+            await new Promise((ready) => { sitting.onChange(ready); sitting.follow() });
+            await sitting.play(match.legalMoves[0]);
+        }""",
+        [player.token, player.id, match],
+    )
+
+    assert [entry["seat"] for entry in player.entries(table.id, after=match["version"])] == [0, 1]
