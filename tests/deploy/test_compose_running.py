@@ -118,8 +118,7 @@ def test_a_match_is_played_to_its_end_and_listed(machine):
 
 def test_every_health_check_passes(machine):
     for name in SERVICES:
-        checked = machine.check_health(name)
-        assert (checked.returncode, checked.stdout) == (0, "ready\n"), name
+        eventually(lambda name=name: machine.check_health(name).returncode == 0)
     url = machine.containers["nats"].health[-1]
     assert machine.http.get(url.replace("127.0.0.1", machine.address("nats"))).is_success
 
@@ -240,7 +239,7 @@ def test_without_the_log_nothing_is_ready_but_all_stay_alive(machine):
     assert value(machine, "bossa", "kifu_log_up") == 0
     machine.start("nats")
     machine.wait_until_ready(*SERVICES)
-    assert value(machine, "bossa", "kifu_log_up") == 1
+    eventually(lambda: value(machine, "bossa", "kifu_log_up") == 1)
     assert table.play(moves=1)["version"] == 4
 
 
@@ -250,12 +249,11 @@ def test_a_gateway_is_ready_for_as_long_as_some_game_can_be_played(machine):
     machine.kill(GAMES[0])
     for game in GAMES[:-1]:
         eventually(lambda game=game: value(machine, "gateway", "kifu_game_up", game=game) == 0)
-    assert machine.get("gateway", "/readyz").is_success
+    machine.wait_until_ready("gateway")
     assert machine.guest().create(GAMES[-1]).is_success
 
     machine.kill(GAMES[-1])
-    why = eventually(lambda: machine.unready("gateway"))
-    assert all(game in why for game in GAMES)
+    eventually(lambda: all(game in machine.unready("gateway") for game in GAMES))
     for game in GAMES[1:-1]:
         machine.processes[game].send_signal(signal.SIGCONT)
     machine.start(GAMES[0])

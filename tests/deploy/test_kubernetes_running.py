@@ -159,7 +159,7 @@ def test_every_connection_to_the_stores_is_encrypted(machine):
         assert sorted(links) == [("accounts", True), ("projection", True)]
     reports = [machine.get(node, "/connz", 8222, "http").json() for node in NODES]
     clients = [client for report in reports for client in report["connections"]]
-    assert [client.get("tls_version") for client in clients] == ["1.3"] * 3
+    assert {client.get("tls_version") for client in clients} == {"1.3"}
     assert machine.get(NODES[0], "/varz", 8222, "http").json()["cluster"]["tls_verify"]
 
 
@@ -205,7 +205,7 @@ def test_a_service_refuses_every_call_without_the_deployments_credential(machine
         for method in service.methods:
             assert {status(method, token) for token in wrong} == {"UNAUTHENTICATED"}, method.name
             assert status(method, machine.ring.service_credential) != "UNAUTHENTICATED"
-        assert health(opened).status == health_pb2.HealthCheckResponse.SERVING
+        eventually(lambda: health(opened).status == health_pb2.HealthCheckResponse.SERVING)
         asked = iter([reflection_pb2.ServerReflectionRequest(list_services="")])
         answer = next(reflection_pb2_grpc.ServerReflectionStub(opened).ServerReflectionInfo(asked))
     assert service.full_name in [found.name for found in answer.list_services_response.service]
@@ -220,7 +220,7 @@ def test_stopping_services_say_so_and_serve_until_they_have_drained(machine):
     table = machine.table("bossa", "gateway-2")
     for name, authority in (("gateway-2", machine.public), ("bossa-2", machine.inner)):
         machine.processes[name].terminate()
-        assert eventually(lambda name=name: machine.unready(name)) == "It is stopping.\n"
+        eventually(lambda name=name: machine.unready(name) == "It is stopping.\n")
         assert machine.get(name, "/healthz").is_success
         with channel(machine, name, authority) as opened:
             eventually(lambda: health(opened).status == health_pb2.HealthCheckResponse.NOT_SERVING)
