@@ -21,8 +21,7 @@ _EMBEDDED = "embed.html"
 
 def page_routes(settings: Settings, games: Catalogue) -> list[web.RouteDef]:
     """`web/NAME.html` is served at /NAME, and every other file of `web/` under /static/."""
-    folder = files("kifu_gateway") / "web"
-    static = dict(_walk(folder, "")) if folder.is_dir() else {}
+    static = dict(_walk(files("kifu_gateway") / "web", ""))
 
     def respond(request: web.Request, name: str, body: bytes | None) -> web.Response:
         if body is None:

@@ -35,7 +35,10 @@ export async function openFinder(game) {
   dialog.addEventListener("close", () => closed.abort());
   try {
     const matchId = await pair(game.id, closed.signal);
-    if (matchId) return location.assign(addressOf("table", { matchId }));
+    if (matchId) {
+      dialog.close();
+      return location.assign(addressOf("table", { matchId }));
+    }
     redraw(
       status,
       nothing(

@@ -17,10 +17,17 @@ export class Story {
   #told = [];
   #names = "";
   #onChoice;
+  #following;
 
   /** @param {(version: number) => void} [onChoice] Makes each entry a button. */
   constructor(onChoice) {
     this.#onChoice = onChoice;
+    this.#following = !onChoice;
+    const list = this.#list;
+    list.onscroll = () => {
+      this.#following = !onChoice && list.scrollHeight - list.scrollTop - list.clientHeight < 60;
+    };
+    new ResizeObserver(() => this.#follow()).observe(list);
   }
 
   /**
@@ -30,7 +37,6 @@ export class Story {
    */
   show(entries, names) {
     const list = this.#list;
-    const following = list.scrollHeight - list.scrollTop - list.clientHeight < 60;
     const grew = entries[this.#told.length - 1] === this.#told.at(-1);
     const from = grew && this.#names === names.join("\n") ? this.#told.length : 0;
     const fresh = entries.slice(from);
@@ -45,7 +51,11 @@ export class Story {
     if (from) list.append(...items);
     else list.replaceChildren(...items);
     [this.#told, this.#names] = [[...entries], names.join("\n")];
-    if (following && !this.#onChoice) list.scrollTop = list.scrollHeight;
+    this.#follow();
+  }
+
+  #follow() {
+    if (this.#following) this.#list.scrollTop = this.#list.scrollHeight;
   }
 
   /** @param {number} version */
