@@ -128,7 +128,11 @@ function declaration(at, me, others) {
       .map((aim) => {
         const onchange = () => drafts.set({ aim: idOf(aim) });
         const props = { name: "aim", checked: aim === chosen, onchange, look: tint(aim.suit) };
-        return tile(props, suitName(aim.suit), " ", html("b", {}, percent(chance(aim))));
+        const { needs, collected } = goal === STOCK ? {} : at.goal(goal);
+        const progress =
+          needs && html("small", {}, ` ${inSuit(collected, aim.suit)}/${inSuit(needs, aim.suit)}`);
+        const odds = html("span", {}, html("b", {}, percent(chance(aim))), progress);
+        return tile(props, suitName(aim.suit), " ", odds);
       });
     const [title, kind] =
       goal === STOCK
@@ -138,7 +142,7 @@ function declaration(at, me, others) {
       "fieldset",
       { key: goal, class: "hh-group" },
       html("legend", {}, title, " ", html("small", {}, kind)),
-      html("div", { class: "hh-tiles" }, tiles),
+      html("div", { class: "hh-tiles hh-aims" }, tiles),
     );
   });
   const asked = fixChoice(at, say("Ask for a fix's +1", "フィックスの+1を申請"), "asked");

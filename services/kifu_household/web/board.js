@@ -75,16 +75,16 @@ function board(at, beats) {
     narration(beats),
     html(
       "div",
-      { key: "play", class: begun ? "hh-columns" : "hh-stack" },
-      html("div", { class: "hh-stack" }, now(at, news(at, beats)), at.mastering && desk(at)),
+      { key: "play", class: begun ? "hh-stack hh-columns" : "hh-stack" },
+      html(
+        "div",
+        { key: "turn", class: "hh-stack" },
+        now(at, news(at, beats)),
+        at.mastering && desk(at),
+      ),
       begun && goals(at),
-    ),
-    sheets(at),
-    html(
-      "div",
-      { key: "lore", class: "hh-columns" },
-      story(at, beats),
-      html("div", { class: "hh-stack" }, fixes(at), glossary(at)),
+      sheets(at),
+      html("div", { key: "lore", class: "hh-stack" }, story(at, beats), fixes(at), glossary(at)),
     ),
   );
 }

@@ -89,7 +89,15 @@ export function rolled(at, roll, goal) {
     html(
       "div",
       {},
-      html("p", { class: "hh-whose" }, at.who(roll.seat), " · ", suitName(roll.suit), " ", kind),
+      html(
+        "p",
+        { class: "hh-whose" },
+        at.who(roll.seat),
+        " · ",
+        suitName(roll.suit),
+        say(" ", "の"),
+        kind,
+      ),
       html("p", {}, result, told && [" · ", told]),
       sum(roll.terms),
     ),

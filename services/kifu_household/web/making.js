@@ -30,9 +30,9 @@ const NEW_SYMBOLS = 2;
  */
 export function characterPrompt(at) {
   const ways = [
-    { label: say("Ready-made", "できあい"), draw: picking },
+    { label: say("Ready-made", "作成済み"), draw: picking },
     { label: say("Make your own", "自分で作る"), draw: making },
-    { label: say("Bring a saved sheet", "保存したシート"), draw: bringing },
+    { label: say("Bring a saved sheet", "持ち込む"), draw: bringing },
   ];
   const open = at.drafts.among("way", [...ways.keys()]);
   const tabs = ways.map(({ label }, way) =>

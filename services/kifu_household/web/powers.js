@@ -84,7 +84,10 @@ function offer(at, me, power, ways) {
         suit,
         (chosen) => drafts.set({ [suitKey]: chosen }),
       ),
-    button(say("Use", "使う"), use, { "aria-label": say(`Use ${title}`, `${title}を使う`) }),
+    button(say("Use", "使う"), use, {
+      class: at.view.step === "STEP_REROLL" && "primary",
+      "aria-label": say(`Use ${title}`, `${title}を使う`),
+    }),
     "cost" in item &&
       bond(payer) === item.cost &&
       warning(say("A bond at 0 brings another mission.", "絆が0になるとミッションが増えます。")),

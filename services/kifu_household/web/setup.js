@@ -52,7 +52,11 @@ export function setup(root, { language }) {
         say("Everyone has a character", "全員がキャラクターを担当"),
       ],
       ["me", say("I am", "自分"), say("You judge and narrate", "裁定と語りを担当")],
-      ["other", say("Someone else", "ほかの人"), say("A friend, or a bot", "友だちかボットが担当")],
+      [
+        "other",
+        say("Someone else", "ほかの人"),
+        say("Whoever takes the first seat", "最初の席の人かボットが担当"),
+      ],
     ].map(([master, name, meaning]) =>
       tile(
         { name: "master", checked: master === chosen.master, onchange: () => choose({ master }) },

@@ -169,6 +169,7 @@ export function news(at, beats) {
   const watching = legalMoves.length === 0 || step === "STEP_FIX" || step === "STEP_REROLL";
   const fresh = beats.filter((beat) => {
     const { kind, event, version } = beat;
+    if (step === "STEP_ENDED") return false;
     if (beat === latest && watching && !at.closed) return true;
     const own = OWN_NEWS.includes(kind) || (kind === "missionDrawn" && sign(event.bond));
     return version >= since && (SHARED_NEWS.includes(kind) || (own && event.seat === seat));
