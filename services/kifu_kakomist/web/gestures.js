@@ -70,6 +70,9 @@ export function watchGestures(surface, camera, listener) {
   surface.onpointerleave = (event) => event.pointerType === "mouse" && listener.leave();
   surface.onpointercancel = (event) => pressed.delete(event.pointerId);
 
+  // Or Chromium takes a quick drag for a fling, and swallows the next tap to stop it.
+  surface.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
+
   surface.oncontextmenu = (event) => {
     if (!mouse || listener.rotate()) event.preventDefault();
   };
