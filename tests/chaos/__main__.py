@@ -10,7 +10,9 @@ import time
 from pathlib import Path
 
 import structlog
+import uvloop
 
+from kifu._match.notices import MATCH_ENDED, MATCH_STARTED, NOTICE_TYPES
 from tests.chaos.checks import breaches
 from tests.chaos.report import progress, report
 from tests.chaos.run import Terms, run
@@ -28,11 +30,13 @@ def main():
         default = getattr(Terms, name)
         parser.add_argument(f"--{name}", type=int, default=default, help=f"{meaning} ({default})")
     parser.add_argument("--storms", action="store_true", help="only faults that overlap")
+    parser.add_argument("--turns", action="store_true", help="a webhook for every turn too")
     parser.add_argument("--keep", action="store_true", help="keep the stores and the output")
     given = parser.parse_args()
     if given.tables < 1:
         parser.error("--tables must be at least 1")
-    terms = Terms(given.faults, given.moves, given.seed, tables=given.tables)
+    notices = NOTICE_TYPES if given.turns else (MATCH_STARTED, MATCH_ENDED)
+    terms = Terms(given.faults, given.moves, given.seed, tables=given.tables, notices=notices)
     schedule = (storms if given.storms else rounds)(terms.seed, terms.games)
     folder, began = Path(tempfile.mkdtemp(prefix="kifu-chaos-")), time.monotonic()
 
@@ -47,7 +51,7 @@ def main():
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
     say(f"Seed {terms.seed}. Each process's output is in {folder}.")
     try:
-        outcome = asyncio.run(running())
+        outcome = uvloop.run(running())
     except (KeyboardInterrupt, asyncio.CancelledError):
         sys.exit("Stopped before the check.")
     found = breaches(outcome.notes, outcome.evidence)

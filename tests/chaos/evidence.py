@@ -40,14 +40,14 @@ class Evidence:
     audits: list[GameAudit]
 
 
-async def gather(cluster, notes, seconds):
+async def gather(cluster, notes, notice_types, seconds):
     """Waits for webhooks and read models, as long as they get anywhere within `seconds`."""
     matches, digests, ends = defaultdict(list), defaultdict(list), {}
     async with await cluster.nats.open_log() as log:
         for game in cluster.games:
             ends[game] = await log.last_position(game)
             for stored in await _read(log, game, ends[game]):
-                matches[stored.match_id].append(logged(stored.data))
+                matches[stored.match_id].append(_logged(stored.data, notice_types))
         for url in cluster.nats.urls:
             # A node that has a copy of a stream answers its own clients' reads from that.
             async with await Nats([url], cluster.ring).open_log() as near:
@@ -65,7 +65,7 @@ async def gather(cluster, notes, seconds):
     return Evidence(dict(matches), dict(digests), audits)
 
 
-def logged(data):
+def _logged(data, notice_types):
     encoded = StoredEntry.FromString(data).body
     body = EntryBody.FromString(encoded)
     return Logged(
@@ -76,7 +76,7 @@ def logged(data):
         body.command.WhichOneof("kind"),
         by_bot=body.actor.role == ROLE_BOT,
         ends=any(event.lifecycle.HasField("match_ended") for event in body.events),
-        notices=tuple(notice.id for notice in notices_of(body, encoded)),
+        notices=tuple(one.id for one in notices_of(body, encoded) if one.type in notice_types),
     )
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
+from kifu._match.notices import NOTICE_TYPES
 from kifu.client import AsyncClient
 from tests.chaos.cluster import RECEIVER, Cluster
 from tests.chaos.crowd import THINKING_SECONDS, Crowd
@@ -20,6 +21,7 @@ from tests.support.ports import free_port
 GAMES = ("bossa", "kakomist", "household")
 
 _CALM_SECONDS = 1
+_LEAD_FAULTS = 16
 _START_SECONDS = 120
 
 
@@ -32,6 +34,8 @@ class Terms:
     tables: int = 30
     mischief: float = 0.15
     """The share of turns with more than a plain move."""
+    notices: tuple[str, ...] = NOTICE_TYPES
+    """The types that the webhook asks for."""
     patience: float = math.inf
     """The clients'."""
     longest_seconds: float = 20
@@ -51,7 +55,10 @@ class Outcome:
 async def run(folder, terms, rounds, on_round=lambda _: None):
     """Takes `rounds` until there have been enough faults and moves, or until they run out."""
     notes = Notes()
-    async with Cluster(folder, terms.games, terms.module) as cluster, _receiving(cluster, notes):
+    async with (
+        Cluster(folder, terms.games, terms.module) as cluster,
+        _receiving(cluster, notes, terms.notices),
+    ):
         crowd = Crowd(cluster.gateways, notes, terms)
         async with crowd:
             try:
@@ -63,7 +70,7 @@ async def run(folder, terms, rounds, on_round=lambda _: None):
         for program in cluster.programs.values():
             if not program.running:
                 notes.surprises.append(f"{program.name} had ended by itself.")
-        evidence = await gather(cluster, notes, terms.stuck_seconds)
+        evidence = await gather(cluster, notes, terms.notices, terms.stuck_seconds)
         return Outcome(notes, evidence, logged_errors(cluster))
 
 
@@ -81,8 +88,8 @@ async def _sabotage(cluster, crowd, notes, terms, rounds, on_round):
     for faults in rounds:
         if notes.faults >= terms.faults and len(notes.moved) >= terms.moves:
             return
-        # Players hurry while the moves trail the faults, so that both are done together.
-        hurry = len(notes.moved) * terms.faults < notes.faults * terms.moves
+        # Players hurry unless the moves are well ahead of the faults, so that both end together.
+        hurry = len(notes.moved) * terms.faults < (notes.faults + _LEAD_FAULTS) * terms.moves
         crowd.thinking_seconds = 0 if hurry else THINKING_SECONDS
         await saboteur.carry_out(faults)
         on_round(notes)
@@ -94,8 +101,8 @@ async def _sabotage(cluster, crowd, notes, terms, rounds, on_round):
 
 
 @asynccontextmanager
-async def _receiving(cluster, notes):
-    """Registers a webhook for every kind of notice, and notes what comes."""
+async def _receiving(cluster, notes, types):
+    """Registers a webhook, and notes what comes."""
 
     async def receive(request):
         try:
@@ -111,7 +118,7 @@ async def _receiving(cluster, notes):
         await web.TCPSite(runner, "127.0.0.1", port := free_port()).start()
         address = cluster.switchboard.connect("workers", RECEIVER, port)
         async with AsyncClient(cluster.gateways, cluster.server_key(), timeout=60) as host:
-            await host.create_webhook(f"http://{address}/")
+            await host.create_webhook(f"http://{address}/", types=types)
         yield
     finally:
         await runner.cleanup()

@@ -10,8 +10,7 @@ CUTS = {"reset": "cut", "black hole": "black_hole"}
 TARGETS = ("leader", "postgres", "gateway", "game", "projection", "workers")
 SIDES = ("inward", "outward", "both")
 
-_ALONE = 7
-_TOGETHER = 9
+_ALONE = 13
 
 
 class Fault(NamedTuple):
@@ -53,14 +52,13 @@ def rounds(seed, games) -> Iterator[list[Fault]]:
 
 
 def storms(seed, games) -> Iterator[list[Fault]]:
-    """Rounds of faults that overlap. Most are too short for anybody to fail over."""
+    """Rounds with two faults for each group. Most are too short for anybody to fail over."""
     chance = random.Random(f"storms {seed}")
     actions = _deck(chance, ACTIONS)
     while True:
-        targets = [(target, chance.choice(games)) for target in TARGETS if target != "game"]
-        targets += [("game", game) for game in games]
-        while len(targets) < _TOGETHER:
-            targets.append((chance.choice(["node", "gateway", "game"]), chance.choice(games)))
+        others = [(target, "") for target in TARGETS if target not in ("leader", "game")]
+        others += [("game", game) for game in games]
+        targets = [("leader", chance.choice(games)), *others, ("node", ""), *others]
         yield [
             Fault(
                 next(actions),

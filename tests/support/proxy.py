@@ -1,12 +1,26 @@
 """A TCP link on loopback that can be cut and healed."""
 
+import asyncio
 import contextlib
-import selectors
-import socket
 import threading
+from functools import cache, partial
 from urllib.parse import urlsplit
 
+import uvloop
+
 from tests.support.ports import free_port
+
+
+@cache
+def _loop():
+    """One thread carries every link of a process."""
+    loop = uvloop.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+def _wait_for(work):
+    return asyncio.run_coroutine_threadsafe(work, _loop()).result()
 
 
 class Proxy:
@@ -14,13 +28,11 @@ class Proxy:
 
     def __init__(self, target_port):
         self.port = free_port()
-        self._target = ("127.0.0.1", target_port)
-        self._listener = socket.create_server(("127.0.0.1", self.port))
-        self._open = set()
-        self._is_cut = self._closed = False
-        self._flowing = threading.Event()
+        self._target_port = target_port
+        self._ends = set()
+        self._state = "whole"
+        self._flowing = asyncio.Event()
         self._flowing.set()
-        self._thread = threading.Thread(target=self._accept, daemon=True)
 
     @classmethod
     @contextlib.contextmanager
@@ -32,58 +44,94 @@ class Proxy:
             yield proxy, address._replace(netloc=f"{login}{at}127.0.0.1:{proxy.port}").geturl()
 
     def __enter__(self):
-        self._thread.start()
+        self._server = _wait_for(self._listen())
         return self
 
     def __exit__(self, *_):
-        self._closed = True
+        _loop().call_soon_threadsafe(self._server.close)
         self.cut()
-        self._thread.join()
-        self._listener.close()
 
     def cut(self):
         """Closes every connection, and each new one as soon as it is made."""
-        self._is_cut = True
-        self._flowing.set()
-        for end in list(self._open):
-            with contextlib.suppress(OSError):
-                end.shutdown(socket.SHUT_RDWR)
+        _wait_for(self._become("cut"))
 
     def black_hole(self):
         """Nothing passes and nobody is told. As with TCP, what was sent arrives once it heals."""
-        self._flowing.clear()
+        _wait_for(self._become("black hole"))
 
     def heal(self):
-        self._is_cut = False
-        self._flowing.set()
+        _wait_for(self._become("whole"))
 
-    def _accept(self):
-        self._listener.settimeout(0.1)
-        while not self._closed:
-            with contextlib.suppress(TimeoutError):
-                near, _ = self._listener.accept()
-                threading.Thread(target=self._carry, args=[near], daemon=True).start()
+    async def _listen(self):
+        return await _loop().create_server(partial(_End, self), "127.0.0.1", self.port)
 
-    def _carry(self, near):
-        self._open.add(near)
-        self._flowing.wait()
-        with (
-            contextlib.suppress(OSError),
-            near,
-            socket.create_connection(self._target) as far,
-            selectors.DefaultSelector() as waiting,
-        ):
-            for end, other in ((near, far), (far, near)):
-                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                waiting.register(end, selectors.EVENT_READ, other)
-            while not self._is_cut and all(map(self._pass_on, waiting.select())):
-                pass
-        self._open.discard(near)
+    async def _become(self, state):
+        self._state = state
+        self._flowing.clear() if state == "black hole" else self._flowing.set()
+        for end in list(self._ends):
+            end.adjust()
 
-    def _pass_on(self, ready):
-        key, _ = ready
-        if not self._flowing.is_set():
-            self._flowing.wait()
-        if data := key.fileobj.recv(65536):
-            key.data.sendall(data)
-        return bool(data)
+
+class _End(asyncio.Protocol):
+    """One side of a connection. That of the caller dials the target, and so gets its `other`."""
+
+    def __init__(self, proxy, other=None):
+        self._proxy, self._other = proxy, other
+        self._held, self._full, self._gone = [], False, False
+
+    def connection_made(self, transport):
+        self._transport = transport
+        self._proxy._ends.add(self)
+        if self._other:
+            self._other._other = self
+            self._other.adjust()
+        else:
+            self._dialling = asyncio.create_task(self._dial())
+        self.adjust()
+
+    async def _dial(self):
+        proxy = self._proxy
+        await proxy._flowing.wait()
+        try:
+            if proxy._state != "cut":
+                far = partial(_End, proxy, self)
+                await _loop().create_connection(far, "127.0.0.1", proxy._target_port)
+        except OSError:
+            self._drop()
+
+    def data_received(self, data):
+        self._held.append(data)
+        self.adjust()
+
+    def connection_lost(self, _):
+        self._gone = True
+        self.adjust()
+
+    def pause_writing(self):
+        self._full = True
+
+    def resume_writing(self):
+        self._full = False
+        self._other.adjust()
+
+    def adjust(self):
+        """Passes on what it holds, and its own end, if the link allows. Otherwise reads no more."""
+        state, other, transport = self._proxy._state, self._other, self._transport
+        if state == "cut":
+            self._drop()
+        elif state == "whole" and other and (other._gone or not other._full):
+            if self._held and not other._transport.is_closing():
+                other._transport.write(b"".join(self._held))
+            self._held.clear()
+            if self._gone:
+                self._proxy._ends.discard(self)
+                other._transport.close()
+            elif not transport.is_closing():
+                transport.resume_reading()
+        elif self._held and not transport.is_closing():
+            transport.pause_reading()
+
+    def _drop(self):
+        self._proxy._ends.discard(self)
+        self._held.clear()
+        self._transport.abort()
