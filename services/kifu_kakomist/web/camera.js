@@ -10,6 +10,8 @@ const LARGEST = 96;
 const LARGEST_FITTED = 46;
 /** Squares kept clear round the tiles, for the marks where another fits. */
 const MARGIN = 2.4;
+/** Pixels along the top that the floating buttons take. */
+const HEADROOM = 44;
 
 export class Camera {
   /** Whether it keeps the whole table in sight. Panning or zooming ends that. */
@@ -49,8 +51,12 @@ export class Camera {
     const { width, height } = this.#frame.getBoundingClientRect();
     const { left, top, right, bottom } = this.#table;
     const [across, down] = [right - left + 2 * MARGIN, bottom - top + 2 * MARGIN];
-    this.scale = Math.max(SMALLEST, Math.min(width / across, height / down, LARGEST_FITTED));
-    this.#centre = middleOf(this.#table);
+    // On a wide screen the buttons are mostly clear of the tiles anyway.
+    const headroom = width < 1.5 * height ? HEADROOM : 0;
+    const most = Math.min(width / across, (height - headroom) / down);
+    this.scale = clamp(most, SMALLEST, LARGEST_FITTED);
+    const { x, y } = middleOf(this.#table);
+    this.#centre = { x, y: y - headroom / 2 / this.scale };
     this.#apply(glide, true);
   }
 
