@@ -2,6 +2,11 @@
 
 from tests.support.browser import has_ended, reach, version
 
+_NEXT_KEY = """control => {
+    const place = control.compareDocumentPosition(document.activeElement);
+    return !place ? "Enter" : place & Node.DOCUMENT_POSITION_FOLLOWING ? "Shift+Tab" : "Tab";
+}"""
+
 
 def tile_label(tile):
     return f"{tile['white']} white, {tile['black']} black"
@@ -18,10 +23,12 @@ def click(control):
 
 def tab_to(control):
     """Tabs until the control has the focus, and presses Enter."""
+    element = control.element_handle()
     for _ in range(60):
-        if control.evaluate("control => control === document.activeElement"):
-            return control.page.keyboard.press("Enter")
-        control.page.keyboard.press("Tab")
+        key = element.evaluate(_NEXT_KEY)
+        control.page.keyboard.press(key)
+        if key == "Enter":
+            return
     raise AssertionError(f"the keyboard never reached {control}")
 
 

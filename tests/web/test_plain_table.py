@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import plugins
-from tests.support.browser import button, has_ended, match_of, player_of, reach, version
+from tests.support.browser import button, has_ended, match_of, player_of, reach
 from tests.support.deployment import Deployment
 
 
@@ -32,9 +32,9 @@ def test_a_plug_in_with_no_board_is_played_to_its_end_and_replayed_from_any_seat
     page.get_by_label("Bid count").select_option("3")
     page.get_by_label("Bid face").select_option("5")
     while not has_ended(page):
-        before = version(page)
-        page.locator(".kifu-plain-moves button").first.click()
-        reach(page, before + 1)
+        with page.expect_response("**/moves") as answer:
+            page.locator(".kifu-plain-moves button").first.click()
+        reach(page, answer.value.json()["version"])
         page.locator(".kifu-banner:is(.mine, .ended)").wait_for()
 
     own = [
