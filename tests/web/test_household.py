@@ -192,18 +192,20 @@ def test_aces_passes_talents_deposits_and_rerolls_are_played_on_a_phone(site, br
         ("STEP_ACTION", "rest"): (re.compile("休む|寝る"), "rested", {}),
         ("STEP_REROLL", "usePower"): ("茶柱を使う", "checkRolled", {"reroll": True}),
     }
-    pages = {}
+    page = seated = None
     while untried:
         caller, match = table.turn()
         offered = [(match["view"]["step"], *move) for move in match["legalMoves"]]
-        if not (kind := next((kind for kind in untried if kind in offered), None)):
+        kind = next((kind for kind in untried if kind in offered), None)
+        if seated and not (kind and caller is seated):
+            page.close()
+            seated = None
+        if not kind:
             ok(caller.command(table.id, "moves", move=match["legalMoves"][0]))
             continue
-        if caller not in pages:
-            for page in pages.values():
-                page.close()
-            pages = {caller: browser.sit(caller, table.id, language="ja", phone=True)}
-        page, (name, event, fields) = pages[caller], untried.pop(kind)
+        if not seated:
+            page, seated = browser.sit(caller, table.id, language="ja", phone=True), caller
+        name, event, fields = untried.pop(kind)
         reach(page, match["version"])
         assert fits_the_screen(page)
         send(page, now(page).get_by_role("button", name=name).first)
@@ -317,6 +319,8 @@ def test_files_read_as_they_do_in_the_terminal(reading):
         ("a = [1 2]", "expected a comma or ]"),
         ("a = 01", "expected the end of the line"),
         ("a = “b”", "the line has a curly quote"),
+        ("```toml\na = 1\n```", "remove the ``` lines"),
+        ("// mine\n{}", "JSON has no comments"),
         ("a = " + "[" * 99, "nests too deeply"),
         ('{"a": 1,\n}', "line 2, column 1: not JSON"),
         ('{"a": {"a": "{"}, "a": 2}', 'column 19: the key "a" stands twice'),

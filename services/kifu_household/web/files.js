@@ -138,10 +138,22 @@ function mistakeAt(text, offset, cause) {
   const before = text.slice(0, offset).split("\n");
   const [line, column] = [before.length, (before.at(-1)?.length ?? 0) + 1];
   const place = say(`line ${line}, column ${column}`, `${line}行${column}文字目`);
-  const slipped = /[\u3000\u00a0“”＝０-９]/.test(text.split("\n")[line - 1]);
-  const advice = say(
+  return new Mistakes([`${place}: ${cause}${advice(text.split("\n")[line - 1])}`]);
+}
+
+/** @param {string} line What word processors, Japanese input methods and pasting slip in. */
+function advice(line) {
+  if (/^\s*```/.test(line))
+    return say(" (remove the ``` lines around the text)", "（前後の```の行を消してください）");
+  if (/^\s*\/[/*]/.test(line)) {
+    return say(
+      " (JSON has no comments, and those of TOML begin with #)",
+      "（JSONにコメントは書けません。TOMLでは#で始めます）",
+    );
+  }
+  if (!/[\u3000\u00a0“”＝０-９]/.test(line)) return "";
+  return say(
     " (the line has a curly quote, or a wide or unbreakable space, sign or digit)",
     "（この行に全角の空白・記号・数字があります）",
   );
-  return new Mistakes([`${place}: ${cause}${slipped ? advice : ""}`]);
 }
