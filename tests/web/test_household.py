@@ -9,14 +9,13 @@ from playwright.sync_api import expect
 from kifu_household._files import starter_pack, starter_text
 from kifu_household.rules.pack_mistakes import with_defaults
 from kifu_household.v1.pack_pb2 import Pack
-from tests.support.api import eventually, ok
+from tests.support.api import ok
 from tests.support.browser import (
     REFUSED,
     button,
     fits_the_screen,
     has_ended,
     match_of,
-    player_of,
     reach,
     version,
 )
@@ -65,20 +64,21 @@ def pack_of(options):
     return ParseDict(options["pack"], Pack())
 
 
-def test_a_newcomer_reaches_the_closing_by_the_main_button_and_brings_the_sheet_back(site, browser):
+def test_a_newcomer_who_plays_a_bot_picks_a_character_and_is_told_how_to_win(site, browser):
     page = browser.visit(site.url)
     button(page.get_by_role("article", name="Household"), "Play a bot").click()
-    match_id, me = match_of(page), player_of(page, site)
     button(page, "Play Koharu").click()
-    expect(page.locator(".hh-scenario")).to_be_visible()
 
-    def step_once_the_bots_are_done():
-        match = eventually(lambda: (seen := me.match(match_id))["toAct"] == [0] and seen)
-        reach(page, match["version"])
-        return match["view"]["step"]
+    expect(page.locator(".hh-yours")).to_contain_text("Fill its tracks within five days")
+    expect(page.locator(".hh-sheet")).to_have_count(3)
 
+
+def test_the_main_button_leads_to_the_closing_a_replay_and_a_sheet_to_bring_back(site, browser):
+    table = site.table("household", 1)
+    match_id, me = table.id, table.players[0]
+    page = browser.sit(me, match_id)
     main_button = page.locator(".hh-yours .primary").first
-    while step_once_the_bots_are_done() != "STEP_EPISODES":
+    while now(page).get_attribute("data-step") != "STEP_EPISODES":
         send(page, main_button)
     page.get_by_label("What became of your character?").fill(MARKUP)
     send(page, main_button)
