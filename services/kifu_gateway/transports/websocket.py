@@ -195,7 +195,10 @@ class LiveEndpoint:
         if not socket.can_prepare(request).ok or request.transport is None:
             raise malformed("This route is a WebSocket. Connect with a WebSocket client.")
         session = _Socket(self, address_of(request, self._proxies), socket, request.transport)
-        await socket.prepare(request)
+        try:
+            await socket.prepare(request)
+        except ConnectionError:
+            raise malformed("The connection was closed during the handshake.") from None
         with self.sessions.holding(session):
             await session.converse()
         await session.closed_down()

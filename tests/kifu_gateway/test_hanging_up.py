@@ -1,0 +1,22 @@
+import signal
+import socket
+
+from tests.support.deployment import Deployment
+
+HANDSHAKE = (
+    b"GET /v1/live HTTP/1.1\r\nHost: kifu\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+    b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+)
+
+
+def test_clients_that_gave_up_on_a_frozen_gateway_are_not_logged_as_its_failures(tmp_path):
+    with Deployment(tmp_path) as kifu:
+        kifu.process.send_signal(signal.SIGSTOP)
+        for _ in range(20):
+            with socket.create_connection(("127.0.0.1", kifu.ports[0])) as impatient:
+                impatient.sendall(HANDSHAKE)
+        kifu.process.send_signal(signal.SIGCONT)
+        with kifu.stranger.socket() as patient:
+            assert "done" in patient.ask(ping={})
+        assert kifu.stop() == 0
+    assert '"level": "error"' not in kifu.output
