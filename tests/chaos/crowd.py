@@ -27,7 +27,9 @@ class Crowd:
         self.notes, self.mischief = notes, terms.mischief
         self.thinking_seconds = THINKING_SECONDS
         self.closing = False
-        self._gateways, self._patience = gateways, terms.patience
+        self._gateways, self._terms = gateways, terms
+        self._clients = []
+        self._asides = set()
         # At the last table clocks are left to run out, so its pauses are nobody's fault.
         self._tables = [
             _Table(self, number, games[number % len(games)], seed, dawdles=number == tables)
@@ -45,18 +47,40 @@ class Crowd:
 
     async def __aexit__(self, *_):
         async with self._stack:
-            for task in self._tasks:
+            for task in (tasks := [*self._tasks, *self._asides]):
                 task.cancel()
-            for result in await asyncio.gather(*self._tasks, return_exceptions=True):
+            for result in await asyncio.gather(*tasks, return_exceptions=True):
                 if isinstance(result, Exception):
                     raise result
 
     def client(self, first, token=""):
         """It begins with one gateway, and knows of the other."""
         gateways = self._gateways[:: -1 if first else 1]
-        client = AsyncClient(gateways, token, patience=self._patience)
+        client = AsyncClient(
+            gateways, token, patience=self._terms.patience, timeout=self._terms.timeout
+        )
+        self._clients.append(client)
         self._stack.push_async_callback(client.close)
         return client
+
+    async def spread_out(self):
+        """Clients stay with the gateway that they fled to. This sends each back to its own."""
+        for client in self._clients:
+            if (gateways := client._gateways).address != gateways.addresses[0]:
+                gateways.address = gateways.addresses[0]
+                await client.sign_in(client.token)
+
+    def aside(self, sending):
+        """Mischief goes on beside the play, and holds up no table."""
+
+        async def send():
+            try:
+                await sending
+            except KifuError as error:
+                self.notes.surprised_by(error)
+            self._asides.discard(task)
+
+        self._asides.add(task := asyncio.create_task(send()))
 
     async def all_have_moved(self, seconds):
         """Waits for a new version at every table, or raises `TimeoutError`."""
@@ -72,7 +96,9 @@ class Crowd:
         seen = -1
         while seen < (seen := sum(len(watch.seen) for watch in self.notes.watches)):
             if not (await asyncio.wait(self._tasks, timeout=seconds))[1]:
-                return
+                break
+        if self._asides:
+            await asyncio.wait(self._asides, timeout=seconds)
 
 
 class _Table:
@@ -98,7 +124,7 @@ class _Table:
                 await self._play_match()
             except* KifuError as errors:
                 for error in errors.exceptions:
-                    self._notes.surprises.append(f"{error.match_id}: {error.reason}: {error}")
+                    self._notes.surprised_by(error)
                 await asyncio.sleep(0.5)
 
     async def _play_match(self):
@@ -158,22 +184,26 @@ class _Table:
         meant, trick = command(), ""
         if past and chance.random() < self._crowd.mischief:
             trick = chance.choice(["duplicate", "rival", "repeat", "stale", "old move", "barge in"])
-        if trick == "repeat":
-            await self._send(second, *chance.choice(past))
+        aside = self._crowd.aside
+        if trick == "duplicate":
+            aside(self._send(second, *meant))
+        elif trick == "rival":
+            aside(self._send(second, *command()))
+        elif trick == "repeat":
+            aside(self._send(second, *chance.choice(past)))
         elif trick == "stale":
-            await self._send(second, *command(version=match.version - 1))
+            aside(self._send(second, *command(version=match.version - 1)))
         elif trick == "old move":
-            await self._send(second, *command([move for _, _, move, _ in past]))
+            aside(self._send(second, *command([move for _, _, move, _ in past])))
         elif trick == "barge in" and not any(place.bot for place in match.seats):
-            await self._send(self._players[seat - 1][1], *command())
-        if trick in ("duplicate", "rival"):
-            other = meant if trick == "duplicate" else command()
-            await asyncio.gather(self._send(own, *meant), self._send(second, *other))
-        else:
-            await self._send(own, *meant)
+            aside(self._send(self._players[seat - 1][1], *command()))
+        if trick:
+            await asyncio.sleep(0)  # The mischief sets off first.
+        self._latest = max(await self._send(own, *meant), self._latest)
         return meant
 
     async def _send(self, client, match_id, command_id, move, version):
+        """Gives the version that the move made, or 0."""
         answer = Answer(match_id, command_id, expected_version=version)
         try:
             made = await client.make_move(
@@ -183,7 +213,7 @@ class _Table:
             if error.code not in _FAIR_REFUSALS and error.reason not in _FAIR_REFUSALS:
                 raise
             self._notes.answers.append(answer._replace(refusal=error.reason))
-            return
+            return 0
         self._notes.answers.append(answer._replace(version=made.version, hash=made.hash))
         self._notes.moved.add(command_id)
-        self._latest = max(self._latest, made.version)
+        return made.version

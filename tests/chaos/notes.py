@@ -48,6 +48,9 @@ class Notes:
     moved: set[str] = field(default_factory=set)
     """The ids of the moves that players had acknowledged. Bots' moves are not among them."""
 
+    def surprised_by(self, error):
+        self.surprises.append(f"{error.match_id}: {error.reason}: {error}")
+
     @property
     def faults(self):
         return sum(len(one.faults) for one in self.rounds)

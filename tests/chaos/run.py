@@ -37,7 +37,8 @@ class Terms:
     notices: tuple[str, ...] = NOTICE_TYPES
     """The types that the webhook asks for."""
     patience: float = math.inf
-    """The clients'."""
+    timeout: float = 5
+    """Both are the clients'."""
     longest_seconds: float = 20
     """A fault that waits for play to go on without its target is undone after this long."""
     stuck_seconds: float = 60
@@ -92,6 +93,7 @@ async def _sabotage(cluster, crowd, notes, terms, rounds, on_round):
         hurry = len(notes.moved) * terms.faults < (notes.faults + _LEAD_FAULTS) * terms.moves
         crowd.thinking_seconds = 0 if hurry else THINKING_SECONDS
         await saboteur.carry_out(faults)
+        await crowd.spread_out()
         on_round(notes)
         if len(faults) > 1:
             await calm()

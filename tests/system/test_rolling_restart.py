@@ -1,11 +1,13 @@
-from kifu.client._core import PATIENCE
+from kifu.client._core import PATIENCE, TIMEOUT
 from tests.chaos.checks import breaches
 from tests.chaos.run import Terms, run
 from tests.chaos.schedule import rolling_restart
 
 
 async def test_a_rolling_restart_under_load_fails_no_client(tmp_path):
-    terms = Terms(faults=8, moves=100, games=("bossa",), tables=4, patience=PATIENCE)
+    terms = Terms(
+        faults=8, moves=100, games=("bossa",), tables=4, patience=PATIENCE, timeout=TIMEOUT
+    )
     outcome = await run(tmp_path, terms, rolling_restart(terms.games))
 
     assert breaches(outcome.notes, outcome.evidence) == {}
