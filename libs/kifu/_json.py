@@ -77,7 +77,7 @@ def _writer(field: FieldDescriptor) -> _Write | None:
 def _one(field: FieldDescriptor) -> _Write | None:
     if field.message_type:
         name = field.message_type.full_name
-        if name == ANY and field.file.package == "kifu.v1":
+        if name == ANY and field.full_name.startswith("kifu.v1."):
             return _unpack
         if name == "google.protobuf.Timestamp":
             return lambda value, _: value.ToJsonString()
@@ -101,8 +101,9 @@ def _unpack(packed: Any, schema: LearntSchema | None) -> dict[str, Any]:
 
 
 def _by_library(value: Message, schema: LearntSchema | None) -> Any:
+    pool = schema.pool if schema else None
     return json_format.MessageToDict(
-        value, always_print_fields_with_no_presence=True, descriptor_pool=schema and schema.pool
+        value, always_print_fields_with_no_presence=True, descriptor_pool=pool
     )
 
 

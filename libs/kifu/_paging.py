@@ -25,7 +25,7 @@ def read_token(token: str, kind: str, *types: type, repeat: bool = False) -> lis
     wanted = types * (len(values) // len(types)) if repeat else types
     if found != kind or tuple(map(type, values)) != wanted or not all(map(_storable, values)):
         raise bad_token()
-    return values
+    return list(values)
 
 
 def _storable(value: object) -> bool:

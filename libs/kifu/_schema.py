@@ -1,9 +1,10 @@
 """A game's messages, described by the side that has it installed and learnt by any other."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from google.protobuf import descriptor_pool, message_factory
-from google.protobuf.descriptor import Descriptor, FileDescriptor
+from google.protobuf.descriptor import FileDescriptor
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 from google.protobuf.message import DecodeError, Message
 
@@ -12,8 +13,12 @@ from kifu.v1.entry_pb2 import LifecycleEvent
 from kifu.v1.game_pb2 import GameSchema
 
 
-def type_url(descriptor: Descriptor) -> str:
-    return f"type.googleapis.com/{descriptor.full_name}"
+def type_url(name: str) -> str:
+    return f"type.googleapis.com/{name}"
+
+
+def url_of(kind: type[Message] | Message) -> str:
+    return type_url(kind.DESCRIPTOR.full_name)
 
 
 def describe_schema(game: Game) -> GameSchema:
@@ -31,7 +36,7 @@ def describe_schema(game: Game) -> GameSchema:
     )
 
 
-def imports_first(file: FileDescriptor) -> Iterator[FileDescriptor]:
+def imports_first(file: Any) -> Iterator[FileDescriptor]:
     for dependency in file.dependencies:
         yield from imports_first(dependency)
     yield file
@@ -52,5 +57,6 @@ class LearntSchema:
             )
         except (DecodeError, KeyError, TypeError) as error:
             raise ValueError(f"the game's schema is not whole: {error}") from error
-        kinds: tuple[type[Message], ...] = (self.options, self.move, self.event, self.view)
-        self.by_url = {type_url(kind.DESCRIPTOR): kind for kind in (*kinds, LifecycleEvent)}
+        kinds: list[type[Message]] = [self.options, self.move, self.event, self.view]
+        kinds.append(LifecycleEvent)
+        self.by_url = {url_of(kind): kind for kind in kinds}

@@ -22,7 +22,8 @@ def revoke(connection: Connection, subject: str) -> None:
 
 def time_of(connection: Connection, subject: str) -> int | None:
     query = select(revocations.c.revoked_ms).where(revocations.c.subject == subject)
-    return connection.scalar(query)
+    revoked_ms: int | None = connection.scalar(query)
+    return revoked_ms
 
 
 def since(connection: Connection, time_ms: int) -> dict[str, int]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from kifu._audit.chain import ending_of
 from kifu._match.proof import entry_hash
-from kifu._schema import describe_schema, type_url
+from kifu._schema import describe_schema, type_url, url_of
 from kifu._time import timestamp
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent, MatchEnded, StoredEntry
@@ -14,7 +14,7 @@ from kifu.v1.record_pb2 import Record, RecordedEntry
 
 RECORD_FORMAT = 1
 
-_LIFECYCLE_URL = type_url(LifecycleEvent.DESCRIPTOR)
+_LIFECYCLE_URL = url_of(LifecycleEvent)
 
 
 @lru_cache(maxsize=64)
@@ -58,7 +58,7 @@ def summary(first: EntryBody, ending: MatchEnded, schema: GameSchema) -> Record:
         commitment=header.commitment.hex(),
         seed=ending.seed.hex(),
     )
-    record.options.type_url, record.options.value = _url(schema.options), header.options
+    record.options.type_url, record.options.value = type_url(schema.options), header.options
     return record
 
 
@@ -77,12 +77,12 @@ def recorded_entry(body: EntryBody, encoded: bytes, schema: GameSchema) -> Recor
     if body.HasField("seat"):
         entry.seat = body.seat
     if command == "move":
-        entry.move.type_url, entry.move.value = _url(schema.move), body.command.move
+        entry.move.type_url, entry.move.value = type_url(schema.move), body.command.move
     elif command == "join":
         entry.entropy = body.command.join.entropy.hex()
     if body.HasField("move_audience"):
         entry.move_audience.CopyFrom(body.move_audience)
-    event_url = _url(schema.event)
+    event_url = type_url(schema.event)
     for index, event in enumerate(body.events):
         if event.HasField("lifecycle"):
             entry.events.add(type_url=_LIFECYCLE_URL, value=event.lifecycle.SerializeToString())
@@ -91,7 +91,3 @@ def recorded_entry(body: EntryBody, encoded: bytes, schema: GameSchema) -> Recor
         if event.HasField("audience"):
             entry.event_audiences[index].CopyFrom(event.audience)
     return entry
-
-
-def _url(name: str) -> str:
-    return f"type.googleapis.com/{name}"

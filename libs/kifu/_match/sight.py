@@ -1,6 +1,6 @@
 """The one audience filter. Whatever leaves a running match for a caller is built here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -9,17 +9,14 @@ from google.protobuf.message import Message
 
 from kifu._match.draft import LIFECYCLE_EVENTS, outcome_message
 from kifu._match.state import Actor, MatchState
-from kifu._schema import type_url
+from kifu._schema import url_of
 from kifu._time import timestamp
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import EntryBody, Event, LifecycleEvent
 from kifu.v1.match_pb2 import Entry, Match
 from kifu.v1.table_pb2 import ROLE_AUDITOR, ROLE_HOST, ROLE_PLAYER, ROLE_SYSTEM, STATUS_ENDED
 
-
-@cache
-def _url(kind: Any) -> str:
-    return type_url(kind.DESCRIPTOR)
+_url: Callable[[Any], str] = cache(url_of)
 
 
 def may_know_of(match: MatchState, caller: Actor, invited: bool) -> bool:

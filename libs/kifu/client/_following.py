@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from google.protobuf import any_pb2
 
-from kifu._schema import type_url
+from kifu._schema import url_of
 from kifu.client._errors import KifuError
 from kifu.v1.entry_pb2 import LifecycleEvent
 from kifu.v1.live_pb2 import Watch
@@ -17,7 +17,7 @@ from kifu.v1.table_pb2 import STATUS_ENDED
 if TYPE_CHECKING:
     from kifu.client._live import LiveSocket
 
-_LIFECYCLE = type_url(LifecycleEvent.DESCRIPTOR)
+_LIFECYCLE = url_of(LifecycleEvent)
 
 
 class Inbox:

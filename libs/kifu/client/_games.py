@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError, Message
 from kifu import _json
 from kifu._errors import Refusal, SetupError
 from kifu._ids import split_match_id
-from kifu._schema import LearntSchema, type_url
+from kifu._schema import LearntSchema, url_of
 from kifu.client._errors import KifuError, from_error, no_such, not_kifu
 from kifu.client._gateways import Gateways
 from kifu.v1.game_pb2 import Game, GameSchema
@@ -58,12 +58,8 @@ class GameMessages:
         return _pack(options, self.learnt.options)
 
 
-def _url(message: Any) -> str:
-    return type_url(message.DESCRIPTOR)
-
-
 def _pack(given: Payload, kind: type[Message]) -> any_pb2.Any:
-    url = _url(kind)
+    url = url_of(kind)
     if isinstance(given, any_pb2.Any):
         return given
     if isinstance(given, Mapping):
@@ -71,7 +67,7 @@ def _pack(given: Payload, kind: type[Message]) -> any_pb2.Any:
             given = _json.from_dict(dict(given), kind)
         except Refusal as refusal:
             raise from_error(refusal.as_error()) from None
-    if not isinstance(given, Message) or _url(given) != url:
+    if not isinstance(given, Message) or url_of(given) != url:
         raise TypeError(f"{type(given).__name__} is no {kind.DESCRIPTOR.full_name}, and no dict.")
     return any_pb2.Any(type_url=url, value=given.SerializeToString(deterministic=True))
 
@@ -83,7 +79,7 @@ def _installed_classes(game_id: str) -> dict[str, type[Message]]:
         game = load_game(game_id)
     except SetupError:
         return {}
-    return {_url(kind): kind for kind in (game.options, game.move, game.event, game.view)}
+    return {url_of(kind): kind for kind in (game.options, game.move, game.event, game.view)}
 
 
 @lru_cache(maxsize=64)
