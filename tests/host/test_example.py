@@ -68,6 +68,8 @@ def resign(table):
 def test_two_members_meet_at_the_embedded_table_and_the_club_gets_the_result(browser, club):
     north, south = (sign_in(browser, club, name) for name in ("North", "<South>"))
     match_id = book(north, "<South>")
+    # North's table is drawn while Kifu does not yet know South's name.
+    reach(north.frame_locator("iframe"), 2)
     south.get_by_role("button", name="Bossa with North").click()
     tables = [page.frame_locator("iframe") for page in (north, south)]
     for table in tables:

@@ -8,7 +8,8 @@ import { namesOf } from "../shell/matches.js";
 export class Names {
   /** @type {Map<string, string>} */
   #known = new Map();
-  #asked = new Set();
+  /** @type {Map<string, {seated: boolean}>} */
+  #asked = new Map();
   #client;
 
   /** @param {import("../client.js").Kifu} client */
@@ -33,23 +34,26 @@ export class Names {
 
   /**
    * Play goes on without names, so one that can't be had is only asked for again next time.
+   * So is that of a player who takes a reserved seat: a host's user has none until they sign in.
    * @param {Seat[]} seats
    * @returns {Promise<boolean>} Whether anything was asked.
    */
   async learn(seats) {
-    const people = seats.filter((seat) => seat.bot === "LEVEL_UNSPECIFIED");
-    const ids = people.map((seat) => seat.playerId || seat.reservedFor);
-    const wanted = ids.filter((id) => id && !this.#asked.has(id));
-    await Promise.all(wanted.map((id) => this.#ask(id)));
+    const wanted = seats
+      .filter((seat) => seat.bot === "LEVEL_UNSPECIFIED")
+      .map((seat) => ({ id: seat.playerId || seat.reservedFor, seated: Boolean(seat.playerId) }))
+      .filter(({ id, seated }) => id && this.#asked.get(id)?.seated !== seated);
+    await Promise.all(wanted.map((question) => this.#ask(question)));
     return wanted.length > 0;
   }
 
-  /** @param {string} id */
-  async #ask(id) {
-    this.#asked.add(id);
+  /** @param {{id: string, seated: boolean}} question */
+  async #ask(question) {
+    const { id } = question;
+    this.#asked.set(id, question);
     try {
       const { name } = await this.#client.request("GET", `/v1/players/${id}`, {}, { patience: 0 });
-      this.#known.set(id, name);
+      if (this.#asked.get(id) === question) this.#known.set(id, name);
     } catch (error) {
       if (error instanceof KifuError && error.code === "NOT_FOUND") this.#known.delete(id);
       else this.#asked.delete(id);
