@@ -3,6 +3,9 @@ BIN := .venv/bin
 NODE_BIN := node_modules/.bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
 
+# Without cached bytecode, each process that is started takes three times as long to be ready.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install run up test lint generate lock bench chaos nats
 
 install: .venv/.runtime nats
