@@ -124,7 +124,11 @@ def test_every_table_is_carried_whatever_its_columns(club, tmp_path, database_ur
     with writing_accounts(club.settings) as db:
         for table in metadata.sorted_tables:
             if not db.execute(select(table)).first():
-                db.execute(table.insert(), {c.name: samples[c.type.python_type] for c in table.c})
+                row = {column.name: samples[column.type.python_type] for column in table.c}
+                row |= {
+                    key.parent.name: db.scalar(select(key.column)) for key in table.foreign_keys
+                }
+                db.execute(table.insert(), row)
     assert kifu("backup", tmp_path / "b.zip", "--data", club.data).code == 0
     flags = ["--data", tmp_path / "new", "--accounts-db", database_url]
     assert kifu("restore", tmp_path / "b.zip", *flags).code == 0
