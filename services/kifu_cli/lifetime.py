@@ -1,7 +1,6 @@
 """A server process's life: start its parts, serve until a signal comes, stop them in reverse."""
 
 import asyncio
-import gc
 import resource
 import signal
 import sys
@@ -16,6 +15,7 @@ from kifu._runtime.settings import Settings
 from kifu._runtime.status import Unready
 from kifu._runtime.tasks import Tasks
 from kifu._runtime.tracing import start_tracing, stop_tracing
+from kifu_cli.garbage import collect_garbage
 
 log = structlog.get_logger()
 
@@ -52,7 +52,7 @@ class Process:
                 await asyncio.wait([starting])
                 return
             starting.result()
-            _settle_memory()
+            collect_garbage(self.tasks)
             await self._update_health()
             self.tasks.every(0.25, self._update_health)
             await stopped
@@ -88,9 +88,3 @@ def _allow_many_sockets() -> None:
     wanted = 65536 if hard == resource.RLIM_INFINITY else hard
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-
-
-def _settle_memory() -> None:
-    """Moves make almost no cycles, and a full collection pauses every match: make those rare."""
-    gc.freeze()
-    gc.set_threshold(10_000, 10, 100)

@@ -1,0 +1,35 @@
+"""Collects a server's cyclic garbage in short pauses.
+
+Python starts a collection when live objects have grown by some number. Under steady play they
+hardly grow but are all replaced, so its collections are rare, and each pauses every match for long.
+"""
+
+import gc
+import sys
+
+from kifu._runtime.tasks import Tasks
+
+_YOUNG_SECONDS = 0.2
+_LOOK_SECONDS = 5
+# Moves make almost no cycles, so everything is gone through only after this much growth.
+_GROWTH = 1.5
+
+
+def collect_garbage(tasks: Tasks) -> None:
+    """Call once the server has started. What is alive then is never looked at again."""
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 100)
+    least = sys.getallocatedblocks()
+
+    def collect_young() -> None:
+        gc.collect(1)
+
+    def collect_all_if_grown() -> None:
+        nonlocal least
+        least = min(least, blocks := sys.getallocatedblocks())
+        if blocks > _GROWTH * least:
+            gc.collect()
+            least = sys.getallocatedblocks()
+
+    tasks.every(_YOUNG_SECONDS, collect_young)
+    tasks.every(_LOOK_SECONDS, collect_all_if_grown)
