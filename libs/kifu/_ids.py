@@ -1,10 +1,11 @@
 """The ids of matches, players and commands."""
 
-import hmac
 import re
 import secrets
+from functools import lru_cache
 
 from kifu._errors import malformed, no_such
+from kifu.rules._chance import hmac_sha256
 from kifu.rules._game import GAME_ID
 from kifu.v1.table_pb2 import Level
 
@@ -15,8 +16,11 @@ LONGEST_COMMAND_ID = 64
 
 def keyed_hash(key: bytes, *parts: str | bytes) -> bytes:
     """HMAC-SHA256 of the parts, each behind its length, so that no two lists run together alike."""
-    encoded = (part.encode() if isinstance(part, str) else part for part in parts)
-    return hmac.digest(key, b"".join(len(p).to_bytes(4, "big") + p for p in encoded), "sha256")
+    message = b""
+    for part in parts:
+        encoded = part.encode() if isinstance(part, str) else part
+        message += len(encoded).to_bytes(4, "big") + encoded
+    return hmac_sha256(key, message)
 
 
 def make_match_id(id_key: bytes, game: str, caller_id: str, command_id: str) -> str:
@@ -24,6 +28,7 @@ def make_match_id(id_key: bytes, game: str, caller_id: str, command_id: str) -> 
     return f"{game}-{keyed_hash(id_key, 'match', caller_id, game, command_id)[:16].hex()}"
 
 
+@lru_cache(maxsize=4096)
 def split_match_id(match_id: str) -> tuple[str, str]:
     """The game and the digits. Nothing else may become a subject: `*` would read another match."""
     if found := _MATCH_ID.fullmatch(match_id):

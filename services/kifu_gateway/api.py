@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import structlog
-from prometheus_client import Counter, Histogram
+from prometheus_client import Counter
 
 from kifu._errors import Refusal, internal, not_allowed, unavailable
-from kifu._runtime.metrics import LATENCY_BUCKETS
+from kifu._runtime.metrics import Latencies, Timings
 from kifu._sql import DatabaseUnavailable
 from kifu_gateway.identity import Identity, spectator, unauthenticated
 from kifu_gateway.operations.commands import MatchCommands
@@ -33,9 +33,7 @@ _GROUPS = (
     WebhookOperations,
 )
 
-_SECONDS = Histogram(
-    "kifu_request_seconds", "Requests that succeeded.", ["method"], buckets=LATENCY_BUCKETS
-)
+_SECONDS = Latencies("kifu_request_seconds", "Requests that succeeded.", "method")
 _FAILURES = Counter("kifu_request_failures", "Requests refused, by gRPC status.", ["code"])
 
 log = structlog.get_logger()
@@ -44,8 +42,8 @@ log = structlog.get_logger()
 class Api:
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
-        self._operations: dict[Route, tuple[Callable[..., Awaitable[Any]], Histogram]] = {
-            route: (getattr(group, route.operation), _SECONDS.labels(route.name))
+        self._operations: dict[Route, tuple[Callable[..., Awaitable[Any]], Timings]] = {
+            route: (getattr(group, route.operation), _SECONDS.of[route.name])
             for group in [kind(parts) for kind in _GROUPS]
             for route in ROUTES.values()
             if hasattr(group, route.operation)

@@ -98,7 +98,7 @@ class Gateway:
         if not await self._open_accounts():
             tasks.spawn(self._keep_opening_accounts())
         await parts.games.start()
-        tasks.every(1, self._sessions.check_tokens)
+        tasks.every(1, self._sessions.check)
         tasks.every(1, self.web.connections.drop_silent)
         tasks.every(10, parts.limits.forget_idle)
         await self.rpc.start()

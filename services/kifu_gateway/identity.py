@@ -18,9 +18,10 @@ class Identity(NamedTuple):
     signer: bytes = b""
     """For one of the host's JWTs, the public key that it stands or falls with."""
 
-    @property
-    def caller(self) -> Caller:
-        return Caller(role=self.role, id=self.id if self.role else "")
+    def introduce(self, caller: Caller) -> None:
+        """A spectator's address stays in the gateway."""
+        if self.role:
+            caller.role, caller.id = self.role, self.id
 
     @property
     def player_id(self) -> str:

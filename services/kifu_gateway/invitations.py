@@ -18,7 +18,9 @@ class Invitations:
 
     def call(self, who: Identity, match_id: str, invite_code: str = "") -> Call:
         """An empty call for this caller, who is marked as invited if the code is right."""
-        call = Call(match_id=match_id, caller=who.caller)
+        call = Call()
+        call.match_id = match_id
+        who.introduce(call.caller)
         if invite_code:
             right = self._code(match_id).encode()
             call.caller.invited = hmac.compare_digest(invite_code.encode(), right)

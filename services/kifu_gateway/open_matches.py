@@ -56,7 +56,8 @@ class OpenMatches:
     async def _look_again(self, who: Identity, match_id: str) -> None:
         if match_id in self._being_made:
             return
-        call = Call(match_id=match_id, caller=who.caller, get_match=GetMatchRequest(min_version=1))
+        call = Call(match_id=match_id, get_match=GetMatchRequest(min_version=1))
+        who.introduce(call.caller)
         try:
             self.saw((await self._games.of_match(match_id).replicas.ask(call)).match)
         except Refusal as refusal:

@@ -10,7 +10,7 @@ import structlog
 from prometheus_client import Counter, Gauge
 
 from kifu._log import Log, LogUnavailable, Stored
-from kifu._log.follow import HistoryLost, Progress, follow
+from kifu._log.follow import HistoryLost, follow
 from kifu._runtime import tracing
 from kifu._runtime.retry import pause_before
 from kifu._sql import Database, DatabaseUnavailable
@@ -23,7 +23,7 @@ _ENTRIES = Counter("kifu_projection_entries", "Entries folded by this copy.", ["
 _SET_ASIDE = Counter("kifu_projection_set_aside", "Matches stopped by a bad entry.", ["game"])
 
 _BATCH = 2000
-# A transaction costs as much as dozens of entries, so under load each gathers for this long.
+# A transaction costs as much as dozens of entries, so each gathers for at least this long.
 _GATHER_SECONDS = 0.1
 # A copy that loses a race stands back, so that the winner keeps its cache.
 _STAND_BACK_SECONDS = 0.25
@@ -96,22 +96,21 @@ class Follower:
         self.note_position(start.position)
         if end == start.position:
             self._recovered()
-        projector, progress = Projector(self._database, start), Progress()
+        projector = Projector(self._database, start)
         # The checkpoint's own entry is read again, so that `follow` notices if the log loses it.
-        batches = follow(log, game, max(0, start.position - 1), limit=_BATCH, progress=progress)
+        after = max(0, start.position - 1)
+        batches = follow(log, game, after, limit=_BATCH, gather_seconds=_GATHER_SECONDS)
         async with aclosing(batches):
             async for entries in batches:
                 batch = entries[1:] if entries[0].position == start.position else entries
                 if not batch:
                     continue
-                started, started_ns = time.monotonic(), time.time_ns()
+                started_ns = time.time_ns()
                 faults = await projector.apply(batch)
                 self.checkpoint = projector.checkpoint
                 self._recovered()
                 self._report(batch, faults, started_ns)
                 self.note_position(batch[-1].position)
-                if len(entries) < _BATCH and not progress.behind:
-                    await asyncio.sleep(started + _GATHER_SECONDS - time.monotonic())
 
     def _report(self, batch: Sequence[Stored], faults: Sequence[SetAside], started_ns: int) -> None:
         self._entries.inc(len(batch))

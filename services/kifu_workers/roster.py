@@ -16,7 +16,7 @@ from kifu._runtime.settings import Settings
 from kifu.v1 import entry_pb2 as pb
 from kifu.v1.projection_service_pb2 import ListUnfinishedRequest
 
-_PAGE = 500
+_PAGE = 1000
 _RECENT_ENTRIES = 5000
 
 log = structlog.get_logger()

@@ -5,6 +5,7 @@ import time
 from kifu._games import load_game
 from kifu._match import lifecycle
 from kifu._match.sealing import seal
+from kifu._match.sight import Sight
 from kifu._service.followers import Followers
 from kifu._service.metrics import GameMetrics
 from kifu.v1.entry_pb2 import Command
@@ -44,8 +45,8 @@ def _cpu_for_each_move(game_id, seats, counts, first_number):
             proposal = history.proposal(history.actor_at(seat), Command(move=move))
             counted, began = counts(history), time.thread_time()
             decision = lifecycle.decide(history.match, proposal)
-            seal(decision, history.keys)
-            followers.tell(decision.match, decision.body)
+            seal(decision, history.ring)
+            followers.tell(decision.match, Sight(game, decision.body, decision.match.hash))
             if counted:
                 seconds, moves = seconds + time.thread_time() - began, moves + 1
             history.add(decision)

@@ -1,12 +1,8 @@
 import signal
 import socket
 
+from tests.support.api import HANDSHAKE
 from tests.support.deployment import Deployment
-
-HANDSHAKE = (
-    b"GET /v1/live HTTP/1.1\r\nHost: kifu\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
-    b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
-)
 
 
 def test_clients_that_gave_up_on_a_frozen_gateway_are_not_logged_as_its_failures(tmp_path):

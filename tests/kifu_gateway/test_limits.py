@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 from kifu.v1 import live_pb2, requests_pb2
 from kifu.v1.gateway_pb2_grpc import GatewayServiceStub
 from kifu_household.v1 import moves_pb2
-from tests.support.api import Caller, eventually, ok, refusal
+from tests.support.api import HANDSHAKE, Caller, eventually, ok, refusal
 from tests.support.deployment import Deployment
 
 KIB, MIB = 1024, 1024 * 1024
@@ -263,6 +263,19 @@ class TestSilentConnections:
             assert until_closed(silent) == until_closed(half_a_head) == b""
             assert b"too_slow" in until_closed(half_a_body)
             assert "No signIn" in json.loads(unsigned.recv(60))["error"]["message"]
+
+    def test_a_socket_that_answers_no_ping_is_dropped_and_one_that_does_stays(self, kifu):
+        sign_in = b'{"signIn": {}}'
+        address = f"ws://127.0.0.1:{kifu.ports[0]}/v1/live"
+        with connect(address, proxy=None, ping_interval=None) as quiet, raw(kifu) as deaf:
+            assert quiet.ping(b"before signing in").wait(60)
+            quiet.send(sign_in.decode())
+            assert "signedIn" in quiet.recv(60)
+            deaf.sendall(HANDSHAKE)
+            assert deaf.recv(4096).startswith(b"HTTP/1.1 101")
+            deaf.sendall(bytes([0x81, 0x80 | len(sign_in), 0, 0, 0, 0]) + sign_in)
+            assert until_closed(deaf).endswith(b"}\x89\x00")
+            assert quiet.ping(b"after").wait(60)
 
     def test_connections_past_the_limit_are_told_to_come_back(self, kifu):
         with contextlib.ExitStack() as stack:

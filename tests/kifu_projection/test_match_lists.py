@@ -6,11 +6,12 @@ import pytest
 from sqlalchemy import text
 
 from kifu._errors import Refusal
-from kifu._match.sight import match_for, may_know_of
+from kifu._match.sight import may_know_of, show_match
 from kifu._match.state import Actor
 from kifu._paging import write_token
 from kifu._time import timestamp
 from kifu.v1.entry_pb2 import Command
+from kifu.v1.match_pb2 import Match
 from kifu.v1.projection_service_pb2 import ListUnfinishedRequest, MatchQuery
 from kifu.v1.table_pb2 import (
     LEVEL_CASUAL,
@@ -130,7 +131,7 @@ async def test_a_summary_agrees_with_the_match_itself(database_url, project, que
     summaries = {summary.match_id: summary for summary in await listed(queries, HOST)}
     for history in histories:
         summary = summaries[history.match_id]
-        match = match_for(history.match, None, options=False, legal_moves=False)
+        match = show_match(Match(), history.match, None, legal_moves=False)
         for name in set(summary.DESCRIPTOR.fields_by_name) - {"updated_at"}:
             assert getattr(summary, name) == getattr(match, name), name
         assert summary.updated_at == timestamp(history.match.time_ms)

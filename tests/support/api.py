@@ -8,6 +8,11 @@ import uuid
 import httpx
 from websockets.sync.client import connect
 
+HANDSHAKE = (
+    b"GET /v1/live HTTP/1.1\r\nHost: kifu\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+    b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+)
+
 
 def eventually(condition, seconds=60):
     """The first true value that `condition` gives."""
@@ -117,6 +122,12 @@ class Table:
         for player in players:
             join = {"entropy": uuid.uuid4().hex, "inviteCode": created["inviteCode"]}
             ok(player.command(self.id, "join", **join))
+
+    @classmethod
+    def resumed(cls, players, match_id):
+        table = cls.__new__(cls)
+        table.players, table.id = players, match_id
+        return table
 
     def turn(self):
         """The first player who is to act, and the match as they see it; None once it has ended."""

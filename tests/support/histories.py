@@ -51,7 +51,8 @@ class History:
     ):
         self.game = game
         self.random = random.Random(f"{game.id} {number}")
-        self.keys = ring.part_for(game.id).current()
+        self.ring = ring.part_for(game.id)
+        self.keys = self.ring.current()
         self.match_id = make_match_id(ring.id_key, game.id, "history", str(number))
         self.time_ms = time_ms
         self.stored, self.decisions = [], []
@@ -87,7 +88,7 @@ class History:
 
     def add(self, decision):
         self.decisions.append(decision)
-        self.stored.append(seal(decision, self.keys))
+        self.stored.append(seal(decision, self.ring))
         return self
 
     def send(self, actor, **command):

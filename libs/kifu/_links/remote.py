@@ -15,6 +15,7 @@ from kifu._runtime.retry import pause_before
 from kifu._runtime.rpc import bearer, internal_channel
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
+from kifu._wire import Fields
 from kifu.v1.game_service_pb2 import (
     Answer,
     Call,
@@ -23,10 +24,12 @@ from kifu.v1.game_service_pb2 import (
     DescribeResponse,
 )
 from kifu.v1.game_service_pb2_grpc import GameServiceStub
+from kifu.v1.live_pb2 import Unwatch
 
 _UNARY_SECONDS = 5
 # A service answers within the log's deadline, so this much longer means that it is stuck.
 _GRACE_SECONDS = 5
+_REQUEST = Fields(ChannelRequest)
 
 log = structlog.get_logger()
 
@@ -43,7 +46,8 @@ class RemoteLink(Link):
         self._serving = False
         self._last_id = 0
         self._pending: dict[int, tuple[asyncio.Future[Answer], float]] = {}
-        self._unsent: list[Call] = []
+        self._unsent: list[bytes] = []
+        """Fields of the next ChannelRequest."""
         self._waiting = asyncio.Event()
         self._tasks = Tasks()
         self._tasks.spawn(self._keep_open())
@@ -58,14 +62,17 @@ class RemoteLink(Link):
         call.id = self._last_id = self._last_id % 0xFFFFFFFF + 1
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         self._pending[self._last_id] = answer, time.monotonic()
-        self._unsent.append(call)
-        self._waiting.set()
+        self._queue(call)
         return answer
 
     def unfollow(self, match_id: str) -> None:
         if self.up:
-            self._unsent.append(Call(match_id=match_id, unfollow={}))  # type: ignore[arg-type]
+            self._queue(Call(match_id=match_id, unfollow=Unwatch()))
+
+    def _queue(self, call: Call) -> None:
+        if not self._unsent:
             self._waiting.set()
+        self._unsent.append(_REQUEST.calls(call.SerializeToString()))
 
     async def describe(self) -> DescribeResponse:
         try:
@@ -124,7 +131,7 @@ class RemoteLink(Link):
                 await self._waiting.wait()
                 self._waiting.clear()
                 calls, self._unsent = self._unsent, []
-                await stream.write(ChannelRequest(calls=calls))
+                await stream.write(ChannelRequest.FromString(b"".join(calls)))
         except (grpc.aio.AioRpcError, asyncio.InvalidStateError):
             return  # The reader meets the same failure, and reports it.
 

@@ -13,7 +13,9 @@ from kifu._runtime.retry import pause_before
 
 T = TypeVar("T")
 
-_GATHER_SECONDS = 0.04
+# In entries a second. Past this rate a follower gathers for longer, up to `_MOST_STRETCH` times.
+_BUSY_RATE = 400
+_MOST_STRETCH = 5
 _IDLE_SECONDS = 0.09
 _CHECK_SECONDS = 1.0
 _SILENCE_SECONDS = 2.0
@@ -77,8 +79,12 @@ async def follow(
     limit: int = 1000,
     progress: Progress | None = None,
     doubt_seconds: float = 5,
+    gather_seconds: float = 0.04,
 ) -> AsyncGenerator[list[Stored], None]:
     """Batches of 1 to `limit` entries past `after`. It waits out outages, and never ends.
+
+    Once it has caught up, batches come `gather_seconds` apart, or more under load: a larger batch
+    costs less for each entry, and often has several of one match.
 
     Raises a `HistoryLost` once the log has looked wrong for `doubt_seconds`: for a moment, a
     replica that trails or a leader that was just replaced can look the same.
@@ -86,8 +92,9 @@ async def follow(
     follower = _Follower(log, game, after, limit, progress or Progress())
     failures = 0
     doubted_at: float | None = None
+    began = time.monotonic()
     while True:
-        began = time.monotonic()
+        before, began = began, time.monotonic()
         try:
             batch = await follower.next_batch()
         except LogUnavailable as error:
@@ -112,7 +119,9 @@ async def follow(
         more_waiting = len(batch) == limit or follower.progress.behind
         yield batch
         if not more_waiting:
-            await asyncio.sleep(began + _GATHER_SECONDS - time.monotonic())
+            rate = len(batch) / max(began - before, gather_seconds)
+            stretch = min(max(rate / _BUSY_RATE, 1), _MOST_STRETCH)
+            await asyncio.sleep(began + stretch * gather_seconds - time.monotonic())
 
 
 class _Follower:

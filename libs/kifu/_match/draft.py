@@ -7,7 +7,7 @@ from google.protobuf.message import Message
 
 from kifu._errors import too_large
 from kifu._match.proof import chance_key
-from kifu._match.state import Actor, MatchState, advance, evolve
+from kifu._match.state import Actor, MatchState, Turn, advance, evolve
 from kifu.rules import Audience, Chance, Events, OneOf, Outcome, SeededChance, fold
 from kifu.v1 import entry_pb2 as pb
 from kifu.v1 import table_pb2
@@ -45,10 +45,11 @@ class BrokenRules(Exception):
 class _EntryChance(Chance):
     """Keyed on first use, since many entries never draw."""
 
+    stream: SeededChance | None = None
+
     def __init__(self, match: MatchState, proposal: Proposal) -> None:
         self._match = match
         self._proposal = proposal
-        self.stream: SeededChance | None = None
 
     def below(self, bound: int) -> int:
         if self.stream is None:
@@ -69,25 +70,23 @@ def outcome_message(outcome: Outcome) -> table_pb2.Outcome:
 class Draft:
     def __init__(self, match: MatchState, proposal: Proposal) -> None:
         self.proposal = proposal
-        self.match = match.copy()
+        self.match = match = match.copy()
         self.rules = match.terms.rules
-        self.time_ms = max(proposal.time_ms, match.time_ms)
-        self.chance = _EntryChance(self.match, proposal)
-        self.body = pb.EntryBody(
-            match_id=match.terms.match_id,
-            version=match.version + 1,
-            time_ms=self.time_ms,
-            command_id=proposal.command_id,
-            command=proposal.command,
-            salt=proposal.salt,
-            previous_hash=match.hash,
-        )
-        self.body.actor.role, self.body.actor.id = proposal.actor
+        self.chance = _EntryChance(match, proposal)
+        self.body = body = pb.EntryBody()
+        self.time_ms = body.time_ms = max(proposal.time_ms, match.time_ms)
+        body.match_id, body.version = match.terms.match_id, match.version + 1
+        body.command_id, body.salt = proposal.command_id, proposal.salt
+        body.previous_hash = match.hash
+        body.command.CopyFrom(proposal.command)
+        actor = body.actor
+        actor.role, actor.id = proposal.actor
+        self._events = body.events
 
     def record(self, event: Message) -> None:
         """Add one of the lifecycle's events."""
-        wrapped = self.body.events.add().lifecycle
-        wrapped.CopyFrom(LIFECYCLE_EVENTS.wrap(event))  # type: ignore[arg-type]
+        wrapped = self._events.add().lifecycle
+        wrapped.MergeFromString(LIFECYCLE_EVENTS.encode(event))
         evolve(self.match, wrapped, self.body)
 
     def play(self, events: Events[Any]) -> None:
@@ -97,7 +96,8 @@ class Draft:
             self.end(outcome)
 
     def _add(self, table: Any, event: Message) -> None:
-        added = self.body.events.add(game=self.match.terms.game.events.encode(event))
+        added = self._events.add()
+        added.game = self.match.terms.game.events.encode(event)
         if (audience := self.rules.event_audience(table, event)) is not None:
             self.restrict(added.audience, audience)
 
@@ -107,14 +107,9 @@ class Draft:
 
     def end(self, outcome: Outcome) -> None:
         self._seats(outcome.winners, "the winners")
-        self.record(
-            pb.MatchEnded(
-                outcome=outcome_message(outcome), seed=self.proposal.seed, seats=self.seats()
-            )
-        )
-
-    def seats(self) -> list[table_pb2.Seat]:
-        return [place.public() for place in self.match.places]
+        ended = pb.MatchEnded(outcome=outcome_message(outcome), seed=self.proposal.seed)
+        self.match.add_seats(ended.seats)
+        self.record(ended)
 
     def _seats(self, seats: Any, what: str) -> list[int]:
         ordered = sorted(set(seats))
@@ -126,35 +121,33 @@ class Draft:
         match, body = self.match, self.body
         limits = match.terms.limits
         if match.status != STATUS_ENDED and (
-            body.version >= limits.match_entries or match.size >= limits.match_bytes
+            match.version + 1 >= limits.match_entries or match.size >= limits.match_bytes
         ):
             self.end(Outcome.no_result("too_long"))
-        if match.status == STATUS_PLAYING:
-            self._add_turns()
+        match.turns = self._add_turns() if match.status == STATUS_PLAYING else ()
         body.used_chance = self.chance.stream is not None
-        encoded = body.SerializeToString(deterministic=True)
+        encoded = body.SerializeToString()
         if len(encoded) > limits.entry_bytes:
             raise too_large(f"This command would make an entry of over {limits.entry_bytes} bytes.")
         advance(match, body, encoded)
         return Decision(body, encoded, match)
 
-    def _add_turns(self) -> None:
+    def _add_turns(self) -> tuple[Turn, ...]:
         """A seat that is still waited for keeps its turn and its deadline. Others get new ones."""
-        match, body = self.match, self.body
+        match, turns = self.match, []
         if not (seats := self._seats(self.rules.to_act(match.table), "to_act")):
             raise BrokenRules("nobody is to act, and there is no outcome")
         allowed_ms = match.terms.move_seconds * 1000
+        clock = (self.time_ms + allowed_ms, self.time_ms) if allowed_ms else (0, 0)
         for seat in seats:
             place = match.places[seat]
             if place.resigned:
                 raise BrokenRules(f"seat {seat} is to act, but has resigned")
-            turn = body.turns.add(seat=seat, player_id=place.player_id, bot=place.bot)
-            if kept := match.turn_of(seat):
-                _, turn.since, turn.deadline_ms, turn.running_since_ms = kept
-                continue
-            turn.since = body.version
-            if allowed_ms:
-                turn.deadline_ms, turn.running_since_ms = self.time_ms + allowed_ms, self.time_ms
+            turns.append(turn := match.turn_of(seat) or Turn(seat, match.version + 1, *clock))
+            added = self.body.turns.add()
+            added.seat, added.since, added.deadline_ms, added.running_since_ms = turn
+            added.player_id, added.bot = place.player_id, place.bot
+        return tuple(turns)
 
     def end_turn(self, seat: int) -> None:
         self.match.turns = tuple([turn for turn in self.match.turns if turn.seat != seat])

@@ -148,7 +148,8 @@ def _sit(draft: Draft, taken: pb.SeatTaken) -> None:
     draft.record(taken)
     match = draft.match
     if all(place.player_id for place in match.places):
-        draft.record(pb.MatchStarted(seats=draft.seats()))
+        match.add_seats((started := pb.MatchStarted()).seats)
+        draft.record(started)
         draft.play(draft.rules.start(match.terms.options, len(match.places), draft.chance))
 
 

@@ -3,6 +3,7 @@
 from google.protobuf.message import DecodeError, Message
 
 from kifu._errors import malformed, too_large
+from kifu._wire import has_unknown_fields
 
 
 def parse_payload(kind: type[Message], encoded: bytes, what: str, most_characters: int) -> Message:
@@ -10,9 +11,7 @@ def parse_payload(kind: type[Message], encoded: bytes, what: str, most_character
         message = kind.FromString(encoded)
     except DecodeError:
         raise malformed(f"The {what} is not a {kind.DESCRIPTOR.full_name}.") from None
-    size = message.ByteSize()
-    message.DiscardUnknownFields()
-    if message.ByteSize() != size:
+    if has_unknown_fields(message, encoded):
         raise malformed(f"The {what} has a field that {kind.DESCRIPTOR.full_name} does not.")
     if len(encoded) > most_characters and _longest_text(message) > most_characters:
         raise too_large(f"The {what} has a text of over {most_characters} characters. Shorten it.")

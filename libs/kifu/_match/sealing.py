@@ -1,12 +1,15 @@
 """Where the keys meet a match: its header, its seed, its stored form and its receipts."""
 
-from kifu._keyring import Generation
+from kifu._keyring import Generation, KeyRing
 from kifu._match.draft import Decision
 from kifu._match.proof import signed_text
 from kifu._runtime.settings import Settings
+from kifu._wire import Fields
 from kifu.v1.entry_pb2 import Limits, StoredEntry
 from kifu.v1.match_pb2 import Receipt
 from kifu.v1.table_pb2 import STATUS_ENDED
+
+_STORED = Fields(StoredEntry)
 
 
 def limits_of(settings: Settings) -> Limits:
@@ -20,14 +23,18 @@ def limits_of(settings: Settings) -> Limits:
     )
 
 
-def seal(decision: Decision, keys: Generation) -> bytes:
+def seal(decision: Decision, ring: KeyRing) -> bytes:
     """An encoded StoredEntry, signed if it ends the match."""
     match = decision.match
-    stored = StoredEntry(body=decision.encoded)
-    if match.status == STATUS_ENDED:
-        text = signed_text("record", match.terms.match_id, match.version, match.hash)
-        stored.signature, stored.key_id = keys.signer.sign(text), keys.id
-    return stored.SerializeToString()
+    if match.status != STATUS_ENDED:
+        return _STORED.body(decision.encoded)
+    keys = ring.current()
+    signature = keys.signer.sign(
+        signed_text("record", match.terms.match_id, match.version, match.hash)
+    )
+    return StoredEntry(
+        body=decision.encoded, signature=signature, key_id=keys.id
+    ).SerializeToString()
 
 
 def receipt(match_id: str, version: int, digest: bytes, keys: Generation) -> Receipt:

@@ -1,8 +1,9 @@
 """A match's state, and how entries fold into it. Nothing here judges or rolls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from google.protobuf.message import Message
 
@@ -22,6 +23,9 @@ from kifu.v1.table_pb2 import (
     Seat,
     Status,
 )
+
+if TYPE_CHECKING:
+    from google.protobuf.internal.containers import RepeatedCompositeFieldContainer
 
 FORMAT_VERSION = 1
 LIFECYCLE_VERSION = 1
@@ -56,15 +60,6 @@ class Place(NamedTuple):
     reserved_for: str = ""
     entropy: bytes = b""
     resigned: bool = False
-
-    def public(self) -> Seat:
-        return Seat(
-            player_id=self.player_id,
-            bot=self.bot,
-            reserved_for=self.reserved_for,
-            resigned=self.resigned,
-            added_entropy=bool(self.entropy),
-        )
 
 
 class Turn(NamedTuple):
@@ -119,19 +114,25 @@ class MatchState:
     """The game's own state, from the start on."""
     started: bool = False
     outcome: Outcome | None = None
+    heading: bytes = field(default=b"", compare=False)
+    """Kept by `sight.py`: what it has encoded of all that only the lifecycle's events change."""
 
     def copy(self) -> "MatchState":
-        return MatchState(
-            *(self.terms, self.version, self.hash, self.time_ms, self.size, self.chance_uses),
-            *(self.status, self.places, self.turns, self.table, self.started, self.outcome),
-        )
+        return MatchState(*_all_fields(self))
+
+    def add_seats(self, seats: "RepeatedCompositeFieldContainer[Seat]") -> None:
+        for player_id, bot, reserved_for, entropy, resigned in self.places:
+            seat = seats.add()
+            seat.player_id, seat.bot, seat.reserved_for = player_id, bot, reserved_for
+            seat.resigned, seat.added_entropy = resigned, bool(entropy)
 
     def seat_of(self, actor: Actor) -> int | None:
+        role, actor_id = actor
         for seat, place in enumerate(self.places):
             if place.bot:
-                if actor.role == ROLE_BOT and actor.id == str(seat):
+                if role == ROLE_BOT and actor_id == str(seat):
                     return seat
-            elif place.player_id and actor.role == ROLE_PLAYER and actor.id == place.player_id:
+            elif actor_id == place.player_id and role == ROLE_PLAYER and actor_id:
                 return seat
         return None
 
@@ -140,6 +141,10 @@ class MatchState:
             if turn.seat == seat:
                 return turn
         return None
+
+
+_all_fields = attrgetter(*(one.name for one in fields(MatchState)))
+_all_limits = attrgetter(*Limits._fields)
 
 
 @lru_cache(maxsize=64)
@@ -165,7 +170,7 @@ def before_first(game: Game, first: EntryBody) -> MatchState:
         rules,
         *_shared_options(game, header.options),
         move_seconds=header.clock.move_seconds,
-        limits=Limits(*(getattr(header.limits, name) for name in Limits._fields)),
+        limits=Limits._make(_all_limits(header.limits)),
         key_id=header.key_id,
         nonce=header.nonce,
         commitment=header.commitment,
@@ -179,6 +184,7 @@ def before_first(game: Game, first: EntryBody) -> MatchState:
 
 def evolve(match: MatchState, event: LifecycleEvent, body: EntryBody) -> None:
     """Fold one of the lifecycle's events into a copy."""
+    match.heading = b""
     match event.WhichOneof("kind"):
         case "match_created":
             match.places = tuple(
@@ -211,15 +217,12 @@ def _change(match: MatchState, seat: int, **changes: Any) -> None:
 
 
 def advance(match: MatchState, body: EntryBody, encoded: bytes) -> None:
-    """Move a copy on to an entry whose events it has folded."""
+    """Move a copy on to an entry whose events it has folded, but for its turns."""
     match.version += 1
     match.hash = entry_hash(encoded)
     match.time_ms = body.time_ms
     match.size += len(encoded)
     match.chance_uses += body.used_chance
-    match.turns = tuple(
-        [Turn(t.seat, t.since, t.deadline_ms, t.running_since_ms) for t in body.turns]
-    )
 
 
 def check_link(body: EntryBody, match_id: str, version: int, previous_hash: bytes) -> None:
@@ -250,4 +253,7 @@ def fold_entry(game: Game, match: MatchState | None, body: EntryBody, encoded: b
     except Exception as error:
         raise BrokenHistory(version, f"its events can't be folded ({error!r})") from error
     advance(after, body, encoded)
+    after.turns = tuple(
+        [Turn(t.seat, t.since, t.deadline_ms, t.running_since_ms) for t in body.turns]
+    )
     return after

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from google.protobuf.message import Message
 
-from kifu._match.sight import events_for, view_for
+from kifu._match.sight import Sight, view_for
 from kifu._match.state import MatchState
 from kifu.rules import Game, Scene, Text
 from kifu.v1 import entry_pb2 as pb
@@ -55,7 +55,7 @@ class Teller:
 
     def lines(self, body: pb.EntryBody) -> list[str]:
         """With the names that were given."""
-        told = map(self.line, events_for(self._game, body, self._scene.seat))
+        told = map(self.line, Sight(self._game, body).events(self._scene.seat))
         return [line for line in told if line]
 
     def sentences(self, body: pb.EntryBody) -> list[Sentence]:

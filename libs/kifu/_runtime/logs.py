@@ -1,5 +1,6 @@
 """Structured logs on standard error."""
 
+import json
 import logging
 import sys
 from contextlib import suppress
@@ -7,6 +8,8 @@ from contextlib import suppress
 import structlog
 
 from kifu._runtime.settings import Settings
+
+_to_json = json.JSONEncoder(default=repr).encode
 
 
 class _Writer(structlog.WriteLogger):
@@ -35,7 +38,7 @@ def configure_logs(settings: Settings, service: str) -> None:
             repr_native_str=True, exception_formatter=structlog.dev.plain_traceback
         )
         if for_people
-        else structlog.processors.JSONRenderer()
+        else structlog.processors.JSONRenderer(lambda event, **_: _to_json(event))
     )
     structlog.configure(
         processors=[*stamps, renderer],

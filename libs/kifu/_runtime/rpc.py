@@ -102,7 +102,10 @@ class RpcServer:
 def internal_server(
     settings: Settings, service: ServiceDescriptor, servicer: object, credential: str
 ) -> RpcServer:
-    """Serves the servicer's snake_case methods, to callers with the deployment's credential."""
+    """Serves the servicer's snake_case methods, to callers with the deployment's credential.
+
+    A streaming method encodes what it writes.
+    """
     expected = f"Bearer {credential}".encode()
 
     async def admit(context: Context) -> None:
@@ -133,7 +136,7 @@ def internal_server(
         read = message_factory.GetMessageClass(method.input_type).FromString
         write = message_factory.GetMessageClass(method.output_type).SerializeToString
         handlers[method.name] = (
-            grpc.stream_stream_rpc_method_handler(streaming(behaviour), read, write)
+            grpc.stream_stream_rpc_method_handler(streaming(behaviour), read)
             if method.client_streaming
             else grpc.unary_unary_rpc_method_handler(unary(behaviour), read, write)
         )

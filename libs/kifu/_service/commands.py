@@ -3,6 +3,8 @@
 import asyncio
 import os
 import time
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import structlog
 
@@ -13,81 +15,111 @@ from kifu._match import lifecycle
 from kifu._match.draft import Decision, Proposal
 from kifu._match.proof import commitment, match_seed
 from kifu._match.sealing import limits_of, seal
-from kifu._match.sight import add_events, match_for
+from kifu._match.sight import Sight, show_match
 from kifu._match.state import Actor, MatchState
 from kifu._runtime.retry import pause_before
 from kifu._runtime.settings import Settings
 from kifu._service.cache import Cached, command_key
+from kifu._service.followers import Followers
 from kifu._service.metrics import GameMetrics
 from kifu._service.store import Store, shown_to
 from kifu._time import now_ms
-from kifu.v1.entry_pb2 import EntryBody, Header
+from kifu.v1.entry_pb2 import Command, Header
 from kifu.v1.game_service_pb2 import Answer, Caller, Submit
 
 log = structlog.get_logger()
 
 
+def _salts() -> Iterator[bytes]:
+    """Many from one system call, which also gives up the interpreter's lock."""
+    while True:
+        random = os.urandom(4096)
+        for start in range(0, len(random), 16):
+            yield random[start : start + 16]
+
+
+_SALTS = _salts()
+
+
+class _Asked(NamedTuple):
+    caller: Caller
+    actor: Actor
+    command_id: str
+    command: Command
+    kind: str
+    expected_version: int | None
+
+    def proposal(self, seed: bytes) -> Proposal:
+        _, actor, command_id, command, _, expected = self
+        return Proposal(actor, command_id, command, now_ms(), next(_SALTS), seed, expected)
+
+
 class Commands:
-    def __init__(self, store: Store, keys: KeyFile, settings: Settings, metrics: GameMetrics):
+    def __init__(
+        self,
+        store: Store,
+        followers: Followers,
+        keys: KeyFile,
+        settings: Settings,
+        metrics: GameMetrics,
+    ) -> None:
         self._store = store
+        self._followers = followers
         self._game = store.game
         self._keys = keys
         self._limits = limits_of(settings)
         self._seconds = settings.log_seconds
+        self._debugging = settings.log_level == "debug"
         self._metrics = metrics
 
     async def submit(self, match_id: str, caller: Caller, submit: Submit, answer: Answer) -> None:
-        actor, command_id = Actor(caller.role, caller.id), check_command_id(submit.command_id)
         expected = submit.expected_version if submit.HasField("expected_version") else None
-        kind = submit.command.WhichOneof("kind") or ""
+        actor, command = Actor(caller.role, caller.id), submit.command
+        kind = command.WhichOneof("kind") or ""
+        asked = _Asked(caller, actor, check_command_id(submit.command_id), command, kind, expected)
         cached = self._store.use(match_id)
         if expected and (cached.match is None or cached.match.version < expected):
             cached, _ = await self._store.read(match_id, caller, known=expected, enough=expected)
         async with cached.lock:
-            made = await self._apply(cached, caller, actor, submit, kind, expected)
+            made = await self._apply(cached, asked)
         if isinstance(made, Decision):
-            match, body = made.match, made.body
-            self._report(match, kind, command_id)
+            match = made.match
+            sight = Sight(self._game, made.body, match.hash)
+            self._followers.tell(match, sight)
+            self._report(match, kind, asked.command_id)
         else:
-            body, _ = cached.entry(made)
+            sight = Sight(self._game, *cached.entry(made))
             match = await cached.state_at(made)
-        self._answer(match, body, actor, kind, answer)
+        if kind == "move":
+            answer.moved.MergeFromString(sight.move_result())
+        else:
+            show_match(answer.match, match, match.seat_of(actor), legal_moves=True)
 
-    async def _apply(
-        self,
-        cached: Cached,
-        caller: Caller,
-        actor: Actor,
-        submit: Submit,
-        kind: str,
-        expected: int | None,
-    ) -> Decision | int:
+    async def _apply(self, cached: Cached, asked: _Asked) -> Decision | int:
         """The entry that was appended, or the version that the same command made before."""
-        key = command_key(*actor, submit.command_id)
+        key = command_key(*asked.actor, asked.command_id)
         deadline, conflicts = time.monotonic() + self._seconds, 0
         confirmed = False
         while True:
             if version := cached.commands.get(key):
-                if cached.entry(version)[0].command == submit.command:
+                if cached.entry(version)[0].command == asked.command:
                     return version
                 message = "That commandId was used for another command. Choose a new one."
                 raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
             try:
-                if cached.match is None and kind == "create" and not cached.fault:
-                    decision = self._create(cached, actor, submit)
+                if cached.match is None and asked.kind == "create" and not cached.fault:
+                    decision = self._create(cached, asked)
                 else:
-                    match = shown_to(cached, caller)
+                    match = shown_to(cached, asked.caller)
                     seed = cached.seed or self._seed(cached, match)
-                    decision = lifecycle.decide(match, _proposal(actor, submit, seed, expected))
+                    decision = lifecycle.decide(match, asked.proposal(seed))
             except Refusal:
                 # Memory may be behind the log, so only the log's tail may refuse.
                 if confirmed or not await self._store.catch_up(cached):
                     raise
                 confirmed = True
                 continue
-            if await self._store.append(
-                cached, decision, seal(decision, self._keys.ring.current())
-            ):
+            if await self._store.append(cached, decision, seal(decision, self._keys.ring)):
                 return decision
             conflicts += 1
             if time.monotonic() > deadline:
@@ -99,7 +131,7 @@ class Commands:
                 await self._store.catch_up(cached)
             confirmed = True
 
-    def _create(self, cached: Cached, actor: Actor, submit: Submit) -> Decision:
+    def _create(self, cached: Cached, asked: _Asked) -> Decision:
         keys, nonce = self._keys.ring.current(), os.urandom(16)
         seed = match_seed(bytes.fromhex(keys.seed), cached.match_id, nonce)
         house = Header(
@@ -108,7 +140,7 @@ class Commands:
             key_id=keys.id,
             nonce=nonce,
         )
-        return lifecycle.create(self._game, cached.match_id, _proposal(actor, submit, seed), house)
+        return lifecycle.create(self._game, cached.match_id, asked.proposal(seed), house)
 
     def _seed(self, cached: Cached, match: MatchState) -> bytes:
         terms = match.terms
@@ -121,28 +153,12 @@ class Commands:
         return seed
 
     def _report(self, match: MatchState, kind: str, command_id: str) -> None:
-        self._metrics.appended(kind)
+        self._metrics.entries[kind] += 1
         match_id = match.terms.match_id
         if match.outcome:
             reason = match.outcome.reason
             log.info("match_ended", match_id=match_id, command_id=command_id, reason=reason)
         elif kind == "create":
             log.info("match_created", match_id=match_id, command_id=command_id)
-        else:
+        elif self._debugging:
             log.debug(kind, match_id=match_id, command_id=command_id, version=match.version)
-
-    def _answer(
-        self, match: MatchState, body: EntryBody, actor: Actor, kind: str, answer: Answer
-    ) -> None:
-        if kind == "move":
-            moved = answer.moved
-            moved.version, moved.hash = match.version, match.hash.hex()
-            add_events(moved.events, self._game, body, body.seat)
-        else:
-            seat = match.seat_of(actor)
-            answer.match.CopyFrom(match_for(match, seat, options=True, legal_moves=True))
-
-
-def _proposal(actor: Actor, submit: Submit, seed: bytes, expected: int | None = None) -> Proposal:
-    salt = os.urandom(16)
-    return Proposal(actor, submit.command_id, submit.command, now_ms(), salt, seed, expected)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import structlog
 
-from kifu._match.sight import entry_for, legal_moves_for, match_for, privileged_seats, view_for
+from kifu._match.sight import Sight, encoded_legal_moves, encoded_match
 from kifu._match.state import MatchState
 from kifu._match.telling import Teller
 from kifu._service.metrics import GameMetrics
-from kifu.v1.entry_pb2 import EntryBody
 from kifu.v1.game_service_pb2 import Push, Rendition
 from kifu.v1.live_pb2 import Watch
+from kifu.v1.match_pb2 import Entry
 
 Receiver = Callable[[Push], None]
 """One channel. It must not change the push, which others may share."""
@@ -81,12 +81,12 @@ class Followers:
         for match_id in list(self._matches):
             self.recheck(match_id)
 
-    def tell(self, match: MatchState, body: EntryBody) -> None:
+    def tell(self, match: MatchState, sight: Sight) -> None:
         match_id = match.terms.match_id
         following = self._matches.get(match_id)
         if following is None or match.version <= following.version:
             return
-        if match.terms.private and body.command.HasField("leave"):
+        if match.terms.private and sight.body.command.HasField("leave"):
             self.recheck(match_id)
             return
         following.version = match.version
@@ -94,7 +94,7 @@ class Followers:
         try:
             for receiver, wants in list(following.receivers.items()):
                 if (push := pushes.get(wants)) is None:
-                    push = pushes[wants] = _render(match, body, wants)
+                    push = pushes[wants] = _render(match, sight, wants)
                 receiver(push)
         except Exception:
             log.exception("rules_failed", match_id=match_id, version=match.version)
@@ -104,42 +104,37 @@ class Followers:
             self._matches.pop(match_id, None)
 
 
-def _render(match: MatchState, body: EntryBody, wants: _Wants) -> Push:
-    terms = match.terms
-    push = Push(
-        match_id=terms.match_id,
-        version=match.version,
-        previous_hash=body.previous_hash,
-        ended=match.outcome is not None,
-    )
-    public = push.renditions.add(entry=entry_for(terms.game, body, match.hash, None))
+def _render(match: MatchState, sight: Sight, wants: _Wants) -> Push:
+    push = Push()
+    push.match_id, push.version = match.terms.match_id, match.version
+    push.previous_hash, push.hash = sight.body.previous_hash.hex(), match.hash.hex()
+    push.ended = match.outcome is not None
+    public = push.public
+    public.entry = sight.entry(None)
     if wants.view:
-        public.match.CopyFrom(match_for(match, None, options=False, legal_moves=False))
-    _add_tellings(public, match, body, None, wants)
-    privileged = privileged_seats(body)
-    own_views = wants.view and match.started and not terms.rules.one_view_for_all
-    if not (privileged or own_views or wants.legal_moves or wants.languages):
+        public.match = encoded_match(match, None)
+    if wants.languages:
+        _add_tellings(public, match, sight, None, wants)
+    own_views = wants.view and match.started and not match.terms.rules.one_view_for_all
+    if not (sight.privileged or own_views or wants.legal_moves or wants.languages):
         return push
     for seat, place in enumerate(match.places):
         if place.bot or not place.player_id:
             continue
-        own = push.renditions.add(player_id=place.player_id)
-        if seat in privileged:
-            own.entry.CopyFrom(entry_for(terms.game, body, match.hash, seat))
-        if own_views:
-            view = view_for(match, seat).SerializeToString()
-            if view != public.match.view.value:
-                own.match.CopyFrom(public.match)
-                own.match.view.value = view
+        own = push.own[place.player_id]
+        if seat in sight.privileged:
+            own.entry = sight.entry(seat)
+        if own_views and (shown := encoded_match(match, seat)) != public.match:
+            own.match = shown
         if wants.legal_moves:
-            own.legal_moves.extend(legal_moves_for(match, seat))
-        _add_tellings(own, match, body, seat, wants)
+            own.legal_moves = encoded_legal_moves(match, seat)
+        _add_tellings(own, match, sight, seat, wants)
     return push
 
 
 def _add_tellings(
-    rendition: Rendition, match: MatchState, body: EntryBody, seat: int | None, wants: _Wants
+    rendition: Rendition, match: MatchState, sight: Sight, seat: int | None, wants: _Wants
 ) -> None:
     for language in wants.languages:
-        sentences = Teller(match, seat, language).sentences(body)
-        rendition.tellings.add(language=language, sentences=sentences)
+        sentences = Teller(match, seat, language).sentences(sight.body)
+        rendition.sentences[language] = Entry(sentences=sentences).SerializeToString()

@@ -8,7 +8,7 @@ from kifu._audit.verifying import verify_stored
 from kifu._errors import Code, Refusal, malformed, no_such, not_allowed, unavailable
 from kifu._keyring import KeyFile
 from kifu._match.sealing import receipt
-from kifu._match.sight import entry_for, match_for
+from kifu._match.sight import Sight, show_match
 from kifu._match.state import Actor, MatchState
 from kifu._match.telling import LANGUAGES, Teller
 from kifu._paging import bad_token, read_token, write_token
@@ -42,7 +42,7 @@ class Reads:
         seat = _point_of_view(latest, caller, request)
         match = await cached.state_at(request.version or latest.version)
         own = seat == latest.seat_of(Actor(caller.role, caller.id))
-        return match_for(match, seat, options=True, legal_moves=own)
+        return show_match(Match(), match, seat, legal_moves=own)
 
     async def list_entries(
         self, match_id: str, caller: Caller, request: ListEntriesRequest
@@ -60,14 +60,16 @@ class Reads:
             page.next_page_token = write_token(match_id, last.version, last.hash)
         return page
 
-    async def backlog(self, match_id: str, caller: Caller, watch: Watch) -> Backlog:
+    async def fill_backlog(
+        self, backlog: Backlog, match_id: str, caller: Caller, watch: Watch
+    ) -> None:
         """Does not pause after it has read the match, so that no push can come between."""
         resumed = watch.after if watch.HasField("after") else None
         cached, match = await self._store.read(match_id, caller, known=watch.after, enough=resumed)
         after = match.version if resumed is None else resumed
         _check_history(cached, match, after, watch.hash if resumed else "")
         seat = match.seat_of(Actor(caller.role, caller.id))
-        backlog = Backlog(version=after)
+        backlog.version = after
         for entry in self._entries(cached, match, after, self._page_rows, seat, watch.language):
             backlog.updates.add(match_id=match_id, entry=entry)
             backlog.version = entry.version
@@ -77,8 +79,7 @@ class Reads:
         if not backlog.more and (watch.view or watch.legal_moves or resumed is None):
             last = backlog.updates[-1] if backlog.updates else backlog.updates.add()
             last.match_id = match_id
-            last.match.CopyFrom(match_for(match, seat, options=True, legal_moves=watch.legal_moves))
-        return backlog
+            show_match(last.match, match, seat, legal_moves=watch.legal_moves)
 
     def _entries(
         self,
@@ -96,7 +97,7 @@ class Reads:
         room = _PAGE_BYTES
         for version in range(after + 1, min(after + rows, match.version) + 1):
             body, digest = cached.entry(version)
-            entry = entry_for(self._game, body, digest, seat)
+            entry = Entry.FromString(Sight(self._game, body, digest).entry(seat))
             if caller and (body.actor.role, body.actor.id) == (caller.role, caller.id):
                 entry.command_id = body.command_id
             if teller:

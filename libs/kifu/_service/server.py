@@ -7,6 +7,7 @@ import grpc
 from kifu._runtime.rpc import Context
 from kifu._runtime.tasks import Tasks
 from kifu._service.service import GameService
+from kifu._wire import Fields
 from kifu.v1.game_service_pb2 import (
     DESCRIPTOR,
     Answer,
@@ -22,6 +23,7 @@ GAME_SERVICE = DESCRIPTOR.services_by_name["GameService"]
 # A gateway that leaves this many unread is cut off, and its watchers resume.
 _MOST_UNSENT = 50_000
 _DRAIN_SECONDS = 5
+_RESPONSE = Fields(ChannelResponse)
 
 
 class GameServicer:
@@ -80,8 +82,8 @@ class _Channel:
     def __init__(self, service: GameService, context: Context) -> None:
         self._service = service
         self._context = context
-        self._answers: list[Answer] = []
-        self._pushes: list[Push] = []
+        self._unsent: list[bytes] = []
+        """Fields of the next ChannelResponse."""
         self._waiting = asyncio.Event()
         self._closed = False
 
@@ -89,19 +91,19 @@ class _Channel:
         answer = await self._service.answer(call, self.push)
         if self._closed:
             self._service.followers.remove(call.match_id, self.push)
-            return
-        self._answers.append(answer)
-        self._queued()
+        else:
+            self._queue(_RESPONSE.answers(answer.SerializeToString()))
 
     def push(self, push: Push) -> None:
         if not self._closed:
-            self._pushes.append(push)
-            self._queued()
+            self._queue(_RESPONSE.pushes(push.SerializeToString()))
 
-    def _queued(self) -> None:
-        self._waiting.set()
-        if len(self._answers) + len(self._pushes) > _MOST_UNSENT:
-            self._answers, self._pushes = [], []
+    def _queue(self, field: bytes) -> None:
+        if not self._unsent:
+            self._waiting.set()
+        self._unsent.append(field)
+        if len(self._unsent) > _MOST_UNSENT:
+            self._unsent = []
             self.close()
 
     def close(self) -> None:
@@ -112,8 +114,7 @@ class _Channel:
     async def write_until_closed(self) -> None:
         """The first batch is empty, and tells the caller that the channel is open."""
         while True:
-            batch = ChannelResponse(answers=self._answers, pushes=self._pushes)
-            self._answers, self._pushes = [], []
+            batch, self._unsent = b"".join(self._unsent), []
             last = self._closed
             self._waiting.clear()
             await self._context.write(batch)

@@ -9,6 +9,8 @@ from kifu._errors import Refusal, SetupError, internal, malformed, no_such, unav
 from kifu._ids import split_match_id
 from kifu._keyring import KeyFile
 from kifu._log import Log, LogUnavailable
+from kifu._match.sight import Sight
+from kifu._match.state import MatchState
 from kifu._runtime import tracing
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
@@ -48,12 +50,16 @@ class GameService:
         self._metrics = metrics = GameMetrics(game.id)
         self.followers = Followers(metrics)
         self._cache = Cache(settings)
-        self._store = store = Store(game, entries, self._cache, metrics, self.followers.tell)
-        self._commands = Commands(store, keys, settings, metrics)
+        self._store = store = Store(game, entries, self._cache, metrics, self._loaded)
+        self._commands = Commands(store, self.followers, keys, settings, metrics)
         self._reads = Reads(store, keys, settings)
         self._tail = Tail(store, entries, self.followers, self._tasks)
         metrics.cached.set_function(self._cache.__len__)
         metrics.log_up.set_function(lambda: not self.unready())
+
+    def _loaded(self, match: MatchState, body: EntryBody) -> None:
+        if match.terms.match_id in self.followers:
+            self.followers.tell(match, Sight(self.game, body, match.hash))
 
     async def start(self) -> None:
         try:
@@ -92,12 +98,21 @@ class GameService:
 
     async def answer(self, call: Call, receiver: Receiver | None = None) -> Answer:
         """Never raises: a refusal is an answer. `receiver` takes the pushes of a `follow`."""
-        answer = Answer(id=call.id)
+        answer = Answer()
+        answer.id = call.id
         self._pending += 1
         try:
             if self._pending > self._most_pending:
                 raise unavailable(f"The {self.game.id} service is overloaded.", "overloaded")
-            await self._fill(answer, call, receiver)
+            if split_match_id(match_id := call.match_id)[0] != self.game.id:
+                raise no_such("match")
+            if (kind := call.WhichOneof("kind") or "") == "submit":
+                began = time.time_ns()
+                await self._commands.submit(match_id, call.caller, call.submit, answer)
+                if tracing.enabled():
+                    tracing.trace("game", match_id, call.submit.command_id, began)
+            else:
+                await self._read(kind, call, answer, receiver)
             return answer
         except Refusal as error:
             refusal = error
@@ -112,28 +127,21 @@ class GameService:
             self._pending -= 1
         if (cached := self._cache.peek(call.match_id)) and not (cached.match or cached.fault):
             self._cache.drop(cached)
-        self._metrics.refused(refusal.code.name)
+        self._metrics.refusals[refusal.code.name] += 1
         log.debug("refused", **_ids(call), reason=refusal.reason)
         answer.error.CopyFrom(refusal.as_error())
         return answer
 
-    async def _fill(self, answer: Answer, call: Call, receiver: Receiver | None) -> None:
-        match_id, caller, kind = call.match_id, call.caller, call.WhichOneof("kind") or ""
-        if split_match_id(match_id)[0] != self.game.id:
-            raise no_such("match")
-        if kind == "submit":
-            began = time.time_ns()
-            await self._commands.submit(match_id, caller, call.submit, answer)
-            if tracing.enabled():
-                tracing.trace("game", match_id, call.submit.command_id, began)
-        elif kind in _READS:
+    async def _read(self, kind: str, call: Call, answer: Answer, receiver: Receiver | None) -> None:
+        match_id, caller = call.match_id, call.caller
+        if kind in _READS:
             found = await getattr(self._reads, kind)(match_id, caller, getattr(call, kind))
             getattr(answer, _READS[kind]).CopyFrom(found)
         elif kind == "follow" and receiver:
-            backlog = await self._reads.backlog(match_id, caller, call.follow)
+            watch, backlog = call.follow, answer.backlog
+            await self._reads.fill_backlog(backlog, match_id, caller, watch)
             if not backlog.more and not backlog.ended:
-                self.followers.add(match_id, backlog.version, receiver, call.follow)
-            answer.backlog.CopyFrom(backlog)
+                self.followers.add(match_id, backlog.version, receiver, watch)
         else:
             raise malformed("This call asks for nothing that can be done here.")
 

@@ -36,16 +36,16 @@ class Store:
         entries: Log,
         cache: Cache,
         metrics: GameMetrics,
-        on_entry: Callable[[MatchState, EntryBody], None],
+        on_loaded: Callable[[MatchState, EntryBody], None],
     ) -> None:
-        """`on_entry` is told of each entry that is appended or loaded, and the state after it."""
+        """`on_loaded` is told of each entry that is loaded, and the state after it."""
         self.game = game
         self.cache = cache
         self.own_positions: set[int] = set()
         """Those that this replica appended, and that the tail has not passed yet."""
         self._log = entries
         self._metrics = metrics
-        self._on_entry = on_entry
+        self._on_loaded = on_loaded
         self._doubted_until = 0.0
 
     @property
@@ -54,7 +54,7 @@ class Store:
 
     def use(self, match_id: str) -> Cached:
         cached = self.cache.use(match_id)
-        (self._metrics.hits if cached.match else self._metrics.misses).inc()
+        self._metrics.lookups["hit" if cached.match else "miss"] += 1
         return cached
 
     async def read(
@@ -114,7 +114,7 @@ class Store:
             raise BrokenHistory(version, "the entry belongs to another match")
         match = fold_entry(self.game, cached.match, body, encoded)
         cached.add(match, body, stored.data, stored.position)
-        self._on_entry(match, body)
+        self._on_loaded(match, body)
 
     async def append(self, cached: Cached, decision: Decision, data: bytes) -> bool:
         """True once the entry is on disk; False if another writer was first. Hold the lock."""
@@ -135,7 +135,6 @@ class Store:
         if (current := self.cache.peek(cached.match_id)) is cached or current is None:
             self.own_positions.add(position)
         self.cache.grew(cached)
-        self._on_entry(decision.match, decision.body)
         return True
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from google.protobuf.message import DecodeError, Message
 
+from kifu._wire import field_writer
+
 
 class OneOf:
     """Wraps and unwraps a message whose fields are all in one `oneof`, each of its own type."""
@@ -14,7 +16,7 @@ class OneOf:
         self._fields = {
             field.message_type: field.name
             for field in descriptor.fields
-            if field.message_type is not None and field.containing_oneof is not None
+            if field.type == field.TYPE_MESSAGE and field.containing_oneof is not None
         }
         if len(descriptor.oneofs) != 1 or len(self._fields) != len(descriptor.fields):
             raise TypeError(
@@ -22,6 +24,7 @@ class OneOf:
                 " each of a different type"
             )
         self._oneof = descriptor.oneofs[0].name
+        self._writers = {field.name: field_writer(field) for field in descriptor.fields}
 
     def name(self, bare: Message) -> str:
         """The field that holds a bare message, such as `tile_drawn`."""
@@ -46,7 +49,7 @@ class OneOf:
         return bare
 
     def encode(self, bare: Message) -> bytes:
-        return self.wrap(bare).SerializeToString(deterministic=True)
+        return self._writers[self.name(bare)](bare.SerializeToString(deterministic=True))
 
     def decode(self, data: bytes) -> Message:
         return self.unwrap(self.wrapper.FromString(data))

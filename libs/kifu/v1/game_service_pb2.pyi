@@ -6,7 +6,6 @@ credential as `authorization: Bearer ...`, and are trusted to say who they call 
 """
 
 from collections import abc as _abc
-from google.protobuf import any_pb2 as _any_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -321,35 +320,65 @@ class Push(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class OwnEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Rendition: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Rendition | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     MATCH_ID_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     PREVIOUS_HASH_FIELD_NUMBER: _builtins.int
-    RENDITIONS_FIELD_NUMBER: _builtins.int
+    HASH_FIELD_NUMBER: _builtins.int
+    PUBLIC_FIELD_NUMBER: _builtins.int
+    OWN_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
     RECHECK_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     version: _builtins.int
-    previous_hash: _builtins.bytes
+    previous_hash: _builtins.str
+    hash: _builtins.str
     ended: _builtins.bool
     recheck: _builtins.bool
     """Somebody may have lost the right to watch, so every watcher must follow again."""
     @_builtins.property
-    def renditions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rendition]:
-        """The first is for spectators. A player has one only if something differs, and only that is in it."""
+    def public(self) -> Global___Rendition:
+        """For spectators."""
+
+    @_builtins.property
+    def own(self) -> _containers.MessageMap[_builtins.str, Global___Rendition]:
+        """By player id. A player may have none, and has in it only what differs from the public one."""
 
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         version: _builtins.int = ...,
-        previous_hash: _builtins.bytes = ...,
-        renditions: _abc.Iterable[Global___Rendition] | None = ...,
+        previous_hash: _builtins.str = ...,
+        hash: _builtins.str = ...,
+        public: Global___Rendition | None = ...,
+        own: _abc.Mapping[_builtins.str, Global___Rendition] | None = ...,
         ended: _builtins.bool = ...,
         recheck: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["public", b"public"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "match_id", b"match_id", "previous_hash", b"previous_hash", "recheck", b"recheck", "renditions", b"renditions", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "hash", b"hash", "match_id", b"match_id", "own", b"own", "previous_hash", b"previous_hash", "public", b"public", "recheck", b"recheck", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -357,59 +386,57 @@ Global___Push: _TypeAlias = Push  # noqa: Y015
 
 @_typing.final
 class Rendition(_message.Message):
-    """A new entry as one audience sees it, with as much as the channel's followers have asked for."""
+    """A new entry as one audience sees it, with as much as the channel's followers have asked for.
+    Each piece is already encoded, so that a gateway can join what a watcher wants without parsing.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final
-    class Telling(_message.Message):
-        """The entry's sentences in one language."""
-
+    class SentencesEntry(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
-        LANGUAGE_FIELD_NUMBER: _builtins.int
-        SENTENCES_FIELD_NUMBER: _builtins.int
-        language: _builtins.str
-        @_builtins.property
-        def sentences(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Sentence]: ...
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.bytes
         def __init__(
             self,
             *,
-            language: _builtins.str = ...,
-            sentences: _abc.Iterable[_match_pb2.Sentence] | None = ...,
+            key: _builtins.str = ...,
+            value: _builtins.bytes = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["language", b"language", "sentences", b"sentences"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-    PLAYER_ID_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
-    TELLINGS_FIELD_NUMBER: _builtins.int
+    SENTENCES_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
     LEGAL_MOVES_FIELD_NUMBER: _builtins.int
-    player_id: _builtins.str
+    entry: _builtins.bytes
+    """An Entry."""
+    match: _builtins.bytes
+    """A Match."""
+    legal_moves: _builtins.bytes
+    """A Match that has only legal moves."""
     @_builtins.property
-    def entry(self) -> _match_pb2.Entry: ...
-    @_builtins.property
-    def tellings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rendition.Telling]: ...
-    @_builtins.property
-    def match(self) -> _match_pb2.Match: ...
-    @_builtins.property
-    def legal_moves(self) -> _containers.RepeatedCompositeFieldContainer[_any_pb2.Any]: ...
+    def sentences(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
+        """By language: an Entry that has only sentences."""
+
     def __init__(
         self,
         *,
-        player_id: _builtins.str = ...,
-        entry: _match_pb2.Entry | None = ...,
-        tellings: _abc.Iterable[Global___Rendition.Telling] | None = ...,
-        match: _match_pb2.Match | None = ...,
-        legal_moves: _abc.Iterable[_any_pb2.Any] | None = ...,
+        entry: _builtins.bytes = ...,
+        sentences: _abc.Mapping[_builtins.str, _builtins.bytes] | None = ...,
+        match: _builtins.bytes = ...,
+        legal_moves: _builtins.bytes = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "match", b"match"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "legal_moves", b"legal_moves", "match", b"match", "player_id", b"player_id", "tellings", b"tellings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "legal_moves", b"legal_moves", "match", b"match", "sentences", b"sentences"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,7 +1,7 @@
 """The rule book: the set-up, a turn, the four moves and the three endings."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from google.protobuf.message import Message
 
@@ -113,7 +113,7 @@ def _place(state: State, seat: int, move: pb.Place) -> pb.GroupPlaced:
             "wrong_size",
             f"That spot takes {end.inner_size} or {end.inner_size + 1} tiles, not {size}.",
         )
-    return pb.GroupPlaced(seat=seat, line=line, number=number, tiles=messages_of(group))
+    return _placed(seat, line, number, group)
 
 
 def _stack(state: State, seat: int, move: pb.Stack) -> pb.GroupStacked:
@@ -190,6 +190,11 @@ def _group(state: State, seat: int, move: pb.Place | pb.Stack) -> Tiles:
 def _require_unused(state: State, seat: int, action: Action, name: str) -> None:
     if action not in state.actions[seat]:
         raise IllegalMove("action_used", f"You have already used your {name}.")
+
+
+@lru_cache(maxsize=4096)
+def _placed(seat: int, line: Line, number: int, group: Tiles) -> pb.GroupPlaced:
+    return pb.GroupPlaced(seat=seat, line=line, number=number, tiles=messages_of(group))
 
 
 @cache

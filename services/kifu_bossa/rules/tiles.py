@@ -70,7 +70,7 @@ def tile_set(options: pb.Options) -> Tiles:
 
 def checked_options(options: pb.Options) -> pb.Options:
     if not options.tiles:
-        return pb.Options(tiles=_STANDARD_OPTIONS.tiles)
+        return pb.Options.FromString(_STANDARD_OPTIONS.SerializeToString())
     if not FEWEST_TILES <= len(options.tiles) <= MOST_TILES:
         raise BadOptions(
             f"tiles: a set has {FEWEST_TILES} to {MOST_TILES} tiles, not {len(options.tiles)}"

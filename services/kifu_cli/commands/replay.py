@@ -136,9 +136,10 @@ def _write(rows: Iterable[dict[str, Any]], table: Table, output: Path | None) ->
 def _show_json(match: "MatchState", onlooker: "Onlooker", rows: Iterable[dict[str, Any]]) -> None:
     from kifu._audit.record import schema_of
     from kifu._json import to_dict
-    from kifu._match.sight import match_for
+    from kifu._match.sight import show_match
     from kifu._schema import LearntSchema
+    from kifu.v1.match_pb2 import Match
 
-    shown = match_for(match, onlooker.seat, options=True, legal_moves=True)
+    shown = show_match(Match(), match, onlooker.seat, legal_moves=True)
     schema = LearntSchema(schema_of(match.terms.game))
     say_json({**to_dict(shown, schema), "events": list(rows)})

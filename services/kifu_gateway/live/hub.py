@@ -1,6 +1,7 @@
 """Fans each push out to a match's watchers, encoding it once for all who see the same."""
 
 import asyncio
+from collections.abc import Mapping
 
 from prometheus_client import Gauge
 
@@ -8,18 +9,21 @@ from kifu._errors import Refusal, unavailable
 from kifu._links.link import Link, LinkLost
 from kifu._runtime.tasks import Tasks
 from kifu._schema import LearntSchema
+from kifu._wire import Fields
 from kifu.v1.game_service_pb2 import Backlog, Call, Push, Rendition
-from kifu.v1.live_pb2 import LiveResponse, Watch
+from kifu.v1.live_pb2 import Watch
+from kifu.v1.match_pb2 import Update
 from kifu_gateway.catalogue import Catalogue, KnownGame
 from kifu_gateway.identity import Identity
 from kifu_gateway.invitations import Invitations
 from kifu_gateway.limits import Quota
-from kifu_gateway.live.watcher import Sink, Watcher
+from kifu_gateway.live.watcher import RESPONSE, Sink, Watcher
 
 _CROWD = 16
 # When a replica is lost, its watchers resume this many at a time, which leaves room for moves.
 _MOST_RESUMING = 64
 
+_UPDATE = Fields(Update)
 _WATCHES = Gauge("kifu_watches", "Watches on this gateway.")
 
 
@@ -111,16 +115,14 @@ class Hub:
                 topic.start_over()
 
     def deliver(self, push: Push) -> None:
-        if (topic := self._topics.get(push.match_id)) is None:
+        if (topic := self._topics.get(match_id := push.match_id)) is None:
             return
         if push.recheck:
             topic.start_over()
             return
-        version, renditions = push.version, push.renditions
+        version, digest, previous = push.version, push.hash, push.previous_hash
         topic.latest = max(topic.latest, version)
-        public, previous = renditions[0], push.previous_hash.hex()
-        digest, schema = public.entry.hash, topic.schema
-        own = {rendition.player_id: rendition for rendition in renditions[1:]}
+        own: Mapping[str, Rendition] = push.own or {}
         crowded = len(topic.watchers) > _CROWD
         encoded: dict[object, bytes] = {}
         served = []
@@ -134,8 +136,9 @@ class Hub:
             seated = player_id in own
             key = seated and player_id, watcher.wants, sink.encode
             if (data := encoded.get(key)) is None:
-                response = _update(push.match_id, public, own.get(player_id), *watcher.wants)
-                data = encoded[key] = sink.encode(response, schema)
+                mine = own[player_id] if seated else None
+                response = _update(match_id, push.public, mine, *watcher.wants)
+                data = encoded[key] = sink.encode(response, topic.schema)
             sink.write(data, crowded and not seated)
             watcher.version, watcher.hash = version, digest
             served.append(watcher)
@@ -152,17 +155,12 @@ def _update(
     view: bool,
     legal_moves: bool,
     language: str,
-) -> LiveResponse:
-    response = LiveResponse()
-    update = response.update
-    update.match_id = match_id
-    update.entry.CopyFrom((own if own and own.HasField("entry") else public).entry)
-    if view:
-        update.match.CopyFrom((own if own and own.HasField("match") else public).match)
-    if legal_moves and own:
-        update.match.legal_moves.extend(own.legal_moves)
+) -> bytes:
+    entry = (own and own.entry) or public.entry
     if language:
-        for telling in (own or public).tellings:
-            if telling.language == language:
-                update.entry.sentences.extend(telling.sentences)
-    return response
+        entry += (own or public).sentences.get(language, b"")
+    update = _UPDATE.match_id(match_id.encode()) + _UPDATE.entry(entry)
+    if view:
+        match = (own and own.match) or public.match
+        update += _UPDATE.match(match + own.legal_moves if own and legal_moves else match)
+    return RESPONSE.update(update)

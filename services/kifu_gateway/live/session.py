@@ -1,24 +1,23 @@
 """One live connection's conversation, the same over a WebSocket and over gRPC."""
 
 from abc import abstractmethod
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from kifu._errors import Refusal, malformed, too_many
 from kifu._runtime.tasks import Tasks
-from kifu._schema import LearntSchema
 from kifu.v1.live_pb2 import LiveRequest, LiveResponse, SignedIn, WatchFailed
 from kifu.v1.requests_pb2 import Done
 from kifu_gateway.api import Api, refusal_for
 from kifu_gateway.identity import Identity
-from kifu_gateway.live.watcher import Sink, Watcher
+from kifu_gateway.live.watcher import RESPONSE, Sink, Watcher
 from kifu_gateway.routes import ROUTES, Route
 
 # Each kind of request that is also a route, with the field of its answer.
 _ROUTED = {
-    "move": (ROUTES["MakeMove"], "moved"),
-    "create": (ROUTES["CreateMatch"], "match"),
-    "join": (ROUTES["JoinMatch"], "match"),
+    "move": (ROUTES["MakeMove"], RESPONSE.moved),
+    "create": (ROUTES["CreateMatch"], RESPONSE.match),
+    "join": (ROUTES["JoinMatch"], RESPONSE.match),
 }
 
 
@@ -36,8 +35,8 @@ class Session(Sink):
     def hang_up(self, refusal: Refusal | None) -> None:
         """End the connection, after what has been written. None means: come back at once."""
 
-    def send(self, response: LiveResponse, schema: LearntSchema | None = None) -> None:
-        self.write(self.encode(response, schema))
+    def send(self, response: LiveResponse) -> None:
+        self.write(self.encode(response.SerializeToString(), None))
 
     def refuse(self, request_id: int, error: Exception) -> Refusal:
         refusal = refusal_for(error)
@@ -98,14 +97,18 @@ class Session(Sink):
         self._tasks.spawn(work)
 
     async def _call(
-        self, who: Identity, request_id: int, request: Any, route: Route, field: str
+        self,
+        who: Identity,
+        request_id: int,
+        request: Any,
+        route: Route,
+        field: Callable[[bytes], bytes],
     ) -> None:
         try:
             answer = await self._api.call(route, who, request)
-            response = LiveResponse(id=request_id)
-            getattr(response, field).CopyFrom(answer)
-            match_id = answer.match_id if field == "match" else request.match_id
-            self.send(response, self._parts.games.of_match(match_id).schema)
+            response = RESPONSE.id(request_id) + field(answer.SerializeToString())
+            match_id = answer.match_id if field is RESPONSE.match else request.match_id
+            self.write(self.encode(response, self._parts.games.of_match(match_id).schema))
         except Exception as error:
             self.refuse(request_id, error)
 
@@ -130,7 +133,8 @@ class Session(Sink):
             failed = WatchFailed(match_id=match_id, error=refusal.as_error())
             self.send(LiveResponse(watch_failed=failed))
 
-    def check_token(self) -> None:
+    def check(self) -> None:
+        """Called about once a second."""
         try:
             if self.who and not self.closed:
                 self._parts.sign_in.confirm(self.who)

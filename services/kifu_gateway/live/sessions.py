@@ -1,5 +1,6 @@
 """All of a gateway's live connections."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,6 +8,9 @@ from prometheus_client import Gauge
 
 from kifu._runtime.tasks import Tasks
 from kifu_gateway.live.session import Session
+
+_CHECKS_AT_ONCE = 100
+_PAUSE_SECONDS = 0.005
 
 _SOCKETS = Gauge("kifu_sockets", "Live sockets and streams on this gateway.")
 
@@ -29,9 +33,12 @@ class Sessions:
             self._open.discard(session)
             session.release()
 
-    def check_tokens(self) -> None:
-        for session in list(self._open):
-            session.check_token()
+    async def check(self) -> None:
+        """A few at a time, so that many thousands hold up no move."""
+        for count, session in enumerate(list(self._open), 1):
+            session.check()
+            if count % _CHECKS_AT_ONCE == 0:
+                await asyncio.sleep(_PAUSE_SECONDS)
 
     async def stop(self) -> None:
         """Answer the requests in hand, then send every client to another gateway."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from kifu._errors import Code, Refusal
 from kifu._runtime.retry import attempts
 from kifu._schema import LearntSchema
+from kifu._wire import Fields
 from kifu.v1.game_service_pb2 import Backlog
 from kifu.v1.live_pb2 import LiveResponse, Watch
 from kifu_gateway.identity import Identity
@@ -17,11 +18,14 @@ if TYPE_CHECKING:
 # This gateway alone may be cut off from the game, so after this long its watchers are told.
 _STRANDED_SECONDS = 8
 
-Encoder = Callable[[LiveResponse, LearntSchema | None], bytes]
+RESPONSE = Fields(LiveResponse)
+
+Encoder = Callable[[bytes, LearntSchema | None], bytes]
+"""Makes an encoded LiveResponse into what a connection is written."""
 
 
-def as_protobuf(response: LiveResponse, _: LearntSchema | None) -> bytes:
-    return response.SerializeToString()
+def as_protobuf(response: bytes, _: LearntSchema | None) -> bytes:
+    return response
 
 
 class Sink(ABC):
@@ -127,7 +131,8 @@ class Watcher:
             if first or update.HasField("entry"):
                 if update.HasField("match"):
                     self._hub.invitations.add_code(self.who, update.match)
-                self.sink.write(self.sink.encode(LiveResponse(update=update), topic.schema))
+                response = RESPONSE.update(update.SerializeToString())
+                self.sink.write(self.sink.encode(response, topic.schema))
         self.version, self.hash = backlog.version, backlog.hash
         if backlog.ended:
             self.finish()

@@ -1,8 +1,10 @@
 """Putting a call to a match's game service, and finishing the Match that comes back."""
 
 import time
+from collections.abc import Awaitable
 
 from kifu._accounts import references
+from kifu._links.replicas import Replicas
 from kifu._runtime import tracing
 from kifu.v1.entry_pb2 import Command
 from kifu.v1.game_service_pb2 import Answer, Call
@@ -12,10 +14,13 @@ from kifu_gateway.parts import Operations
 
 
 class MatchOperations(Operations):
-    async def ask(self, call: Call) -> Answer:
+    def ask(self, call: Call) -> Awaitable[Answer]:
         replicas = self.parts.games.of_match(call.match_id).replicas
-        if not tracing.enabled() or not call.HasField("submit"):
-            return await replicas.ask(call)
+        if tracing.enabled() and call.HasField("submit"):
+            return self._traced(replicas, call)
+        return replicas.ask(call)
+
+    async def _traced(self, replicas: Replicas, call: Call) -> Answer:
         began = time.time_ns()
         try:
             return await replicas.ask(call)

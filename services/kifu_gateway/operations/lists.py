@@ -34,7 +34,8 @@ class ListOperations(Operations):
             request.player = player_named(who, "me")
         elif request.player not in ("", *BOT_NAMES) and not PLAYER_ID.fullmatch(request.player):
             return pb.ListMatchesResponse()
-        query = MatchQuery(request=request, caller=who.caller)
+        query = MatchQuery(request=request)
+        who.introduce(query.caller)
         if request.reference:
             query.match_ids.extend(await self._carrying(who, request.reference))
             if not query.match_ids:

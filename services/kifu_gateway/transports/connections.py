@@ -26,7 +26,6 @@ class _Connection(asyncio.Protocol):
         self._owner = owner
         self._inner = inner
         self.transport: Any = None
-        self.busy = False
         self.idle = False
         self.deadline = time.monotonic() + owner.silence_seconds
 
@@ -37,6 +36,7 @@ class _Connection(asyncio.Protocol):
             return
         self.transport = transport
         self._owner.open[self._inner] = self
+        self._owner.unserved.add(self)
         self._inner.connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
@@ -47,6 +47,7 @@ class _Connection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         if self._owner.open.pop(self._inner, None):
+            self._owner.unserved.discard(self)
             self._inner.connection_lost(exc)
 
     def pause_writing(self) -> None:
@@ -61,6 +62,8 @@ class Connections:
         self.most = settings.max_connections
         self.silence_seconds = settings.silence_seconds
         self.open: dict[object, _Connection] = {}
+        self.unserved: set[_Connection] = set()
+        """Those with no request in hand. A live socket is one long request."""
 
     def guard(self, inner: Any) -> asyncio.Protocol:
         return _Connection(self, inner)
@@ -69,15 +72,16 @@ class Connections:
     def serving(self, request: web.Request) -> Iterator[None]:
         connection = self.open.get(request.protocol)
         if connection:
-            connection.busy = True
+            self.unserved.discard(connection)
         try:
             yield
         finally:
-            if connection:
-                connection.busy, connection.idle = False, True
+            if connection and request.protocol in self.open:
+                self.unserved.add(connection)
+                connection.idle = True
                 connection.deadline = time.monotonic() + _IDLE_FACTOR * self.silence_seconds
 
     def drop_silent(self) -> None:
         now = time.monotonic()
-        for connection in [c for c in self.open.values() if not c.busy and c.deadline < now]:
+        for connection in [c for c in self.unserved if c.deadline < now]:
             connection.transport.abort()

@@ -9,6 +9,7 @@ from google.protobuf.message import DecodeError, Message
 from kifu import _json
 from kifu._errors import malformed
 from kifu._schema import LearntSchema
+from kifu._wire import has_unknown_fields
 from kifu.v1.live_pb2 import LiveRequest
 from kifu.v1.requests_pb2 import CreateMatchRequest, MakeMoveRequest
 from kifu_gateway.catalogue import Catalogue
@@ -26,9 +27,7 @@ def from_bytes(data: bytes, kind: type[M]) -> M:
         message = kind.FromString(data)
     except DecodeError:
         raise malformed(f"These bytes are not a {kind.DESCRIPTOR.full_name}.") from None
-    size = message.ByteSize()
-    message.DiscardUnknownFields()
-    if message.ByteSize() != size:
+    if has_unknown_fields(message, data):
         raise malformed(f"This has a field that {kind.DESCRIPTOR.full_name} does not.")
     return message
 

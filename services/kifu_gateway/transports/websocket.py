@@ -2,6 +2,7 @@
 
 import asyncio
 import struct
+import time
 from collections import deque
 from typing import Any
 
@@ -20,7 +21,9 @@ from kifu_gateway.live.sessions import Sessions
 from kifu_gateway.transports import decoding
 from kifu_gateway.transports.rest import address_of
 
-_FINAL = 0x80
+_TEXT, _BINARY, _PING, _PONG = 0x81, 0x82, 0x89, 0x8A
+"""The first byte of a frame that is a whole message."""
+_DATA = (WSMsgType.BINARY, WSMsgType.TEXT)
 _CROWD_WRITES_AT_ONCE = 8
 _FRAMES_AT_ONCE = 64
 _ROOM_BYTES = 64 * KIB
@@ -28,21 +31,21 @@ _ROOM_BYTES = 64 * KIB
 log = structlog.get_logger()
 
 
-def _frame(opcode: int, payload: bytes) -> bytes:
+def _frame(kind: int, payload: bytes) -> bytes:
     """Framing here lets many sockets share one frame, and one write carry many."""
     if (size := len(payload)) < 126:
-        return struct.pack("!BB", _FINAL | opcode, size) + payload
+        return struct.pack("!BB", kind, size) + payload
     if size < 65536:
-        return struct.pack("!BBH", _FINAL | opcode, 126, size) + payload
-    return struct.pack("!BBQ", _FINAL | opcode, 127, size) + payload
+        return struct.pack("!BBH", kind, 126, size) + payload
+    return struct.pack("!BBQ", kind, 127, size) + payload
 
 
-def _text_frame(response: LiveResponse, schema: LearntSchema | None) -> bytes:
-    return _frame(WSMsgType.TEXT, _json.to_json(response, schema))
+def _text_frame(response: bytes, schema: LearntSchema | None) -> bytes:
+    return _frame(_TEXT, _json.to_json(LiveResponse.FromString(response), schema))
 
 
-def _binary_frame(response: LiveResponse, _: LearntSchema | None) -> bytes:
-    return _frame(WSMsgType.BINARY, response.SerializeToString())
+def _binary_frame(response: bytes, _: LearntSchema | None) -> bytes:
+    return _frame(_BINARY, response)
 
 
 class _Flusher:
@@ -87,6 +90,9 @@ class _Socket(Session):
         self._most_unread = endpoint.api.parts.settings.max_backlog_bytes
         self._frames: list[bytes] = []
         self._prompt = False
+        self._heard = True
+        self._heard_at = 0.0
+        self._pinged = False
         self._closing: asyncio.Task[bool] | None = None
 
     def write(self, encoded: bytes, crowded: bool = False) -> None:
@@ -126,10 +132,28 @@ class _Socket(Session):
             self._socket.close(code=code, message=reason.encode(), drain=False)
         )
 
+    def check(self) -> None:
+        """Pings a silent peer. aiohttp's own heartbeat would reset a timer for every frame."""
+        super().check()
+        now, patience = time.monotonic(), self._parts.settings.silence_seconds
+        if self._heard:
+            self._heard, self._heard_at, self._pinged = False, now, False
+        elif self._pinged and now - self._heard_at > 3 * patience:
+            self._transport.abort()
+        elif not self._pinged and now - self._heard_at > 2 * patience:
+            self._pinged, self._heard_at = True, now - 2 * patience
+            self.write(_frame(_PING, b""), crowded=True)
+
+    def _is_control(self, message: WSMessage) -> bool:
+        if message.type is WSMsgType.PING:
+            self.write(_frame(_PONG, bytes(message.data)))
+        return message.type in (WSMsgType.PING, WSMsgType.PONG)
+
     async def converse(self) -> None:
         try:
             async with asyncio.timeout(self._parts.settings.silence_seconds):
-                first = await self._socket.receive()
+                while self._is_control(first := await self._socket.receive()):  # noqa: ASYNC110
+                    await asyncio.sleep(0)
         except TimeoutError:
             self.hang_up(self.refuse(0, malformed("No signIn came in time.")))
             return
@@ -146,10 +170,13 @@ class _Socket(Session):
             self.hang_up(self.refuse(request_id, error))
             return
         count = 0
-        async for message in self._socket:
-            if message.type is WSMsgType.ERROR or self.closed:
+        while not self.closed:
+            message = await self._socket.receive()
+            self._heard = True
+            if message.type in _DATA:
+                self._take(message)
+            elif not self._is_control(message):
                 return
-            self._take(message)
             if (count := count + 1) % _FRAMES_AT_ONCE == 0:
                 await asyncio.sleep(0)
 
@@ -188,8 +215,8 @@ class LiveEndpoint:
         socket = web.WebSocketResponse(
             timeout=1,
             compress=False,
-            # A pong is due within half of the heartbeat, and the limit excludes its own size.
-            heartbeat=2 * settings.silence_seconds,
+            autoping=False,
+            # The limit excludes its own size.
             max_msg_size=settings.max_body_bytes + 1,
         )
         if not socket.can_prepare(request).ok or request.transport is None:

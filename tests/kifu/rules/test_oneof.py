@@ -11,6 +11,7 @@ MOVES = OneOf(pb.Move)
 
 @pytest.mark.parametrize("move", [pb.RaiseBid(bid=pb.Bid(count=2, face=3)), pb.Challenge()])
 def test_a_member_comes_back_from_its_bytes_even_if_it_has_no_fields(move):
+    assert MOVES.encode(move) == MOVES.wrap(move).SerializeToString()
     assert MOVES.decode(MOVES.encode(move)) == move
 
 
