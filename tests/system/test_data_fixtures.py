@@ -1,0 +1,65 @@
+"""What an earlier Kifu stored must open for ever. If this fails, mend the code, not the files."""
+
+import hashlib
+import json
+import tarfile
+
+import pytest
+
+from tests.support import terminal
+from tests.support.api import Caller, Table, eventually, ok
+from tests.support.deployment import Deployment
+from tests.system.data_fixtures import FOLDER
+
+PINNED = dict(line.split()[::-1] for line in (FOLDER / "SHA256SUMS").read_text().splitlines())
+
+
+def as_then(now, then):
+    """An answer without the fields that it has gained since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: as_then(now.get(key), value) for key, value in then.items()}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_then, now, then))
+    return now
+
+
+def unpack(name, folder):
+    with tarfile.open(FOLDER / name) as tar:
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)  # From Python 3.11.4 on.
+        tar.extractall(folder)
+    return json.loads((folder / "seen.json").read_text("utf-8"))
+
+
+def check_whole(kifu, seen):
+    for answer in seen["answers"]:
+        response = Caller(kifu.http, kifu.url, answer["token"]).get(answer["path"])
+        assert response.status_code == answer["status"], answer["path"]
+        assert as_then(response.json(), answer["body"]) == answer["body"], answer["path"]
+    players = [Caller(kifu.http, kifu.url, token) for token in seen["players"]]
+    for match_id in seen["running"]:
+        assert Table.resumed(players, match_id).play()["status"] == "STATUS_ENDED"
+        assert ok(players[0].get(f"/v1/matches/{match_id}/verification"))["sound"]
+    eventually(lambda: not ok(players[0].get("/v1/matches", status="STATUS_PLAYING"))["matches"])
+    audit = terminal.kifu("audit", "--data", kifu.data, "--jobs", 1, "--json")
+    assert (audit.code, audit.json["matches"]) == (0, 7)
+
+
+def test_the_archives_have_not_changed():
+    found = {p.name: hashlib.sha256(p.read_bytes()).hexdigest() for p in FOLDER.glob("*.tar.xz")}
+    assert found == PINNED
+
+
+@pytest.mark.parametrize("name", PINNED)
+def test_a_saved_data_folder_gives_its_old_answers_and_plays_on(name, tmp_path):
+    seen = unpack(name, tmp_path)
+    with Deployment(tmp_path, name.partition("-")[0]) as kifu:
+        check_whole(kifu, seen)
+
+
+@pytest.mark.parametrize("name", PINNED)
+def test_a_saved_backup_restores_to_the_same(name, tmp_path):
+    seen, kifu = unpack(name, tmp_path / "old"), Deployment(tmp_path)
+    assert terminal.kifu("restore", tmp_path / "old" / "backup.zip", "--data", kifu.data).code == 0
+    with kifu:
+        eventually(lambda: len(kifu.stranger.get("/v1/matches").json().get("matches", ())) == 6)
+        check_whole(kifu, seen)
