@@ -68,6 +68,9 @@ _LOAD_PAGE = 1000
 _RESTORE_WINDOW = 128
 # The server hangs up on a client that has 64 MB unread.
 _PAGES_AT_ONCE = 12
+# A single node syncs one append at a time. Were more sent, the last would be given up on and sent
+# again before their turn came, and an overload would feed itself.
+_APPENDS_AT_ONCE = 256
 _STALE_TAIL_TRIES = 3
 # A leader that is cut off goes on answering for up to 20 s, but the others elect another after as
 # little as 4 s. So it is believed only for this long after it last heard from a majority.
@@ -97,6 +100,7 @@ class JetStreamLog(Log):
         self._clustered = replicas > 1
         self._majority_heard_at: dict[str, float] = {}
         self._page_turns = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._append_turns = asyncio.Semaphore(_APPENDS_AT_ONCE)
 
     @classmethod
     async def connect(
@@ -149,16 +153,19 @@ class JetStreamLog(Log):
         subject = f"kifu.{game}.{digits}"
         # An empty value would append with no condition.
         condition = {"Nats-Expected-Last-Subject-Sequence": str(check_position(after))}
-        try:
-            return _position(await (await self._link.send(subject, data, condition)))
-        except TryAgain:
-            pass
+        deadline = time.monotonic() + self._seconds
 
-        async def resend() -> int:
-            return _position(await self._link.ask(subject, data, condition))
+        async def send() -> int:
+            waits = self._append_turns.locked()
+            async with self._append_turns:
+                if waits and time.monotonic() > deadline:
+                    raise LogUnavailable("JetStream takes entries too slowly.")
+                return _position(await (await self._link.send(subject, data, condition)))
 
+        with suppress(TryAgain):
+            return await send()
         try:
-            return await self._retry(resend)
+            return await self._retry(send)
         except Conflict:
             for first in (await self.load(match_id, after))[:1]:
                 if first.data == data:

@@ -48,6 +48,18 @@ async def test_an_outage_is_never_taken_for_an_empty_log(nats):
     assert [type(outcome) for outcome in outcomes] == [LogUnavailable] * 5
 
 
+async def test_a_flood_of_appends_waits_its_turn_outside_the_server(nats):
+    async with await nats.open_log() as log:
+        await log.prepare(GAME)
+        nats.pause()
+        flood = asyncio.gather(*(log.append(match(n), b"x", 0) for n in range(1000)))
+        await until(lambda: log._link._asked)
+        unanswered = len(log._link._asked)
+        nats.resume()
+        assert sorted(await flood) == list(range(1, 1001))
+    assert unanswered == 256
+
+
 async def test_an_append_that_is_sent_twice_lands_once_and_succeeds(nats):
     async with await nats.open_log() as log:
         await log.prepare(GAME)
