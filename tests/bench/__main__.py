@@ -7,7 +7,7 @@ import platform
 import subprocess
 import sys
 
-from tests.bench import cold, moves, race, scale, soak
+from tests.bench import cold, moves, race, scale, soak, stream
 from tests.bench.report import Targets, print_rows
 from tests.bench.systems import install_peers
 
@@ -50,6 +50,8 @@ PARTS = {
     "steady": race.steady,
     "matches": scale.many_matches,
     "crowd": scale.crowd,
+    "overload": scale.overload,
+    "stream": stream.one_stream,
     "moves": moves.move_costs,
     "cold": cold.cold_loads,
     "lists": lists,
@@ -61,8 +63,8 @@ PARTS = {
 def main():
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all but soak by default")
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=8, help="measured in each run")
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--seconds", type=float, default=5, help="measured in each run")
     parser.add_argument("--small", action="store_true", help="only show that it runs")
     options = parser.parse_args(namespace=argparse.Namespace(live_entries=None))
     if unknown := set(options.parts) - set(PARTS):

@@ -2,8 +2,8 @@
 
 from statistics import median
 
-from tests.bench.report import print_runs, ratios
-from tests.bench.systems import SYSTEMS, play
+from tests.bench.report import COLUMNS, print_runs, ratios
+from tests.bench.systems import SYSTEMS, UP_PARTS, play
 
 KIFUS = ("kifu serve", "kifu up")
 MEMORY, FILES = "boardgame.io, memory", "boardgame.io, files"
@@ -15,7 +15,7 @@ def repeat(options, **load):
     for _ in range(options.repeats):
         for name, system in SYSTEMS.items():
             with system.running() as server:
-                figures, reached = play(server, seconds=options.seconds, warm_up=2, **load)
+                (figures,), reached = play(server, seconds=options.seconds, warm_up=2, **load)
                 server.check(reached)
             runs[name].append(figures)
     return runs
@@ -23,7 +23,9 @@ def repeat(options, **load):
 
 def flat_out(options, targets):
     runs = repeat(options)
-    print_runs("100 matches at once, flat out", runs)
+    print_runs("100 matches at once, flat out", runs, [*COLUMNS, "generator µs/move"])
+    parts = [*UP_PARTS, "other"]
+    print_runs("CPU µs/move in each process", {"kifu up": runs["kifu up"]}, parts)
     print("\nEach of Kifu's logs passed its audit after kill -9, and held every counted move.")
     for name in KIFUS:
         against = {peer: ratios(runs[name], runs[peer], "moves/s") for peer in (MEMORY, FILES)}
@@ -34,8 +36,7 @@ def flat_out(options, targets):
 
 def steady(options, targets):
     runs = repeat(options, rate=300)
-    columns = ["moves/s", "CPU µs/move", "p50 ms", "p99 ms", "memory MB"]
-    print_runs("100 matches at once, at 300 moves a second", runs, columns)
+    print_runs("100 matches at once, at 300 moves a second", runs, COLUMNS)
     for name in KIFUS:
         against = ratios(runs[name], runs[FILES], "p99 ms")
         targets.at_most(f"p99 at 300/s, {name} / {FILES}", against, 1, 0.5)

@@ -2,6 +2,8 @@
 
 from statistics import median
 
+COLUMNS = ["moves/s", "CPU µs/move", "p50 ms", "p99 ms", "memory MB"]
+
 
 def spread(values):
     middle = median(values)

@@ -1,24 +1,27 @@
-"""Many live matches, and many spectators."""
+"""Many live matches, many spectators, and more moves than can be taken."""
 
 import json
 
-from tests.bench.report import print_runs, ratios
+from tests.bench.report import COLUMNS, print_runs, ratios
 from tests.bench.systems import Kifu, expect, node, play
 
-COLUMNS = ["moves/s", "CPU µs/move", "p50 ms", "p99 ms", "memory MB"]
 RATE = 300
+
+
+def _windows(options):
+    """Filling a server takes long, so the repeats are windows of one run."""
+    return {"seconds": options.seconds, "warm_up": 6, "windows": options.repeats}
 
 
 def many_matches(options, targets):
     """Both players watch each match. Each player has a socket, and sits at two matches."""
     few, many = (100, 1000) if options.small else (1000, 10_000)
     for mode in ("serve", "up"):
-        runs = {few: [], many: []}
-        for _ in range(options.repeats):
-            for tables, own in runs.items():
-                with Kifu(mode).running() as server:
-                    load = {"tables": tables, "players": tables, "rate": RATE}
-                    own.append(play(server, seconds=options.seconds, warm_up=6, **load)[0])
+        runs = {}
+        for tables in (few, many):
+            with Kifu(mode).running() as server:
+                load = {"tables": tables, "players": tables, "rate": RATE}
+                runs[tables], _ = play(server, **_windows(options), **load)
         named = {f"{tables:,} matches": own for tables, own in runs.items()}
         print_runs(f"kifu {mode}: live, watched matches at {RATE} moves a second", named, COLUMNS)
         slower = ratios(runs[many], runs[few], "p99 ms")
@@ -35,8 +38,8 @@ def crowd(options, targets):
     size = 100 if options.small else 1000
     for mode in ("serve", "up"):
         runs = {0: [], size: []}
-        for _ in range(options.repeats):
-            with Kifu(mode).running() as server:
+        with Kifu(mode).running() as server:
+            for _ in range(options.repeats):
                 for spectators, own in runs.items():
                     own.append(_beside_a_crowd(server, spectators, options.seconds))
         named = {f"{spectators:,} spectators": own for spectators, own in runs.items()}
@@ -49,8 +52,30 @@ def _beside_a_crowd(server, spectators, seconds):
     plan = server.plan(2) | {"spectators": spectators, "rate": RATE / 100, "seconds": seconds + 5}
     with node("crowd.js", plan=plan) as watched:
         expect(watched, "ready")
-        figures, _ = play(server, seconds=seconds, warm_up=2, rate=RATE)
+        (figures,), _ = play(server, seconds=seconds, warm_up=2, rate=RATE)
         seen = json.loads(watched.stdout.readline())
     if seen["moves"] < seconds or seen["updates"] < spectators * (seen["moves"] - 1):
         raise RuntimeError(f"The crowd did not see the match: {seen}")
     return figures
+
+
+def overload(options, targets):
+    """Every match moves flat out, which is more calls at once than a game's service takes."""
+    tables, calm = 600 if options.small else 6000, {**_windows(options), "rate": RATE}
+    settings = {"max_pending_calls": 300} if options.small else {}
+    with Kifu("up", settings=settings).running() as server:
+        (before,), _ = play(server, **calm | {"windows": 1})
+        during, reached = play(
+            server, **_windows(options), tables=tables, players=800, retries=True
+        )
+        (after,), _ = play(server, **calm | {"windows": 1})
+        server.check(reached)
+    rows = {"before": [before], "overloaded": during, "after": [after]}
+    print_runs(
+        f"kifu up: {tables:,} matches flat out, and {RATE} moves a second before and after",
+        rows,
+        [*COLUMNS, "refusals/s", "refusal p50 ms"],
+    )
+    first, last = (one["memory MB"] - one["nats MB"] for one in (during[0], during[-1]))
+    targets.at_least("Refusals a second under overload", [w["refusals/s"] for w in during], 1)
+    targets.at_most("Kifu's memory under overload, last window / first", [last / first], 1.1)

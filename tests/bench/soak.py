@@ -1,36 +1,29 @@
 """Ten minutes of matches that begin and end, with memory sampled throughout."""
 
-import time
-from statistics import linear_regression, mean
+from statistics import mean
 
 from tests.bench.report import print_rows
 from tests.bench.systems import Kifu, play
 
-RATE = 1000
-SAMPLES = 60
+RATE = 600
+WINDOWS = 20
 
 
 def soak(options, targets):
-    seconds, samples = 20 if options.small else 600, []
+    seconds = 20 if options.small else 600
     with Kifu("up").running() as server:
-        nats = server.deployment.pid("nats")
-
-        def sample():
-            for _ in range(SAMPLES):
-                time.sleep(seconds / (SAMPLES + 1))
-                sizes = {p.pid: p.memory_info().rss / 1e6 for p in server.processes()}
-                samples.append((sizes.pop(nats), sum(sizes.values())))
-
-        figures, _ = play(server, seconds=seconds, warm_up=10, rate=RATE, meanwhile=sample)
-    matches = figures["moves/s"] * seconds / figures["moves a match"]
-    print(f"\nkifu up: {seconds} s at {figures['moves/s']:,.0f} moves/s, {matches:,.0f} matches\n")
-    rows = [["Resident MB", *(f"fifth {n}" for n in range(1, 6)), "MB a minute, second half"]]
-    fifths = {}
-    for name, sizes in zip(("nats-server", "Kifu"), zip(*samples, strict=True), strict=True):
-        fifths[name] = [mean(sizes[n : n + SAMPLES // 5]) for n in range(0, SAMPLES, SAMPLES // 5)]
-        later = sizes[SAMPLES // 2 :]
-        slope = linear_regression(range(len(later)), later).slope * SAMPLES / seconds * 60
-        rows.append([name, *(f"{size:.1f}" for size in fifths[name]), f"{slope:+.2f}"])
+        load = {"seconds": seconds / WINDOWS, "windows": WINDOWS, "rate": RATE}
+        windows, _ = play(server, warm_up=10, **load)
+    rate, matches = (mean(window[name] for window in windows) for name in ("moves/s", "matches/s"))
+    print(f"\nkifu up: {seconds} s at {rate:,.0f} moves/s, {matches * seconds:,.0f} matches\n")
+    nats = _fifths([window["nats MB"] for window in windows])
+    ours = _fifths([window["memory MB"] - window["nats MB"] for window in windows])
+    rows = [["MB", *(f"fifth {n}" for n in range(1, 6))]]
+    for name, sizes in {"Kifu": ours, "nats-server": nats}.items():
+        rows.append([name, *(f"{size:.1f}" for size in sizes)])
     print_rows(rows)
-    ours = fifths["Kifu"]
     targets.at_most("Kifu's memory in the soak, last fifth / second", [ours[-1] / ours[1]], 1.02)
+
+
+def _fifths(sizes):
+    return [mean(sizes[n : n + WINDOWS // 5]) for n in range(0, WINDOWS, WINDOWS // 5)]

@@ -8,7 +8,8 @@ import shutil
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import jwt
@@ -21,6 +22,7 @@ from tests.support.deployment import Deployment
 from tests.support.ports import free_port
 
 PEERS = Path(__file__).parent / "peers"
+UP_PARTS = ("gateway-0", "bossa-0", "nats", "projection", "workers")
 NODE_ENV = os.environ | {"NODE_ENV": "production"}
 
 
@@ -53,12 +55,25 @@ def expect(process, word):
 
 class Server:
     def cpu_seconds(self):
-        return sum(sum(process.cpu_times()[:2]) for process in self.processes())
+        return self._by_part(lambda process: sum(process.cpu_times()[:2]))
 
     def memory(self):
         """Pages that its processes share are counted once, where the system can tell."""
-        infos = [process.memory_full_info() for process in self.processes()]
-        return sum(getattr(info, "pss", info.rss) for info in infos)
+
+        def size(process):
+            info = process.memory_full_info()
+            return getattr(info, "pss", info.rss)
+
+        return self._by_part(size)
+
+    def _by_part(self, measure):
+        names, totals = self.names(), Counter()
+        for process in self.processes():
+            totals[names.get(process.pid, "other")] += measure(process)
+        return totals
+
+    def names(self):
+        return {}
 
     def check(self, reached):
         """The peers keep no log to check."""
@@ -92,17 +107,22 @@ class Kifu(Server):
 
     mode: str
     json: bool = False
+    settings: dict = field(default_factory=dict)
 
     @contextlib.contextmanager
     def running(self):
         with (
             tempfile.TemporaryDirectory() as folder,
-            Deployment(Path(folder), self.mode) as self.deployment,
+            Deployment(Path(folder), self.mode, **self.settings) as self.deployment,
         ):
             yield self
 
     def processes(self):
         return self.deployment.processes()
+
+    def names(self):
+        parts = UP_PARTS if self.mode == "up" else ()
+        return {self.deployment.pid(name): name for name in parts}
 
     def plan(self, players):
         """Signing up is no part of the work, so tokens are made from the key ring."""
@@ -145,26 +165,36 @@ SYSTEMS = {
 }
 
 
-def play(server, *, seconds, warm_up, tables=100, rate=0, players=None, meanwhile=None):
-    """`rate` is in moves a second, and 0 is flat out. `meanwhile` runs in the measured time."""
-    plan = server.plan(players or 2 * tables)
-    plan |= {"tables": tables, "rate": rate, "seconds": seconds, "warmUp": warm_up}
+def play(server, *, seconds, warm_up, windows=1, tables=100, rate=0, players=None, retries=False):
+    """The figures of each window, and the version that each of Kifu's matches reached.
+
+    `rate` is in moves a second, and 0 is flat out.
+    """
+    plan = server.plan(players or 2 * tables) | {"tables": tables, "rate": rate, "retries": retries}
+    plan |= {"seconds": seconds, "warmUp": warm_up, "windows": windows}
+    figures = []
     with node("load.js", plan=plan) as load:
-        expect(load, "begin")
-        cpu = server.cpu_seconds()
-        if meanwhile:
-            meanwhile()
-        expect(load, "end")
-        cpu, memory = server.cpu_seconds() - cpu, server.memory()
-        result = json.loads(load.stdout.readline())
-    moves = result["moves"]
+        for _ in range(windows):
+            expect(load, "begin")
+            before = server.cpu_seconds()
+            result = json.loads(load.stdout.readline())
+            figures.append(_figures(result, server.cpu_seconds() - before, server.memory()))
+        return figures, json.loads(load.stdout.readline())
+
+
+def _figures(result, cpu, memory):
+    moves, seconds = result["moves"], result["seconds"]
     return {
-        "moves/s": moves / result["seconds"],
-        "entries/s": (moves + 3 * result["matches"]) / result["seconds"],
-        "moves a match": moves / max(result["matches"], 1),
-        "CPU µs/move": cpu / moves * 1e6,
+        "moves/s": moves / seconds,
+        "entries/s": (moves + 3 * result["matches"]) / seconds,
+        "matches/s": result["matches"] / seconds,
+        "CPU µs/move": cpu.total() / moves * 1e6,
+        **{name: cpu[name] / moves * 1e6 for name in (*UP_PARTS, "other")},
         "generator µs/move": result["ownCpuSeconds"] / moves * 1e6,
         "p50 ms": result["p50"],
         "p99 ms": result["p99"],
-        "memory MB": memory / 1e6,
-    }, result["reached"]
+        "refusals/s": result["refusals"] / seconds,
+        "refusal p50 ms": result.get("refusalP50", 0),
+        "memory MB": memory.total() / 1e6,
+        "nats MB": memory["nats"] / 1e6,
+    }

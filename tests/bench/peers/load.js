@@ -1,5 +1,6 @@
-// The load generator. It reads a plan as JSON from its input, prints "begin" and "end" around the
-// measured time, and then its result as JSON. It stops by itself.
+// The load generator. It reads a plan as JSON from its input. It prints "begin" before each window
+// of measured time and that window's result after it, and last what it saw of Kifu's matches. It
+// stops by itself.
 
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,19 +8,20 @@ import { choose } from "./bossa.js";
 import { BoardgameIoTable } from "./clients/boardgame-io.js";
 import { ColyseusTable } from "./clients/colyseus.js";
 import { KifuTable } from "./clients/kifu.js";
+import { KifuSocket } from "./clients/kifu-socket.js";
 
 const CLIENTS = { kifu: KifuTable, "boardgame.io": BoardgameIoTable, colyseus: ColyseusTable };
 const AT_ONCE = 100;
 
 const plan = JSON.parse(readFileSync(0, "utf8"));
-const latencies = [];
+let latencies = [];
 let counting = false;
 let stopped = false;
 let matches = 0;
 
 setTimeout(() => {
   throw new Error("the run did not end in time");
-}, (plan.warmUp + plan.seconds + 600) * 1000).unref();
+}, (plan.warmUp + plan.windows * plan.seconds + 600) * 1000).unref();
 
 async function open(table) {
   await table.open();
@@ -74,29 +76,37 @@ async function atFixedRate(tables) {
   await Promise.all(running);
 }
 
+const percentile = (values, share) =>
+  Float64Array.from(values).sort()[Math.floor(values.length * share)];
+
+async function measure() {
+  console.log("begin");
+  const began = performance.now();
+  const cpu = process.cpuUsage();
+  [latencies, KifuSocket.refusals, matches, counting] = [[], [], 0, true];
+  await sleep(plan.seconds * 1000);
+  counting = false;
+  const { user, system } = process.cpuUsage(cpu);
+  return {
+    seconds: (performance.now() - began) / 1000,
+    moves: latencies.length,
+    matches,
+    p50: percentile(latencies, 0.5),
+    p99: percentile(latencies, 0.99),
+    refusals: KifuSocket.refusals.length,
+    refusalP50: percentile(KifuSocket.refusals, 0.5),
+    ownCpuSeconds: (user + system) / 1e6,
+  };
+}
+
+KifuSocket.retries = plan.retries;
 const tables = await prepare();
 const playing = plan.rate ? atFixedRate(tables) : Promise.all(tables.map(flatOut));
-await sleep(plan.warmUp * 1000);
-console.log("begin");
-const began = performance.now();
-const cpu = process.cpuUsage();
-counting = true;
-await sleep(plan.seconds * 1000);
-counting = false;
-const seconds = (performance.now() - began) / 1000;
-const { user, system } = process.cpuUsage(cpu);
-console.log("end");
+for (let window = 0; window < plan.windows; window++) {
+  // Between windows, the server's memory is read.
+  await sleep((window ? 1 : plan.warmUp) * 1000);
+  console.log(JSON.stringify(await measure()));
+}
 stopped = true;
 await playing;
-
-const sorted = Float64Array.from(latencies).sort();
-const result = {
-  moves: sorted.length,
-  matches,
-  seconds,
-  p50: sorted[Math.floor(sorted.length * 0.5)],
-  p99: sorted[Math.floor(sorted.length * 0.99)],
-  ownCpuSeconds: (user + system) / 1e6,
-  reached: KifuTable.reached,
-};
-process.stdout.write(`${JSON.stringify(result)}\n`, () => process.exit());
+process.stdout.write(`${JSON.stringify(KifuTable.reached)}\n`, () => process.exit());

@@ -1,5 +1,6 @@
 // Kifu's live socket, in protobuf or in JSON.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import protobuf from "protobufjs";
 import { connect } from "./wire.js";
@@ -15,6 +16,11 @@ const Request = type("kifu.v1.LiveRequest");
 const Response = type("kifu.v1.LiveResponse");
 
 export class KifuSocket {
+  /** Whether a request that is refused as `overloaded` is sent again. Any other refusal throws. */
+  static retries = false;
+  /** How long each such refusal took, in ms. */
+  static refusals = [];
+
   /** By match id: what to call with each update. */
   watchers = new Map();
   #waiting = new Map();
@@ -34,12 +40,25 @@ export class KifuSocket {
   ask(request) {
     request.id = ++this.#lastId;
     this.socket.send(this.json ? JSON.stringify(request) : Request.encode(request).finish());
-    return new Promise((resolve) => this.#waiting.set(request.id, resolve));
+    const answer = new Promise((resolve) => this.#waiting.set(request.id, resolve));
+    return KifuSocket.retries ? this.#retried(request, answer) : answer;
+  }
+
+  async #retried(request, answer) {
+    const sent = performance.now();
+    const response = await answer;
+    if (!response.error) return response;
+    KifuSocket.refusals.push(performance.now() - sent);
+    await sleep(1000 * (response.error.retryAfterSeconds || 1) * (1 + Math.random()));
+    return this.ask(request);
   }
 
   #receive(data) {
     const response = this.json ? JSON.parse(data) : Response.decode(data);
-    if (response.error || response.watchFailed) throw new Error(JSON.stringify(response));
+    const foreseen = KifuSocket.retries && response.error?.reason === "overloaded";
+    if ((response.error && !foreseen) || response.watchFailed) {
+      throw new Error(JSON.stringify(response));
+    }
     if (response.update) {
       this.watchers.get(response.update.matchId)(response.update);
     } else {
