@@ -179,7 +179,7 @@ class JetStreamLog(Log):
         for attempt in range(_STALE_TAIL_TRIES):
             if attempt:
                 await asyncio.sleep(pause_before(attempt))
-            tail = await self._retry(lambda: self._from_leader(game, {"last_by_subj": subject}))
+            tail = await self._retry(partial(self._tail, game, subject))
             if (end := tail["seq"] if tail else 0) >= after:
                 break
 
@@ -198,6 +198,17 @@ class JetStreamLog(Log):
             entries += await self._retry(more)
             after = entries[-1].position
         return entries
+
+    async def _tail(self, game: str, subject: str) -> Any:
+        """A leader that was replaced answers too as it rejoins, and can be the quicker. So "none"
+        is believed only from an answer that itself shows its sender to be in touch with a majority.
+        """
+        tail = await self._from_leader(game, {"last_by_subj": subject})
+        if not tail and self._clustered:
+            info = await self._info(game, subjects_filter=subject)
+            if info and info["state"].get("subjects"):
+                raise TryAgain("The log's replicas disagree.")
+        return tail
 
     async def read(self, game: str, after: int, limit: int) -> list[Stored]:
         check_game(game)
@@ -275,9 +286,9 @@ class JetStreamLog(Log):
     async def close(self) -> None:
         await self._link.close()
 
-    async def _info(self, game: str) -> Any:
+    async def _info(self, game: str, **request: object) -> Any:
         asked_at = time.monotonic()
-        info = await self._call(f"STREAM.INFO.{STREAM_PREFIX}{game}", {}, _NO_STREAM)
+        info = await self._call(f"STREAM.INFO.{STREAM_PREFIX}{game}", request, _NO_STREAM)
         if info and info["config"]["num_replicas"] > 1:
             self._clustered = True
             if (silence := _silence_of_majority(info)) > _LEASE_SECONDS:

@@ -186,3 +186,23 @@ async def test_a_cluster_takes_a_restore_over_tls(tmp_path):
             assert await log.load(match(1)) == entries[::7]
             assert await log.games() == [GAME]
             assert await log.read("unknown", 0, 1) == await log.load(match(1, "unknown")) == []
+
+
+async def test_a_replaced_leader_that_answers_first_cannot_deny_a_match(tmp_path, monkeypatch):
+    denials = [
+        b'{"error": {"code": 404, "err_code": 10037, "description": "no message found"}}'
+    ] * 2
+    with NatsCluster(tmp_path) as cluster:
+        async with await cluster.open_log() as log:
+            await log.prepare(GAME)
+            stored, ask = await append_all(log, A, [b"a1"]), log._link.ask
+
+            async def overtaken(subject, *more):
+                return (
+                    denials.pop() if denials and "MSG.GET" in subject else await ask(subject, *more)
+                )
+
+            monkeypatch.setattr(log._link, "ask", overtaken)
+            assert await log.load(A) == stored
+            assert not denials
+            assert await log.load(match(2)) == []
