@@ -54,13 +54,18 @@ async def _filled(kind, folder, size, histories):
         await log.close()
         return
     with LocalNats(folder, RING) as nats:
+        _restart(nats, synced=False)
         await _fill(await nats.open_log(), size, histories)
-        nats.process.terminate()
-        nats.process.wait()
-        nats.start()
+        _restart(nats)
         log = await nats.open_log()
         yield log
         await log.close()
+
+
+def _restart(nats, **how):
+    nats.process.terminate()
+    nats.process.wait()
+    nats.start(**how)
 
 
 async def _median_load(service, histories):

@@ -9,12 +9,12 @@ KIFUS = ("kifu serve", "kifu up")
 MEMORY, FILES = "boardgame.io, memory", "boardgame.io, files"
 
 
-def repeat(options, **load):
+def repeat(names, options, **load):
     """The systems take turns, so that a slow spell of the machine falls on all alike."""
-    runs = {name: [] for name in SYSTEMS}
+    runs = {name: [] for name in names}
     for _ in range(options.repeats):
-        for name, system in SYSTEMS.items():
-            with system.running() as server:
+        for name in names:
+            with SYSTEMS[name].running() as server:
                 (figures,), reached = play(server, seconds=options.seconds, warm_up=2, **load)
                 server.check(reached)
             runs[name].append(figures)
@@ -22,7 +22,7 @@ def repeat(options, **load):
 
 
 def flat_out(options, targets):
-    runs = repeat(options)
+    runs = repeat(SYSTEMS, options)
     print_runs("100 matches at once, flat out", runs, [*COLUMNS, "generator µs/move"])
     parts = [*UP_PARTS, "other"]
     print_runs("CPU µs/move in each process", {"kifu up": runs["kifu up"]}, parts)
@@ -35,7 +35,7 @@ def flat_out(options, targets):
 
 
 def steady(options, targets):
-    runs = repeat(options, rate=300)
+    runs = repeat([*KIFUS, FILES], options, rate=300)
     print_runs("100 matches at once, at 300 moves a second", runs, COLUMNS)
     for name in KIFUS:
         against = ratios(runs[name], runs[FILES], "p99 ms")

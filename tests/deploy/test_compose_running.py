@@ -18,7 +18,7 @@ from tests.deploy.containers import PLATFORM, Container, Machine
 from tests.deploy.queries import alerts, dashboard_queries, selectors
 from tests.deploy.validators import ROOT, compose_services
 from tests.support.api import eventually, ok
-from tests.support.programs import missing
+from tests.support.programs import freeze, missing
 
 GAMES = installed_game_ids()
 SERVICES = [*GAMES, *PLATFORM]
@@ -245,7 +245,7 @@ def test_without_the_log_nothing_is_ready_but_all_stay_alive(machine):
 
 def test_a_gateway_is_ready_for_as_long_as_some_game_can_be_played(machine):
     for game in GAMES[:-1]:
-        machine.processes[game].send_signal(signal.SIGSTOP)
+        freeze(machine.processes[game].pid)
     machine.kill(GAMES[0])
     for game in GAMES[:-1]:
         eventually(lambda game=game: value(machine, "gateway", "kifu_game_up", game=game) == 0)

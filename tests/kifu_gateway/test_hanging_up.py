@@ -3,11 +3,12 @@ import socket
 
 from tests.support.api import HANDSHAKE
 from tests.support.deployment import Deployment
+from tests.support.programs import freeze
 
 
 def test_clients_that_gave_up_on_a_frozen_gateway_are_not_logged_as_its_failures(tmp_path):
     with Deployment(tmp_path) as kifu:
-        kifu.process.send_signal(signal.SIGSTOP)
+        freeze(kifu.process.pid)
         for _ in range(20):
             with socket.create_connection(("127.0.0.1", kifu.ports[0])) as impatient:
                 impatient.sendall(HANDSHAKE)

@@ -13,6 +13,7 @@ from tests.kifu_workers.receiver import Receiver
 from tests.support.api import eventually, ok
 from tests.support.deployment import Deployment, is_alive
 from tests.support.plugins import ROOT, finding
+from tests.support.programs import freeze
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +31,7 @@ def freeze_workers(up):
     workers = psutil.Process(up.pid("workers"))
     with closing(sqlite3.connect(up.data / "accounts.db", timeout=60)) as accounts:
         accounts.execute("BEGIN IMMEDIATE")
-        workers.suspend()
-        eventually(lambda: workers.status() == psutil.STATUS_STOPPED)
+        freeze(workers.pid)
     return workers
 
 

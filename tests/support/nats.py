@@ -18,7 +18,7 @@ from kifu._runtime.settings import Settings
 from kifu_cli.nats_server import find_nats_server, nats_config
 from tests.support.api import eventually
 from tests.support.ports import free_port, free_ports
-from tests.support.programs import docker_answers, missing
+from tests.support.programs import docker_answers, freeze, missing
 
 IMAGE = "nats:2.15.1-alpine"
 
@@ -79,10 +79,11 @@ class LocalNats(Nats):
     def __exit__(self, *_):
         self.kill()
 
-    def start(self, **popen):
+    def start(self, *, synced=True, **popen):
+        """Without `synced`, a large store is filled many times faster."""
         config = self.folder / "nats.conf"
         text = nats_config(store=self.store, port=self.port, ring=self.ring, **self.options)
-        config.write_text(text, encoding="utf-8")
+        config.write_text(text if synced else text.replace('"always"', '"2m"'), encoding="utf-8")
         with self.output.open("ab") as output:
             command = [nats_program(), "--config", config]
             self.process = subprocess.Popen(command, stdout=output, stderr=output, **popen)
@@ -98,7 +99,7 @@ class LocalNats(Nats):
             self.process.wait()
 
     def pause(self):
-        self.process.send_signal(signal.SIGSTOP)
+        freeze(self.process.pid)
 
     def resume(self):
         self.process.send_signal(signal.SIGCONT)

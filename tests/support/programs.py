@@ -1,8 +1,12 @@
-"""What tests need from the machine."""
+"""What tests need from the machine, and from its processes."""
 
 import os
+import sys
+import time
+from contextlib import suppress
 from functools import cache
 
+import psutil
 import pytest
 
 
@@ -24,3 +28,13 @@ def docker_answers():
     except (docker.errors.DockerException, OSError):
         return False
     return True
+
+
+def freeze(pid):
+    """SIGSTOP. Until each thread has noticed it, the process can still answer a request."""
+    process = psutil.Process(pid)
+    process.suspend()
+    for thread in [one.id for one in process.threads()] if sys.platform == "linux" else [pid]:
+        with suppress(psutil.NoSuchProcess):
+            while psutil.Process(thread).status() != psutil.STATUS_STOPPED:
+                time.sleep(0.001)

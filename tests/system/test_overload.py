@@ -5,6 +5,7 @@ from collections import Counter
 
 from tests.support.api import eventually
 from tests.support.deployment import Deployment
+from tests.support.programs import freeze
 
 MOST, FLOOD = 20, 500
 
@@ -15,7 +16,7 @@ def test_calls_pile_up_only_so_far_behind_a_stalled_log_and_service_recovers(tmp
         mover, match = table.turn()
         move = {"matchId": table.id, "commandId": "m", "move": match["legalMoves"][0]}
         with mover.socket() as live:
-            os.kill(kifu.pid("nats"), signal.SIGSTOP)
+            freeze(kifu.pid("nats"))
             try:
                 answers = []
                 for number in range(FLOOD):

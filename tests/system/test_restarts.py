@@ -11,6 +11,7 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.support.api import eventually, ok, refusal
 from tests.support.deployment import Deployment, is_alive
+from tests.support.programs import freeze
 
 
 def listed(kifu, table):
@@ -144,7 +145,7 @@ class TestTwoOfEach:
         assert listed_at(kifu, table, 5)
 
     def test_matches_go_on_while_the_projection_is_frozen(self, kifu):
-        os.kill(kifu.pid("projection"), signal.SIGSTOP)
+        freeze(kifu.pid("projection"))
         try:
             table = kifu.table("bossa")
             end = table.play()
