@@ -6,6 +6,7 @@ import os
 import platform
 import subprocess
 import sys
+import traceback
 
 from tests.bench import cold, moves, race, scale, soak, stream
 from tests.bench.report import Targets, print_rows
@@ -72,10 +73,15 @@ def main():
     install_peers()
     print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
     targets = Targets()
+    broken = []
     for name in options.parts or list(PARTS)[:-1]:
-        PARTS[name](options, targets)
+        try:
+            PARTS[name](options, targets)
+        except Exception:
+            traceback.print_exc()
+            broken.append(name)
     targets.print()
-    sys.exit(targets.missed)
+    sys.exit(f"These parts failed: {', '.join(broken)}." if broken else targets.missed)
 
 
 if __name__ == "__main__":
