@@ -37,7 +37,9 @@ def install_peers():
 
 @contextlib.contextmanager
 def node(script, *arguments, plan=None):
-    command = ["node", PEERS / script, *map(str, arguments)]
+    # A generator's own garbage collections would count as the server's latency.
+    flags = ["--min-semi-space-size=128", "--max-semi-space-size=128"] if plan else []
+    command = ["node", *flags, PEERS / script, *map(str, arguments)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, env=NODE_ENV, text=True, **pipes) as process:
         try:

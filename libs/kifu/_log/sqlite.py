@@ -285,6 +285,8 @@ def _connect(path: Path, seconds: float) -> sqlite3.Connection:
         connection.execute("PRAGMA synchronous=FULL")
         # On macOS a plain fsync leaves the write in the drive's cache.
         connection.execute("PRAGMA fullfsync=ON")
+        # A checkpoint holds up every append, so make them small.
+        connection.execute("PRAGMA wal_autocheckpoint=200")
         connection.execute("PRAGMA journal_size_limit=67108864")
     except sqlite3.Error:
         connection.close()

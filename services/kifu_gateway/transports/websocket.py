@@ -24,7 +24,9 @@ from kifu_gateway.transports.rest import address_of
 _TEXT, _BINARY, _PING, _PONG = 0x81, 0x82, 0x89, 0x8A
 """The first byte of a frame that is a whole message."""
 _DATA = (WSMsgType.BINARY, WSMsgType.TEXT)
-_CROWD_WRITES_AT_ONCE = 8
+_CROWD_WRITES_AT_ONCE = 32
+# A real pause: a loop that never sleeps starves the thread that commits to a SQLite log.
+_CROWD_PAUSE_SECONDS = 0.001
 _FRAMES_AT_ONCE = 64
 _ROOM_BYTES = 64 * KIB
 
@@ -49,27 +51,28 @@ def _binary_frame(response: bytes, _: LearntSchema | None) -> bytes:
 
 
 class _Flusher:
-    """Writes once to each socket in a turn of the loop. A crowd's sockets take many turns."""
+    """Writes once to each socket in a turn of the loop. A crowd's sockets go a few at a time."""
 
     def __init__(self) -> None:
         self._prompt: list[_Socket] = []
         self._crowd: deque[_Socket] = deque()
-        self._scheduled = False
 
     def add(self, socket: "_Socket", crowded: bool) -> None:
-        (self._crowd if crowded else self._prompt).append(socket)
-        if not self._scheduled:
-            self._scheduled = True
-            asyncio.get_running_loop().call_soon(self._flush)
+        waiting = self._crowd if crowded else self._prompt
+        if not waiting:
+            asyncio.get_running_loop().call_soon(self._flush_crowd if crowded else self._flush)
+        waiting.append(socket)
 
     def _flush(self) -> None:
         sockets, self._prompt = self._prompt, []
+        for socket in sockets:
+            socket.flush()
+
+    def _flush_crowd(self) -> None:
         crowd = self._crowd
-        sockets += [crowd.popleft() for _ in range(min(len(crowd), _CROWD_WRITES_AT_ONCE))]
+        sockets = [crowd.popleft() for _ in range(min(len(crowd), _CROWD_WRITES_AT_ONCE))]
         if crowd:
-            asyncio.get_running_loop().call_soon(self._flush)
-        else:
-            self._scheduled = False
+            asyncio.get_running_loop().call_later(_CROWD_PAUSE_SECONDS, self._flush_crowd)
         for socket in sockets:
             socket.flush()
 

@@ -10,7 +10,10 @@ export function post(port, path, body) {
   return new Promise((resolve, reject) => {
     const headers = { "Content-Type": "application/json" };
     const request = http.request({ host: HOST, port, path, method: "POST", agent, headers });
-    request.on("error", reject).on("response", (response) => {
+    // A server may close an idle connection just as it is used again.
+    const failed = (error) =>
+      request.reusedSocket ? resolve(post(port, path, body)) : reject(error);
+    request.on("error", failed).on("response", (response) => {
       let text = "";
       response.on("data", (chunk) => {
         text += chunk;
