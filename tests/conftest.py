@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture
 def nats_server(tmp_path_factory):
-    """An empty NATS for this test alone, with `url`, `urls`, `ring` and `open_log()`."""
+    """An empty NATS for this test alone, with `url`, `urls`, `ring` and `open_event_store()`."""
     from tests.support.nats import running_nats
 
     with running_nats(tmp_path_factory.mktemp("nats")) as server:
@@ -41,12 +41,12 @@ def database_url(request, tmp_path):
 def connect_log(request, tmp_path):
     """Opens one more connection to this test's log, on each back end. The caller closes it."""
     if request.param == "jetstream":
-        return request.getfixturevalue("nats_server").open_log
+        return request.getfixturevalue("nats_server").open_event_store
 
-    from kifu._log.sqlite import SqliteLog
+    from kifu._eventstore.sqlite import SqliteEventStore
 
     async def connect(**options):
-        return SqliteLog(tmp_path / "log.db", **options)
+        return SqliteEventStore(tmp_path / "log.db", **options)
 
     return connect
 

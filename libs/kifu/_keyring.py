@@ -18,6 +18,7 @@ from kifu._ids import keyed_hash
 from kifu._time import now_ms
 
 _FORMAT = 1
+_VERSIONS_IN_FILE = "generations"
 _WHOLE = "whole"
 _RELOAD_SECONDS = 1.0
 
@@ -32,7 +33,7 @@ def _secret() -> str:
 
 
 @dataclass(frozen=True)
-class Generation:
+class KeyVersion:
     """The keys that rotate together, in hex. A part of the ring lacks those it may not have."""
 
     id: str
@@ -42,7 +43,7 @@ class Generation:
     token: str = field(default="", repr=False)
 
     @classmethod
-    def new(cls, use_from_ms: int) -> "Generation":
+    def new(cls, use_from_ms: int) -> "KeyVersion":
         return cls(secrets.token_hex(4), use_from_ms, _secret(), _secret(), _secret())
 
     @property
@@ -53,12 +54,12 @@ class Generation:
     def public_key(self) -> bytes:
         return self.signer.public_key().public_bytes_raw()
 
-    def for_game(self, game: str) -> "Generation":
+    def for_game(self, game: str) -> "KeyVersion":
         """A game's keys are derived, so that a game installed later needs no change to the ring."""
         seed, signing = (
             keyed_hash(bytes.fromhex(k), game).hex() for k in (self.seed, self.signing)
         )
-        return Generation(self.id, self.use_from_ms, seed, signing)
+        return KeyVersion(self.id, self.use_from_ms, seed, signing)
 
 
 @lru_cache(maxsize=256)
@@ -71,7 +72,7 @@ class KeyRing:
     id: str
     part: str
     """`whole`, or the name of the service that this part is for."""
-    generations: tuple[Generation, ...]
+    versions: tuple[KeyVersion, ...]
     service_credential: str = field(repr=False)
     nats_passwords: dict[str, str] = field(repr=False)
     match_id: str = field(default="", repr=False)
@@ -80,7 +81,7 @@ class KeyRing:
     def new(cls) -> "KeyRing":
         # nats-server reads a password that starts with a digit as a number.
         passwords = {user: "n" + _secret() for user in (NATS_WRITER, NATS_READER)}
-        first = Generation.new(0)
+        first = KeyVersion.new(0)
         return cls(first.id, _WHOLE, (first,), _secret(), passwords, _secret())
 
     @property
@@ -88,16 +89,16 @@ class KeyRing:
         """Makes match ids and invite codes. It never rotates."""
         return bytes.fromhex(self.match_id)
 
-    def current(self) -> Generation:
+    def current(self) -> KeyVersion:
         now = now_ms()
-        return next(g for g in reversed(self.generations) if g.use_from_ms <= now)
+        return next(g for g in reversed(self.versions) if g.use_from_ms <= now)
 
-    def generation(self, key_id: str) -> Generation | None:
-        return next((g for g in self.generations if g.id == key_id), None)
+    def version(self, key_id: str) -> KeyVersion | None:
+        return next((g for g in self.versions if g.id == key_id), None)
 
     def rotated(self, use_from_ms: int) -> "KeyRing":
         whole = self.part_for(_WHOLE)
-        return replace(whole, generations=(*whole.generations, Generation.new(use_from_ms)))
+        return replace(whole, versions=(*whole.versions, KeyVersion.new(use_from_ms)))
 
     def part_for(self, service: str) -> "KeyRing":
         """`service` is `gateway`, `projection`, `workers`, or a game's id."""
@@ -105,11 +106,11 @@ class KeyRing:
             return self
         if self.part != _WHOLE:
             raise SetupError(f"The key file is the {self.part} part of the ring, not {service}.")
-        bare = [Generation(g.id, g.use_from_ms) for g in self.generations]
+        bare = [KeyVersion(g.id, g.use_from_ms) for g in self.versions]
         reader = {NATS_READER: self.nats_passwords[NATS_READER]}
         match service:
             case "gateway":
-                tokens = [Generation(g.id, g.use_from_ms, token=g.token) for g in self.generations]
+                tokens = [KeyVersion(g.id, g.use_from_ms, token=g.token) for g in self.versions]
                 return self._part(service, tokens, {}, self.match_id)
             case "workers":
                 return self._part(service, bare, reader, self.match_id)
@@ -117,15 +118,16 @@ class KeyRing:
                 return self._part(service, bare, reader)
             case game:
                 writer = {NATS_WRITER: self.nats_passwords[NATS_WRITER]}
-                return self._part(game, [g.for_game(game) for g in self.generations], writer)
+                return self._part(game, [g.for_game(game) for g in self.versions], writer)
 
     def _part(
-        self, part: str, generations: list[Generation], nats: dict[str, str], match_id: str = ""
+        self, part: str, versions: list[KeyVersion], nats: dict[str, str], match_id: str = ""
     ) -> "KeyRing":
-        return KeyRing(self.id, part, tuple(generations), self.service_credential, nats, match_id)
+        return KeyRing(self.id, part, tuple(versions), self.service_credential, nats, match_id)
 
     def encode(self) -> bytes:
-        return json.dumps({"format": _FORMAT, **asdict(self)}, indent=2).encode()
+        named = {_VERSIONS_IN_FILE if k == "versions" else k: v for k, v in asdict(self).items()}
+        return json.dumps({"format": _FORMAT, **named}, indent=2).encode()
 
     def save(self, path: Path, *, overwrite: bool = True) -> None:
         """All or nothing, on disk, and readable only by its owner."""
@@ -162,12 +164,10 @@ class KeyRing:
             fields = json.loads(_textfile.decode(data))
             if (found := fields.pop("format")) != _FORMAT:
                 raise SetupError(f"The key file {path} has format {found}. Upgrade Kifu.")
-            generations = tuple(Generation(**g) for g in fields.pop("generations"))
-            ring = cls(generations=generations, **fields)
-            keys = [ring.match_id, *(k for g in generations for k in (g.seed, g.signing, g.token))]
-            if generations[0].use_from_ms or any(
-                len(bytes.fromhex(k)) not in (0, 32) for k in keys
-            ):
+            versions = tuple(KeyVersion(**g) for g in fields.pop(_VERSIONS_IN_FILE))
+            ring = cls(versions=versions, **fields)
+            keys = [ring.match_id, *(k for g in versions for k in (g.seed, g.signing, g.token))]
+            if versions[0].use_from_ms or any(len(bytes.fromhex(k)) not in (0, 32) for k in keys):
                 raise ValueError("a key is cut short")
         except (ValueError, LookupError, TypeError, AttributeError):
             raise SetupError(
@@ -193,11 +193,11 @@ class KeyFile:
             self._reload()
         return self._ring
 
-    def generation(self, key_id: str) -> Generation | None:
+    def version(self, key_id: str) -> KeyVersion | None:
         """Looks at the file again before it says no: another service may have been quicker."""
-        if (found := self._ring.generation(key_id)) is None:
+        if (found := self._ring.version(key_id)) is None:
             self._reload()
-            found = self._ring.generation(key_id)
+            found = self._ring.version(key_id)
         return found
 
     def _reload(self) -> None:
@@ -206,7 +206,7 @@ class KeyFile:
                 return
             self._modified = modified
             ring = KeyRing.load(self.path).part_for(self._service)
-            if ring.generations[: len(self._ring.generations)] != self._ring.generations:
+            if ring.versions[: len(self._ring.versions)] != self._ring.versions:
                 raise SetupError("it lacks keys that are in use")
             self._ring = ring
         except (OSError, SetupError) as error:

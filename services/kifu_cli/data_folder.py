@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kifu._errors import SetupError
+from kifu._eventstore.opening import LOG_FILE
 from kifu._keyring import KeyRing
-from kifu._log.opening import LOG_FILE
 from kifu._runtime.settings import Settings
 
 Kind = Literal["sqlite", "jetstream"]

@@ -12,9 +12,9 @@ import typer
 from kifu._accounts import accounts_database
 from kifu._accounts.opening import prepare_accounts
 from kifu._errors import SetupError
+from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore.opening import open_event_store
 from kifu._keyring import KeyRing
-from kifu._log import Log, LogUnavailable
-from kifu._log.opening import open_log
 from kifu._runtime.logs import configure_logs
 from kifu._runtime.settings import Settings, load_settings
 from kifu._sql import Database, DatabaseUnavailable
@@ -48,7 +48,7 @@ class Deployment:
     settings: Settings
     """With the addresses filled in, so that another process can open the same stores."""
     ring: KeyRing
-    log: Log
+    log: EventStore
 
 
 def locate(
@@ -83,7 +83,7 @@ async def reach(settings: Settings) -> AsyncIterator[Deployment]:
         )
     ring = KeyRing.load(settings.key_path)
     with with_nats(folder, settings, ring) as settings, outages_as_errors():
-        log = await open_log(settings, ring)
+        log = await open_event_store(settings, ring)
         try:
             yield Deployment(settings, ring, log)
         finally:
@@ -122,5 +122,5 @@ def open_accounts(settings: Settings) -> Iterator[Database]:
 def outages_as_errors() -> Iterator[None]:
     try:
         yield
-    except (LogUnavailable, DatabaseUnavailable) as error:
+    except (StoreUnavailable, DatabaseUnavailable) as error:
         raise SetupError(str(error)) from None

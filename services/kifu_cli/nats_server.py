@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kifu._errors import SetupError
+from kifu._eventstore.jetstream import READER_SUBJECTS, WRITER_SUBJECTS
+from kifu._eventstore.nats_link import OLDEST_SERVER, too_old
 from kifu._keyring import NATS_READER, NATS_WRITER, KeyRing
-from kifu._log.jetstream import READER_SUBJECTS, WRITER_SUBJECTS
-from kifu._log.nats_link import OLDEST_SERVER, too_old
 from kifu._runtime.settings import KIB, MIB, Settings
 
 _PROGRAM = "nats-server"

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 
 import structlog
 
+from kifu._eventstore import EventStore
+from kifu._eventstore.opening import open_event_store
+from kifu._game_service.server import GAME_SERVICE, GameServicer
+from kifu._game_service.service import GameService
 from kifu._games import installed_games, load_game
 from kifu._keyring import KeyFile
 from kifu._links.local import LocalLink
 from kifu._links.projection import PROJECTION_SERVICE, Queries, RemoteQueries
 from kifu._links.replicas import Replicas
-from kifu._log import Log
-from kifu._log.opening import open_log
 from kifu._runtime.rpc import RpcServer, internal_server
 from kifu._runtime.status import Unready, status_server
-from kifu._service.server import GAME_SERVICE, GameServicer
-from kifu._service.service import GameService
 from kifu.rules import Game
 from kifu_cli.lifetime import Process
 
@@ -78,20 +78,20 @@ def _keys(process: Process, service: str) -> KeyFile:
     return KeyFile(process.settings.key_path, service)
 
 
-async def _log(process: Process, keys: KeyFile) -> Log:
-    entries = await open_log(process.settings, keys.ring)
+async def _log(process: Process, keys: KeyFile) -> EventStore:
+    entries = await open_event_store(process.settings, keys.ring)
     process.stack.push_async_callback(entries.close)
     return entries
 
 
-async def _game(process: Process, game: Game, entries: Log) -> GameService:
+async def _game(process: Process, game: Game, entries: EventStore) -> GameService:
     service = GameService(game, entries, _keys(process, game.id), process.settings)
     process.stack.push_async_callback(service.stop)
     await service.start()
     return service
 
 
-async def _projection(process: Process, entries: Log) -> "Projection":
+async def _projection(process: Process, entries: EventStore) -> "Projection":
     from kifu_projection import Projection
 
     projection = Projection(process.settings, entries)
@@ -101,7 +101,7 @@ async def _projection(process: Process, entries: Log) -> "Projection":
 
 
 async def _workers(
-    process: Process, entries: Log, games: Mapping[str, Replicas], queries: Queries
+    process: Process, entries: EventStore, games: Mapping[str, Replicas], queries: Queries
 ) -> "Workers":
     from kifu_workers.workers import Workers
 

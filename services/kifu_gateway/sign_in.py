@@ -92,7 +92,7 @@ class SignIn:
             raise bad_token() from None
 
     def _own_token(self, token: str, key_id: str) -> Identity:
-        if (keys := self._keys.generation(key_id)) is None:
+        if (keys := self._keys.version(key_id)) is None:
             raise bad_token()
         claims = jwt.decode(
             token,

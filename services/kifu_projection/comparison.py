@@ -18,11 +18,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, exc, inspect, select
 
-from kifu._log import Log
-from kifu._log.follow import HistoryLost
+from kifu._eventstore import EventStore
+from kifu._eventstore.follow import HistoryLost
 from kifu._sql import Database, DatabaseUnavailable
-from kifu_projection import editions, tables
-from kifu_projection.editions import Checkpoint
+from kifu_projection import generations, tables
+from kifu_projection.generations import Checkpoint
 from kifu_projection.projector import Projector, SetAside
 from kifu_projection.rebuilding import OnProgress, fold_up_to
 from kifu_projection.storage import hold_snapshot, migrate, open_database
@@ -56,8 +56,10 @@ class Comparison:
             self.differences.append(how)
 
 
-async def compare(url: str, log: Log, on_progress: OnProgress | None = None) -> list[Comparison]:
-    """One for each game. Raises `LogUnavailable` or `DatabaseUnavailable`."""
+async def compare(
+    url: str, log: EventStore, on_progress: OnProgress | None = None
+) -> list[Comparison]:
+    """One for each game. Raises `StoreUnavailable` or `DatabaseUnavailable`."""
     comparisons = []
     with closing(open_database(url)) as live:
         try:
@@ -77,27 +79,31 @@ def _checkpoints(live: Database) -> dict[str, Checkpoint]:
     if address.drivername == "sqlite" and not Path(address.database or "").exists():
         return {}
     with live.transaction(writes=False) as connection:
-        if not inspect(connection).has_table(tables.editions.name):
+        if not inspect(connection).has_table(tables.generations.name):
             return {}
-        return editions.live_checkpoints(connection)
+        return generations.live_checkpoints(connection)
 
 
 async def _compare_game(
-    live: Database, log: Log, found: Comparison, first: Checkpoint, on_progress: OnProgress | None
+    live: Database,
+    log: EventStore,
+    found: Comparison,
+    first: Checkpoint,
+    on_progress: OnProgress | None,
 ) -> None:
     game = found.game
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="kifu-fold-"))
         fresh = stack.enter_context(closing(open_database(f"sqlite:///{folder}/fresh.db")))
         await asyncio.to_thread(migrate, fresh)
-        projector = Projector(fresh, await fresh.write(partial(editions.ensure_live, game=game)))
+        projector = Projector(fresh, await fresh.write(partial(generations.ensure_live, game=game)))
         try:
             # Most of the work is done before the snapshot, which holds up the database's cleaning.
             found.position = first.position
             found.set_aside += await fold_up_to(projector, log, game, first.position, on_progress)
             snapshot = stack.enter_context(live.transaction(writes=False))
             hold_snapshot(snapshot)
-            held = editions.live_checkpoints(snapshot).get(game, Checkpoint(0))
+            held = generations.live_checkpoints(snapshot).get(game, Checkpoint(0))
             found.position = held.position
             found.set_aside += await fold_up_to(projector, log, game, held.position, on_progress)
         except HistoryLost as error:
@@ -109,18 +115,20 @@ async def _compare_game(
 
         def compare_tables(connection: Connection) -> None:
             for table in tables.READ_MODELS:
-                ours = _rows(snapshot, table, held.edition, "live")
-                _compare_rows(found, table, ours, _rows(connection, table, folded.edition, "fresh"))
+                ours = _rows(snapshot, table, held.generation, "live")
+                _compare_rows(
+                    found, table, ours, _rows(connection, table, folded.generation, "fresh")
+                )
 
         await fresh.read(compare_tables)
 
 
 def _rows(
-    connection: Connection, table: Table, edition: int, side: str
+    connection: Connection, table: Table, generation: int, side: str
 ) -> Iterator[tuple[_Row, str, _Row]]:
     """Key, side and values, in the key's order."""
     key = list(table.primary_key)[1:]
-    query = select(*table.columns[1:]).where(table.c.edition == edition).order_by(*key)
+    query = select(*table.columns[1:]).where(table.c.generation == generation).order_by(*key)
     for row in connection.execute(query.execution_options(yield_per=2000)):
         yield row[: len(key)], side, row[len(key) :]
 

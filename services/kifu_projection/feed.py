@@ -4,9 +4,9 @@ import heapq
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
+from kifu._domain.notices import notices_of
 from kifu._errors import Code, Refusal
-from kifu._log import Log, Stored
-from kifu._match.notices import notices_of
+from kifu._eventstore import EventStore, LogEntry
 from kifu._paging import bad_token, read_token, write_token
 from kifu.rules._game import GAME_ID
 from kifu.v1.notices_pb2 import Feed, Notice
@@ -22,11 +22,11 @@ _Places = dict[str, tuple[int, str]]
 class _Told(NamedTuple):
     time_ms: int
     game: str
-    stored: Stored
+    stored: LogEntry
     notices: list[Notice]
 
 
-async def read_feed(log: Log, cursor: str, size: int) -> Feed:
+async def read_feed(log: EventStore, cursor: str, size: int) -> Feed:
     """Each game's notices come in its log's order, and the games are merged by time."""
     places = _read_cursor(cursor)
     games = sorted({*await log.games(), *places})
@@ -49,7 +49,7 @@ async def read_feed(log: Log, cursor: str, size: int) -> Feed:
     return Feed(notices=notices, cursor=_write_cursor(places))
 
 
-async def _next_page(log: Log, game: str, places: _Places, limit: int) -> list[Stored]:
+async def _next_page(log: EventStore, game: str, places: _Places, limit: int) -> list[LogEntry]:
     if game not in places:
         return await log.read(game, 0, limit)
     position, had = places[game]
@@ -66,7 +66,7 @@ async def _next_page(log: Log, game: str, places: _Places, limit: int) -> list[S
     return page[1:] or await log.read(game, position, limit)
 
 
-def _tell(game: str, page: list[Stored]) -> Iterator[_Told]:
+def _tell(game: str, page: list[LogEntry]) -> Iterator[_Told]:
     for stored in page:
         if isinstance(entry := decode(stored), BadEntry):
             # Reported when its match is set aside. It must not block the feed for all others.

@@ -1,4 +1,4 @@
-"""Keeps one game's live edition up with its log, whatever other copies and rebuilds do."""
+"""Keeps one game's live generation up with its log, whatever other copies and rebuilds do."""
 
 import asyncio
 import math
@@ -9,12 +9,12 @@ from contextlib import aclosing
 import structlog
 from prometheus_client import Counter, Gauge
 
-from kifu._log import Log, LogUnavailable, Stored
-from kifu._log.follow import HistoryLost, follow
+from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore.follow import HistoryLost, follow
 from kifu._runtime import tracing
 from kifu._runtime.retry import pause_before
 from kifu._sql import Database, DatabaseUnavailable
-from kifu_projection.editions import Checkpoint, Overtaken, ensure_live
+from kifu_projection.generations import Checkpoint, Overtaken, ensure_live
 from kifu_projection.projector import Projector, SetAside
 from kifu_projection.reading import BadEntry, check_still_holds, decode
 
@@ -32,7 +32,7 @@ logger = structlog.get_logger()
 
 
 class Follower:
-    def __init__(self, database: Database, log: Log, game: str, *, new: bool) -> None:
+    def __init__(self, database: Database, log: EventStore, game: str, *, new: bool) -> None:
         """A `new` game has come since the start, so it has nothing to catch up with."""
         self.checkpoint: Checkpoint | None = None
         """The last that this copy read or wrote."""
@@ -112,7 +112,9 @@ class Follower:
                 self._report(batch, faults, started_ns)
                 self.note_position(batch[-1].position)
 
-    def _report(self, batch: Sequence[Stored], faults: Sequence[SetAside], started_ns: int) -> None:
+    def _report(
+        self, batch: Sequence[LogEntry], faults: Sequence[SetAside], started_ns: int
+    ) -> None:
         self._entries.inc(len(batch))
         self._set_aside.inc(len(faults))
         for fault in faults:
@@ -123,7 +125,7 @@ class Follower:
                     tracing.trace("projection", stored.match_id, entry[0].command_id, started_ns)
 
     def _failed(self, error: Exception) -> None:
-        foreseen = isinstance(error, DatabaseUnavailable | LogUnavailable | HistoryLost)
+        foreseen = isinstance(error, DatabaseUnavailable | StoreUnavailable | HistoryLost)
         trouble = str(error) if foreseen else f"The projection of {self._game} failed. See its log."
         if trouble != self._trouble:
             logger.error(

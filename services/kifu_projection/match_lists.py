@@ -21,7 +21,7 @@ from kifu.v1.table_pb2 import (
     STATUS_PLAYING,
 )
 from kifu_projection import match_store
-from kifu_projection.editions import live_checkpoints
+from kifu_projection.generations import live_checkpoints
 from kifu_projection.match_row import MatchRow, storable
 from kifu_projection.match_store import ANYONE
 from kifu_projection.tables import listings
@@ -77,18 +77,18 @@ def list_matches(connection: Connection, query: MatchQuery, size: int) -> ListMa
         "earliest": _first_ms_from(request.ended_after),
         "size": size + 1,
     }
-    editions = {
-        game: checkpoint.edition
+    generations = {
+        game: checkpoint.generation
         for game, checkpoint in live_checkpoints(connection).items()
         if shape.statuses and request.game in ("", game)
     }
     keys: list[_Key] = []
-    for game, edition in editions.items():
-        values["among"] = match_store.numbers_of(connection, edition, query.match_ids)
-        keys += _keys_below(connection, top, game, shape, {**values, "edition": edition})
+    for game, generation in generations.items():
+        values["among"] = match_store.numbers_of(connection, generation, query.match_ids)
+        keys += _keys_below(connection, top, game, shape, {**values, "generation": generation})
     keys.sort(reverse=True)
     page = keys[:size]
-    found = _load(connection, editions, page)
+    found = _load(connection, generations, page)
     return ListMatchesResponse(
         matches=[found[key.game, key.number].summary(key.game) for key in page],
         next_page_token=write_token(kind, *page[-1]) if keys[size:] else "",
@@ -100,13 +100,13 @@ def list_unfinished(connection: Connection, game: str, token: str) -> ListUnfini
     top = _Key._make(read_token(token, "unfinished", int, str, int) if token else (_LAST, "", 0))
     if (checkpoint := live_checkpoints(connection).get(game)) is None:
         return ListUnfinishedResponse()
-    edition = checkpoint.edition
+    generation = checkpoint.generation
     shape = _Shape((STATUS_OPEN, STATUS_PLAYING), all_private=True)
-    values = {"edition": edition, "player": ANYONE, "size": _UNFINISHED_PAGE + 1}
+    values = {"generation": generation, "player": ANYONE, "size": _UNFINISHED_PAGE + 1}
     keys = _keys_below(connection, top, game, shape, values)
     page = keys[:_UNFINISHED_PAGE]
-    found = list(match_store.load(connection, edition, [key.number for key in page]))
-    skipped = match_store.set_aside_among(connection, edition, [m.match_id for m in found])
+    found = list(match_store.load(connection, generation, [key.number for key in page]))
+    skipped = match_store.set_aside_among(connection, generation, [m.match_id for m in found])
     return ListUnfinishedResponse(
         matches=[match.unfinished() for match in found if match.match_id not in skipped],
         next_page_token=write_token("unfinished", *page[-1]) if len(keys) > len(page) else "",
@@ -127,7 +127,7 @@ def _keys_below(
 
 
 def _load(
-    connection: Connection, editions: dict[str, int], keys: list[_Key]
+    connection: Connection, generations: dict[str, int], keys: list[_Key]
 ) -> dict[tuple[str, int], MatchRow]:
     numbers = defaultdict(list)
     for key in keys:
@@ -135,17 +135,17 @@ def _load(
     return {
         (game, match.number): match
         for game in numbers
-        for match in match_store.load(connection, editions[game], numbers[game])
+        for match in match_store.load(connection, generations[game], numbers[game])
     }
 
 
 @cache
 def _heads(shape: _Shape) -> Select[int, int]:
-    """The newest keys of one edition, over every range that a query of this shape may draw on."""
+    """A generation's newest keys, over every range that a query of this shape may draw on."""
     source: FromClause = listings
     if shape.referenced:
         among = listings.c.number.in_(bindparam("among"))
-        few = select(listings).where(listings.c.edition == bindparam("edition"), among)
+        few = select(listings).where(listings.c.generation == bindparam("generation"), among)
         source = few.cte("referenced").prefix_with("MATERIALIZED")
     row = source.c
     wanted = (row.player_id == bindparam("player"), row.seated)
@@ -156,7 +156,7 @@ def _heads(shape: _Shape) -> Select[int, int]:
         # The only range with a filter on top, and it holds no more than the caller's own matches.
         other = listings.alias()
         has_wanted = select(other.c.seated).where(
-            other.c.edition == row.edition,
+            other.c.generation == row.generation,
             other.c.number == row.number,
             other.c.player_id == bindparam("player"),
         )
@@ -167,7 +167,9 @@ def _heads(shape: _Shape) -> Select[int, int]:
     spans = [row.status == status for status in shape.statuses]
     heads = [
         select(time.label("time_ms"), row.number)
-        .where(row.edition == bindparam("edition"), *shelf, span, tuple_(time, row.number) < top)
+        .where(
+            row.generation == bindparam("generation"), *shelf, span, tuple_(time, row.number) < top
+        )
         .order_by(time.desc(), row.number.desc())
         .limit(bindparam("size"))
         .subquery()

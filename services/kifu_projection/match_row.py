@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from kifu._match.proof import entry_hash
-from kifu._match.state import FORMAT_VERSION, LIFECYCLE_VERSION, check_link
+from kifu._domain.proof import entry_hash
+from kifu._domain.state import FORMAT_VERSION, LIFECYCLE_VERSION, check_link
 from kifu._time import timestamp
 from kifu.rules._game import MOST_SEATS
 from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent, MatchEnded, Turn

@@ -19,38 +19,42 @@ _OWN_COLUMNS = matches.columns.keys()[1:]
 _own_values = attrgetter(*_OWN_COLUMNS)
 
 _NUMBERS = select(matches.c.number).where(
-    matches.c.edition == bindparam("edition"), matches.c.match_id.in_(bindparam("ids"))
+    matches.c.generation == bindparam("generation"), matches.c.match_id.in_(bindparam("ids"))
 )
 _WITH_SEATS = (
     select(*matches.c[*_OWN_COLUMNS], *seats.c[*SeatRow._fields])
-    .outerjoin(seats, (seats.c.edition == matches.c.edition) & (seats.c.number == matches.c.number))
-    .where(matches.c.edition == bindparam("edition"), matches.c.number.in_(bindparam("numbers")))
+    .outerjoin(
+        seats, (seats.c.generation == matches.c.generation) & (seats.c.number == matches.c.number)
+    )
+    .where(
+        matches.c.generation == bindparam("generation"), matches.c.number.in_(bindparam("numbers"))
+    )
     .order_by(matches.c.number, seats.c.seat)
 )
 _SET_ASIDE = select(set_aside.c.match_id).where(
-    set_aside.c.edition == bindparam("edition"), set_aside.c.match_id.in_(bindparam("ids"))
+    set_aside.c.generation == bindparam("generation"), set_aside.c.match_id.in_(bindparam("ids"))
 )
 _UNLIST = delete(listings).where(
-    listings.c.edition == bindparam("of"), listings.c.number.in_(bindparam("numbers"))
+    listings.c.generation == bindparam("of"), listings.c.number.in_(bindparam("numbers"))
 )
 
 
-def numbers_of(connection: Connection, edition: int, ids: Collection[str]) -> list[int]:
+def numbers_of(connection: Connection, generation: int, ids: Collection[str]) -> list[int]:
     if not ids:
         return []
-    return list(connection.scalars(_NUMBERS, {"edition": edition, "ids": list(ids)}))
+    return list(connection.scalars(_NUMBERS, {"generation": generation, "ids": list(ids)}))
 
 
-def set_aside_among(connection: Connection, edition: int, ids: Collection[str]) -> set[str]:
+def set_aside_among(connection: Connection, generation: int, ids: Collection[str]) -> set[str]:
     if not ids:
         return set()
-    return set(connection.scalars(_SET_ASIDE, {"edition": edition, "ids": list(ids)}))
+    return set(connection.scalars(_SET_ASIDE, {"generation": generation, "ids": list(ids)}))
 
 
-def load(connection: Connection, edition: int, numbers: list[int]) -> Iterator[MatchRow]:
+def load(connection: Connection, generation: int, numbers: list[int]) -> Iterator[MatchRow]:
     if not numbers:
         return
-    rows = connection.execute(_WITH_SEATS, {"edition": edition, "numbers": numbers}).all()
+    rows = connection.execute(_WITH_SEATS, {"generation": generation, "numbers": numbers}).all()
     split = len(_OWN_COLUMNS)
     for _, group in groupby(rows, itemgetter(0)):
         of_match = list(group)
@@ -59,13 +63,13 @@ def load(connection: Connection, edition: int, numbers: list[int]) -> Iterator[M
         yield match
 
 
-def save_progress(connection: Connection, edition: int, moved: Iterable[MatchRow]) -> None:
-    rows = [(edition, *_own_values(match)) for match in moved]
+def save_progress(connection: Connection, generation: int, moved: Iterable[MatchRow]) -> None:
+    rows = [(generation, *_own_values(match)) for match in moved]
     write_rows(connection, matches, rows, changing_from="status")
 
 
 def save_seating(
-    connection: Connection, edition: int, changes: Collection[tuple[MatchRow | None, MatchRow]]
+    connection: Connection, generation: int, changes: Collection[tuple[MatchRow | None, MatchRow]]
 ) -> None:
     """Each change is a match as it is stored, if it is, and as it now stands."""
     seat_rows: list[tuple[Any, ...]] = []
@@ -73,7 +77,7 @@ def save_seating(
     someone_left = []
     for before, match in changes:
         seat_rows += [
-            (edition, match.number, number, *seat)
+            (generation, match.number, number, *seat)
             for number, seat in enumerate(match.seats)
             if before is None or before.seats[number] != seat
         ]
@@ -83,11 +87,11 @@ def save_seating(
         ended_ms = match.updated_ms if match.status == STATUS_ENDED else None
         fixed, changing = (match.private, match.created_ms), (match.status, ended_ms)
         listing_rows += [
-            (edition, match.number, player_id, *fixed, seated, *changing)
+            (generation, match.number, player_id, *fixed, seated, *changing)
             for player_id, seated in parties.items()
         ]
     if someone_left:
-        connection.execute(_UNLIST, {"of": edition, "numbers": someone_left})
+        connection.execute(_UNLIST, {"of": generation, "numbers": someone_left})
     write_rows(connection, seats, seat_rows, changing_from="player_id")
     write_rows(connection, listings, listing_rows, changing_from="seated")
 

@@ -5,11 +5,11 @@ import asyncio
 import structlog
 
 from kifu._errors import SetupError
-from kifu._log import Log, LogUnavailable
+from kifu._eventstore import EventStore, StoreUnavailable
 from kifu._runtime.settings import Settings
 from kifu._sql import DatabaseUnavailable
-from kifu_projection.editions import Checkpoint, live_checkpoints
 from kifu_projection.follower import Follower
+from kifu_projection.generations import Checkpoint, live_checkpoints
 from kifu_projection.queries import Queries
 from kifu_projection.storage import migrate, open_database
 
@@ -20,7 +20,7 @@ logger = structlog.get_logger()
 
 
 class Projection:
-    def __init__(self, settings: Settings, log: Log) -> None:
+    def __init__(self, settings: Settings, log: EventStore) -> None:
         self._log = log
         self._database = open_database(settings.projection_url)
         self.queries = Queries(self._database, log, settings.max_page_rows)
@@ -66,7 +66,7 @@ class Projection:
             try:
                 await self._survey()
                 self._set_trouble("")
-            except LogUnavailable as error:
+            except StoreUnavailable as error:
                 self._set_trouble(str(error))
             except Exception as error:
                 foreseen = isinstance(error, DatabaseUnavailable | SetupError)
@@ -94,7 +94,7 @@ class Projection:
         self._surveyed = True
         for game, had in known.items():
             now = stored.get(game, Checkpoint(0))
-            if had and (now.edition != had.edition or now.position < had.position):
+            if had and (now.generation != had.generation or now.position < had.position):
                 self._followers[game].restart()
             self._followers[game].note_position(now.position)
 

@@ -1,4 +1,4 @@
-"""Folds batches of a game's log into one edition: rows and checkpoint in one transaction."""
+"""Folds batches of a game's log into one generation: rows and checkpoint in one transaction."""
 
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from kifu._log import Stored
-from kifu._match.state import BrokenHistory
+from kifu._domain.state import BrokenHistory
+from kifu._eventstore import LogEntry
 from kifu._sql import Database
 from kifu.v1.entry_pb2 import EntryBody
 from kifu.v1.table_pb2 import STATUS_ENDED
-from kifu_projection import editions, match_store, ratings, scores
-from kifu_projection.editions import Checkpoint
+from kifu_projection import generations, match_store, ratings, scores
+from kifu_projection.generations import Checkpoint
 from kifu_projection.match_row import MatchRow, fold
 from kifu_projection.reading import BadEntry, Decoded, decode, fingerprint
 from kifu_projection.storage import write_rows
@@ -38,20 +38,20 @@ class Projector:
         # True for as long as nobody else moves the checkpoint, which every batch checks.
         self._running: OrderedDict[str, MatchRow] = OrderedDict()
 
-    async def apply(self, batch: Sequence[Stored]) -> list[SetAside]:
+    async def apply(self, batch: Sequence[LogEntry]) -> list[SetAside]:
         """Raises `Overtaken`, having written nothing, unless the stored checkpoint is ours."""
         old = self.checkpoint
         if batch[0].position != old.position + 1:
             raise ValueError(f"position {batch[0].position} does not follow {old.position}")
-        new = Checkpoint(old.edition, batch[-1].position, fingerprint(batch[-1]))
+        new = Checkpoint(old.generation, batch[-1].position, fingerprint(batch[-1]))
         # Outside the transaction, which during a rebuild leaves SQLite's lock free for live play.
         entries = list(map(decode, batch))
 
         def write(connection: Connection) -> list[SetAside]:
-            editions.advance(connection, old, new)
+            generations.advance(connection, old, new)
             changes = _Changes(self._running, self._recall(connection, batch))
             changes.fold(batch, entries)
-            changes.save(connection, old.edition)
+            changes.save(connection, old.generation)
             return changes.faults
 
         faults = await self._database.write(write)
@@ -60,13 +60,13 @@ class Projector:
             self._running.popitem(last=False)
         return faults
 
-    def _recall(self, connection: Connection, batch: Sequence[Stored]) -> set[str]:
+    def _recall(self, connection: Connection, batch: Sequence[LogEntry]) -> set[str]:
         """Cache the batch's matches, and give those that have been set aside."""
-        edition, running = self.checkpoint.edition, self._running
+        generation, running = self.checkpoint.generation, self._running
         missing = {stored.match_id for stored in batch if stored.match_id not in running}
-        skipped = match_store.set_aside_among(connection, edition, missing)
-        numbers = match_store.numbers_of(connection, edition, missing - skipped)
-        for match in match_store.load(connection, edition, numbers):
+        skipped = match_store.set_aside_among(connection, generation, missing)
+        numbers = match_store.numbers_of(connection, generation, missing - skipped)
+        for match in match_store.load(connection, generation, numbers):
             running[match.match_id] = match
         return skipped
 
@@ -82,7 +82,7 @@ class _Changes:
         self._reshaped: dict[str, MatchRow | None] = {}
         self._ended: list[MatchRow] = []
 
-    def fold(self, batch: Sequence[Stored], entries: Sequence[Decoded]) -> None:
+    def fold(self, batch: Sequence[LogEntry], entries: Sequence[Decoded]) -> None:
         running, skipped, latest = self._running, self._skipped, self._latest
         for stored, entry in zip(batch, entries, strict=True):
             match_id = stored.match_id
@@ -107,20 +107,20 @@ class _Changes:
                 if match.status == STATUS_ENDED:
                     self._ended.append(match)
 
-    def save(self, connection: Connection, edition: int) -> None:
+    def save(self, connection: Connection, generation: int) -> None:
         running = self._running
         moved = []
         for match_id, body in self._latest.items():
             moved.append(match := running[match_id])
             match.keep_turns(body.turns)
             running.move_to_end(match_id)
-        match_store.save_progress(connection, edition, moved)
+        match_store.save_progress(connection, generation, moved)
         reshaped = [(before, running[match_id]) for match_id, before in self._reshaped.items()]
-        match_store.save_seating(connection, edition, reshaped)
-        scores.add_tallies(connection, edition, reshaped)
-        scores.add_results(connection, edition, self._ended)
-        ratings.rate(connection, edition, self._ended)
-        faults = [(edition, *fault) for fault in self.faults]
+        match_store.save_seating(connection, generation, reshaped)
+        scores.add_tallies(connection, generation, reshaped)
+        scores.add_results(connection, generation, self._ended)
+        ratings.rate(connection, generation, self._ended)
+        faults = [(generation, *fault) for fault in self.faults]
         write_rows(connection, set_aside, faults, changing_from="position")
         for match_id in self._skipped.union(match.match_id for match in self._ended):
             running.pop(match_id, None)

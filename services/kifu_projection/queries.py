@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, Row, exc, select, tuple_
 
 from kifu._errors import unavailable
-from kifu._log import Log, LogUnavailable
+from kifu._eventstore import EventStore, StoreUnavailable
 from kifu._paging import read_token, write_token
 from kifu._sql import Database, DatabaseUnavailable
 from kifu.v1.notices_pb2 import Feed
@@ -24,7 +24,7 @@ from kifu.v1.requests_pb2 import (
 )
 from kifu.v1.standings_pb2 import GameStatistics, Leaderboard, PlayerStatistics, Standing
 from kifu_projection import feed, match_lists, scores
-from kifu_projection.editions import live_checkpoints
+from kifu_projection.generations import live_checkpoints
 from kifu_projection.match_row import storable
 from kifu_projection.storage import read_snapshot
 from kifu_projection.tables import results, standings
@@ -35,7 +35,7 @@ T = TypeVar("T")
 class Queries:
     """A game or a player that the read models don't know has an empty answer."""
 
-    def __init__(self, database: Database, log: Log, most_rows: int) -> None:
+    def __init__(self, database: Database, log: EventStore, most_rows: int) -> None:
         self._database = database
         self._log = log
         self._most_rows = most_rows
@@ -58,7 +58,7 @@ class Queries:
     async def get_game_statistics(self, request: GetGameStatisticsRequest) -> GameStatistics:
         def read(connection: Connection) -> GameStatistics:
             if live := live_checkpoints(connection).get(request.game):
-                return scores.game_statistics(connection, request.game, live.edition)
+                return scores.game_statistics(connection, request.game, live.generation)
             return GameStatistics(game=request.game)
 
         return await self._read(read)
@@ -66,7 +66,7 @@ class Queries:
     async def read_feed(self, request: ReadFeedRequest) -> Feed:
         try:
             return await feed.read_feed(self._log, request.cursor, self._size(request.page_size))
-        except LogUnavailable as error:
+        except StoreUnavailable as error:
             raise unavailable("The log can't be read just now.") from error
 
     def _size(self, asked: int) -> int:
@@ -81,7 +81,9 @@ class Queries:
 
 
 def _standing(row: Row[Any]) -> Standing:
-    return Standing(**{name: value for name, value in row._asdict().items() if name != "edition"})
+    return Standing(
+        **{name: value for name, value in row._asdict().items() if name != "generation"}
+    )
 
 
 def _leaderboard(connection: Connection, request: GetLeaderboardRequest, size: int) -> Leaderboard:
@@ -92,7 +94,7 @@ def _leaderboard(connection: Connection, request: GetLeaderboardRequest, size: i
         best = best.where(tuple_(rating, player_id) < tuple(top))
     if (live := live_checkpoints(connection).get(request.game)) is None:
         return Leaderboard()
-    rows = connection.execute(best.where(standings.c.edition == live.edition)).all()
+    rows = connection.execute(best.where(standings.c.generation == live.generation)).all()
     board = Leaderboard(standings=map(_standing, rows[:size]))
     if rows[size:]:
         last = board.standings[-1]
@@ -101,27 +103,27 @@ def _leaderboard(connection: Connection, request: GetLeaderboardRequest, size: i
 
 
 def _player_statistics(connection: Connection, player_id: str) -> PlayerStatistics:
-    games = {live.edition: game for game, live in live_checkpoints(connection).items()}
+    games = {live.generation: game for game, live in live_checkpoints(connection).items()}
     played, rated = (
         {
-            row.edition: row
+            row.generation: row
             for row in connection.execute(
                 select(table).where(
-                    table.c.edition.in_(games), table.c.player_id == storable(player_id)
+                    table.c.generation.in_(games), table.c.player_id == storable(player_id)
                 )
             )
         }
         for table in (results, standings)
     )
     statistics = PlayerStatistics(player_id=player_id)
-    for edition, game in games.items():
-        if row := played.get(edition):
+    for generation, game in games.items():
+        if row := played.get(generation):
             statistics.games.add(
                 game=game,
                 played=row.won + row.drawn + row.lost,
                 won=row.won,
                 drawn=row.drawn,
                 lost=row.lost,
-                standing=_standing(rated[edition]) if edition in rated else None,
+                standing=_standing(rated[generation]) if generation in rated else None,
             )
     return statistics

@@ -28,7 +28,8 @@ class _Standing(NamedTuple):
 
 
 _STANDINGS = select(standings.c.player_id, *standings.c[*_Standing._fields]).where(
-    standings.c.edition == bindparam("edition"), standings.c.player_id.in_(bindparam("players"))
+    standings.c.generation == bindparam("generation"),
+    standings.c.player_id.in_(bindparam("players")),
 )
 
 
@@ -41,12 +42,12 @@ def _is_contest(match: MatchRow) -> bool:
     return match.outcome == Outcome.KIND_DRAW
 
 
-def rate(connection: Connection, edition: int, ended: Sequence[MatchRow]) -> None:
+def rate(connection: Connection, generation: int, ended: Sequence[MatchRow]) -> None:
     contests = [match for match in ended if _is_contest(match)]
     known = {seat.player_id: _Standing() for match in contests for seat in match.seats}
     players = list(known)
     for start in range(0, len(players), _PLAYERS_AT_ONCE):
-        some = {"edition": edition, "players": players[start : start + _PLAYERS_AT_ONCE]}
+        some = {"generation": generation, "players": players[start : start + _PLAYERS_AT_ONCE]}
         known.update((row[0], _Standing(*row[1:])) for row in connection.execute(_STANDINGS, some))
     for match in contests:
         results = results_of(match)
@@ -64,5 +65,5 @@ def rate(connection: Connection, edition: int, ended: Sequence[MatchRow]) -> Non
                 won=old.won + (result is Result.WON),
                 drawn=old.drawn + (result is Result.DRAWN),
             )
-    rows = [(edition, player_id, *standing) for player_id, standing in known.items()]
+    rows = [(generation, player_id, *standing) for player_id, standing in known.items()]
     write_rows(connection, standings, rows, changing_from="rating")

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 
 from google.protobuf.message import DecodeError
 
-from kifu._log import Log, Stored
-from kifu._log.follow import LogRewound, PositionMissing
+from kifu._eventstore import EventStore, LogEntry
+from kifu._eventstore.follow import LogRewound, PositionMissing
 from kifu._runtime.retry import attempts
 from kifu._time import END_OF_9999_MS
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
@@ -24,7 +24,7 @@ Decoded = tuple[EntryBody, bytes] | BadEntry
 """An entry's body and that body's bytes, or why it has none."""
 
 
-def decode(stored: Stored) -> Decoded:
+def decode(stored: LogEntry) -> Decoded:
     """Times are checked too: one that JSON can't carry would spoil a whole page of a list."""
     try:
         encoded = StoredEntry.FromString(stored.data).body
@@ -41,7 +41,7 @@ def decode(stored: Stored) -> Decoded:
     return body, encoded
 
 
-def fingerprint(stored: Stored) -> str:
+def fingerprint(stored: LogEntry) -> str:
     """Kept beside a position, it shows whether the log still has the same entry there."""
     return hashlib.sha256(stored.data).hexdigest()[:16]
 
@@ -52,7 +52,7 @@ def _rewound(game: str, how: str) -> LogRewound:
     )
 
 
-async def check_still_holds(log: Log, game: str, position: int, had: str) -> None:
+async def check_still_holds(log: EventStore, game: str, position: int, had: str) -> None:
     """Raise a `HistoryLost` unless the log has the entry with that fingerprint at that position."""
     if not position:
         return
@@ -61,7 +61,9 @@ async def check_still_holds(log: Log, game: str, position: int, had: str) -> Non
             raise _rewound(game, f"has another entry at position {position} than was read there")
 
 
-async def stretch(log: Log, game: str, after: int, until: int) -> AsyncIterator[list[Stored]]:
+async def stretch(
+    log: EventStore, game: str, after: int, until: int
+) -> AsyncIterator[list[LogEntry]]:
     """Every entry past one position and up to another, in batches, or a `HistoryLost`."""
     while after < until:
         async for _ in attempts(_DOUBT_SECONDS):

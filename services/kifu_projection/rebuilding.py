@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from kifu._errors import SetupError
-from kifu._log import Log
+from kifu._eventstore import EventStore
 from kifu._sql import Database
-from kifu_projection import editions
+from kifu_projection import generations
 from kifu_projection.projector import Projector, SetAside
 from kifu_projection.reading import stretch
 from kifu_projection.storage import damage_explained, migrate, open_database, refresh_planner
@@ -26,19 +26,21 @@ class Rebuilt:
     set_aside: list[SetAside] = field(default_factory=list)
 
 
-async def rebuild(url: str, log: Log, on_progress: OnProgress | None = None) -> list[Rebuilt]:
-    """Raises `SetupError`, `LogUnavailable` or `DatabaseUnavailable`, leaving whole read models."""
+async def rebuild(
+    url: str, log: EventStore, on_progress: OnProgress | None = None
+) -> list[Rebuilt]:
+    """Raises `SetupError`, `StoreUnavailable` or `DatabaseUnavailable`, and then changes none."""
     with closing(open_database(url)) as database, damage_explained():
         await asyncio.to_thread(migrate, database)
-        games = {*await log.games(), *await database.read(editions.live_checkpoints)}
+        games = {*await log.games(), *await database.read(generations.live_checkpoints)}
         try:
             return [await _rebuild(database, log, game, on_progress) for game in sorted(games)]
-        except editions.Overtaken:
+        except generations.Overtaken:
             raise SetupError("Another `kifu rebuild` has taken over from this one.") from None
 
 
 async def fold_up_to(
-    projector: Projector, log: Log, game: str, position: int, on_progress: OnProgress | None
+    projector: Projector, log: EventStore, game: str, position: int, on_progress: OnProgress | None
 ) -> list[SetAside]:
     faults = []
     async for batch in stretch(log, game, projector.checkpoint.position, position):
@@ -49,22 +51,22 @@ async def fold_up_to(
 
 
 async def _rebuild(
-    database: Database, log: Log, game: str, on_progress: OnProgress | None
+    database: Database, log: EventStore, game: str, on_progress: OnProgress | None
 ) -> Rebuilt:
-    empty = await database.write(partial(editions.begin_building, game=game))
+    empty = await database.write(partial(generations.begin_building, game=game))
     await _sweep(database)
     projector, rebuilt = Projector(database, empty), Rebuilt(game)
     rebuilt.set_aside += await fold_up_to(
         projector, log, game, await log.last_position(game), on_progress
     )
     await database.write(refresh_planner)
-    # The new edition must not trail the live one, unless that has had entries which the log lacks.
+    # The new generation must not trail the live one, unless that one has entries the log lacks.
     live_position = 0
     while True:
         end = await log.last_position(game)
         rebuilt.set_aside += await fold_up_to(projector, log, game, end, on_progress)
         built, rewound = projector.checkpoint, end < live_position
-        promote = partial(editions.promote, game=game, built=built, may_go_back=rewound)
+        promote = partial(generations.promote, game=game, built=built, may_go_back=rewound)
         if not (live_position := await database.write(promote)):
             break
     await _sweep(database)
@@ -76,6 +78,6 @@ async def _sweep(database: Database) -> None:
     """SQLite's lock has no queue, so without pauses the live projection would never get it."""
     while True:
         started = time.monotonic()
-        if not await database.write(editions.sweep):
+        if not await database.write(generations.sweep):
             return
         await asyncio.sleep((time.monotonic() - started) / 2)

@@ -34,19 +34,19 @@ def results_of(match: MatchRow) -> list[tuple[str, Result]]:
     return [(seat.player_id, result(seat)) for seat in match.seats]
 
 
-def add_results(connection: Connection, edition: int, ended: Sequence[MatchRow]) -> None:
+def add_results(connection: Connection, generation: int, ended: Sequence[MatchRow]) -> None:
     """Anyone may read these, so a private match counts only if its players had it rated."""
     gains: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
     for match in ended:
         if match.outcome != Outcome.KIND_NO_RESULT and (match.rated or not match.private):
             for player_id, result in results_of(match):
                 gains[player_id][result] += 1
-    rows = [(edition, player_id, *gain) for player_id, gain in gains.items()]
+    rows = [(generation, player_id, *gain) for player_id, gain in gains.items()]
     write_rows(connection, results, rows, changing_from="won", add=True)
 
 
 def add_tallies(
-    connection: Connection, edition: int, changes: Iterable[tuple[MatchRow | None, MatchRow]]
+    connection: Connection, generation: int, changes: Iterable[tuple[MatchRow | None, MatchRow]]
 ) -> None:
     gains: Counter[tuple[str, str]] = Counter()
     for before, match in changes:
@@ -61,13 +61,13 @@ def add_tallies(
             gains["reason", match.reason] += 1
             for number, seat in enumerate(match.seats):
                 gains["seat_wins", str(number)] += seat.won
-    rows = [(edition, kind, name, gain) for (kind, name), gain in gains.items()]
+    rows = [(generation, kind, name, gain) for (kind, name), gain in gains.items()]
     write_rows(connection, tallies, rows, changing_from="total", add=True)
 
 
-def game_statistics(connection: Connection, game: str, edition: int) -> GameStatistics:
+def game_statistics(connection: Connection, game: str, generation: int) -> GameStatistics:
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for row in connection.execute(select(tallies).where(tallies.c.edition == edition)):
+    for row in connection.execute(select(tallies).where(tallies.c.generation == generation)):
         totals[row.kind][row.name] = row.total
     status, wins = totals["status"], totals["seat_wins"]
     return GameStatistics(

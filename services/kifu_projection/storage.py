@@ -68,7 +68,7 @@ def limit_lock_holding(connection: Connection) -> None:
 
 
 def refresh_planner(connection: Connection) -> None:
-    """PostgreSQL takes an edition that it has not sampled for empty, and plans to match."""
+    """PostgreSQL takes a generation that it has not sampled for empty, and plans to match."""
     if _is_postgresql(connection):
         connection.exec_driver_sql(f"ANALYZE {', '.join(table.name for table in READ_MODELS)}")
 

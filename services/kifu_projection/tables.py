@@ -1,4 +1,4 @@
-"""The read models' tables. Every row belongs to an edition: one fold of one game's log."""
+"""The read models' tables. Every row belongs to a generation: one fold of one game's log."""
 
 from sqlalchemy import (
     BigInteger,
@@ -24,10 +24,10 @@ Word = Text().with_variant(Text(collation="C"), "postgresql")
 IS_LIVE = text("state = 'live'")
 _HAS_ENDED = text("ended_ms IS NOT NULL")
 
-editions = Table(
-    "projection_editions",
+generations = Table(
+    "projection_generations",
     metadata,
-    Column("edition", Integer, primary_key=True),
+    Column("generation", Integer, primary_key=True),
     Column("game", Word, nullable=False),
     Column("state", Word, nullable=False),
     # The checkpoint: the last entry folded in, and its fingerprint.
@@ -38,14 +38,14 @@ editions = Table(
 )
 
 
-def _of_an_edition(name: str, *items: SchemaItem) -> Table:
-    edition = Column("edition", Integer, primary_key=True)
-    return Table(name, metadata, edition, *items, sqlite_with_rowid=False)
+def _of_a_generation(name: str, *items: SchemaItem) -> Table:
+    generation = Column("generation", Integer, primary_key=True)
+    return Table(name, metadata, generation, *items, sqlite_with_rowid=False)
 
 
 # A match's number is the position of its first entry. As a key it keeps running matches on
 # neighbouring pages, and no index here has a column that a move changes.
-matches = _of_an_edition(
+matches = _of_a_generation(
     "projection_matches",
     Column("number", BigInteger, primary_key=True),
     Column("match_id", Word, nullable=False),
@@ -65,10 +65,10 @@ matches = _of_an_edition(
     Column("updated_ms", BigInteger, nullable=False),
     # An encoded Unfinished that has only its turns.
     Column("turns", LargeBinary, nullable=False),
-    Index("projection_matches_by_id", "edition", "match_id", unique=True),
+    Index("projection_matches_by_id", "generation", "match_id", unique=True),
 )
 
-seats = _of_an_edition(
+seats = _of_a_generation(
     "projection_seats",
     Column("number", BigInteger, primary_key=True),
     Column("seat", SmallInteger, primary_key=True),
@@ -81,7 +81,7 @@ seats = _of_an_edition(
 )
 
 # A match is listed once under the empty player id, and once under each player who has a part in it.
-listings = _of_an_edition(
+listings = _of_a_generation(
     "projection_listings",
     Column("number", BigInteger, primary_key=True),
     Column("player_id", Word, primary_key=True),
@@ -93,17 +93,17 @@ listings = _of_an_edition(
     Column("ended_ms", BigInteger),
     Index(
         "projection_listings_by_creation",
-        *("edition", "player_id", "private", "status", "created_ms", "number"),
+        *("generation", "player_id", "private", "status", "created_ms", "number"),
     ),
     Index(
         "projection_listings_by_ending",
-        *("edition", "player_id", "private", "ended_ms", "number"),
+        *("generation", "player_id", "private", "ended_ms", "number"),
         sqlite_where=_HAS_ENDED,
         postgresql_where=_HAS_ENDED,
     ),
 )
 
-results = _of_an_edition(
+results = _of_a_generation(
     "projection_results",
     Column("player_id", Word, primary_key=True),
     Column("won", BigInteger, nullable=False),
@@ -111,7 +111,7 @@ results = _of_an_edition(
     Column("lost", BigInteger, nullable=False),
 )
 
-standings = _of_an_edition(
+standings = _of_a_generation(
     "projection_standings",
     Column("player_id", Word, primary_key=True),
     Column("rating", Double, nullable=False),
@@ -120,17 +120,17 @@ standings = _of_an_edition(
     Column("played", BigInteger, nullable=False),
     Column("won", BigInteger, nullable=False),
     Column("drawn", BigInteger, nullable=False),
-    Index("projection_standings_by_rating", "edition", "rating", "player_id"),
+    Index("projection_standings_by_rating", "generation", "rating", "player_id"),
 )
 
-tallies = _of_an_edition(
+tallies = _of_a_generation(
     "projection_tallies",
     Column("kind", Word, primary_key=True),
     Column("name", Word, primary_key=True),
     Column("total", BigInteger, nullable=False),
 )
 
-set_aside = _of_an_edition(
+set_aside = _of_a_generation(
     "projection_set_aside",
     Column("match_id", Word, primary_key=True),
     Column("position", BigInteger, nullable=False),

@@ -8,9 +8,9 @@ import structlog
 from google.protobuf.message import DecodeError
 
 from kifu._errors import Refusal
+from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore.follow import HistoryLost, Progress, follow
 from kifu._links.projection import Queries
-from kifu._log import Log, LogUnavailable, Stored
-from kifu._log.follow import HistoryLost, Progress, follow
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu.v1 import entry_pb2 as pb
@@ -52,7 +52,9 @@ Listener = Callable[[str, Unfinished | None], None]
 
 
 class Roster:
-    def __init__(self, game: str, entries: Log, queries: Queries, settings: Settings) -> None:
+    def __init__(
+        self, game: str, entries: EventStore, queries: Queries, settings: Settings
+    ) -> None:
         self.game = game
         self.matches: Matches = {}
         self.listeners: list[Listener] = []
@@ -72,7 +74,7 @@ class Roster:
         async for _ in attempts():
             try:
                 end = self.progress.position = await self._log.last_position(self.game)
-            except LogUnavailable:
+            except StoreUnavailable:
                 continue
             self._trouble = "The projection has not listed its unfinished matches yet."
             recalling = asyncio.create_task(self._recall())
@@ -109,7 +111,7 @@ class Roster:
                         await self._merge({}, max(0, self.progress.position - _RECENT_ENTRIES))
                         has_recent = True
                     continue
-            except LogUnavailable:
+            except StoreUnavailable:
                 continue
             self._trouble = ""
             return
@@ -143,7 +145,7 @@ class Roster:
             self.matches[match_id] = match
             self._tell(match_id)
 
-    def _fold(self, matches: Matches, batch: Sequence[Stored]) -> Iterable[str]:
+    def _fold(self, matches: Matches, batch: Sequence[LogEntry]) -> Iterable[str]:
         """Gives the matches that changed. Only each one's first and last entries are parsed."""
         last: dict[str, bytes] = {}
         for match_id, _, data in batch:

@@ -11,11 +11,11 @@ from prometheus_client import Gauge
 from kifu._accounts import accounts_database
 from kifu._accounts.opening import prepare_accounts
 from kifu._errors import SetupError
+from kifu._eventstore import EventStore, StoreUnavailable
 from kifu._games import installed_games
 from kifu._keyring import KeyFile
 from kifu._links.projection import Queries
 from kifu._links.replicas import Replicas
-from kifu._log import Log, LogUnavailable
 from kifu._runtime.retry import attempts, pause_before
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
@@ -42,7 +42,7 @@ class Workers:
         self,
         settings: Settings,
         keys: KeyFile,
-        entries: Log,
+        entries: EventStore,
         games: Mapping[str, Replicas],
         queries: Queries,
     ) -> None:
@@ -141,7 +141,7 @@ async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
         try:
             await chore()
             failures = 0
-        except (DatabaseUnavailable, LogUnavailable):
+        except (DatabaseUnavailable, StoreUnavailable):
             failures += 1
         except Exception:
             log.exception("task_failed")

@@ -21,8 +21,8 @@ from pathlib import Path
 import psutil
 
 from kifu._audit.tally import GameKeys
-from kifu._log import Stored
-from kifu._log.opening import open_log
+from kifu._eventstore import LogEntry
+from kifu._eventstore.opening import open_event_store
 from kifu._runtime.settings import Settings
 from kifu_bossa import GAME
 from kifu_cli.auditing.cores import usable_cores, worker_pool
@@ -48,13 +48,13 @@ def round_of_matches(number):
 
 async def fill(places, rounds):
     """The first place gets `rounds` rounds of matches, and the second ten times as many."""
-    logs = [await open_log(Settings(**place), RING) for place in places]
+    logs = [await open_event_store(Settings(**place), RING) for place in places]
     for log in logs:
         await log.prepare(GAME.id)
     end = 0
     with worker_pool(usable_cores()) as pool:
         for number, entries in enumerate(pool.map(round_of_matches, range(10 * rounds))):
-            batch = [Stored(match, end + n, data) for n, (match, data) in enumerate(entries, 1)]
+            batch = [LogEntry(match, end + n, data) for n, (match, data) in enumerate(entries, 1)]
             end += len(batch)
             for log in logs[number >= rounds :]:
                 await log.restore(GAME.id, batch)
@@ -68,7 +68,7 @@ async def run_job(job, place):
     from kifu_projection.rebuilding import rebuild
 
     settings = Settings(**place)
-    log = await open_log(settings, RING)
+    log = await open_event_store(settings, RING)
     began = time.perf_counter()
     if job == "rebuild":
         (rebuilt,) = await rebuild(settings.projection_url, log)

@@ -8,12 +8,12 @@ import time
 from pathlib import Path
 from statistics import median
 
+from kifu._eventstore import LogEntry
+from kifu._eventstore.sqlite import SqliteEventStore
+from kifu._game_service.service import GameService
 from kifu._games import load_game
 from kifu._keyring import KeyFile
-from kifu._log import Stored
-from kifu._log.sqlite import SqliteLog
 from kifu._runtime.settings import Settings
-from kifu._service.service import GameService
 from kifu.v1.game_service_pb2 import Call
 from tests.bench.report import print_runs, ratios
 from tests.support.histories import RING, played
@@ -38,7 +38,7 @@ async def _fill(log, size, histories):
             for match_id, stored in matches.items()
             if step < len(stored)
         ]
-        batch = [Stored(match, end + n, data) for n, (match, data) in enumerate(entries, 1)]
+        batch = [LogEntry(match, end + n, data) for n, (match, data) in enumerate(entries, 1)]
         await log.restore(BOSSA.id, batch)
         end += len(batch)
     await log.close()
@@ -48,16 +48,16 @@ async def _fill(log, size, histories):
 async def _filled(kind, folder, size, histories):
     """Opened afresh, so that the log's own caches are empty."""
     if kind == "SQLite":
-        await _fill(SqliteLog(folder / "log.db"), size, histories)
-        log = SqliteLog(folder / "log.db")
+        await _fill(SqliteEventStore(folder / "log.db"), size, histories)
+        log = SqliteEventStore(folder / "log.db")
         yield log
         await log.close()
         return
     with LocalNats(folder, RING) as nats:
         _restart(nats, synced=False)
-        await _fill(await nats.open_log(), size, histories)
+        await _fill(await nats.open_event_store(), size, histories)
         _restart(nats)
-        log = await nats.open_log()
+        log = await nats.open_event_store()
         yield log
         await log.close()
 

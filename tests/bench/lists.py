@@ -27,7 +27,7 @@ from kifu.v1.requests_pb2 import (
 )
 from kifu.v1.table_pb2 import ROLE_AUDITOR, ROLE_HOST, ROLE_PLAYER
 from kifu_projection import tables
-from kifu_projection.editions import ensure_live
+from kifu_projection.generations import ensure_live
 from kifu_projection.queries import Queries
 from kifu_projection.storage import migrate, open_database, refresh_planner
 
@@ -62,8 +62,8 @@ def fill(database, count):
         for index in indexes:
             index.drop(connection)
         for game in GAMES:
-            edition = ensure_live(connection, game).edition
-            for statement in _filling(edition, game, each, players, digest, no_turns):
+            generation = ensure_live(connection, game).generation
+            for statement in _filling(generation, game, each, players, digest, no_turns):
                 connection.execute(text(statement))
         for index in indexes:
             index.create(connection)
@@ -71,7 +71,7 @@ def fill(database, count):
     database.engine.dispose()
 
 
-def _filling(edition, game, each, players, digest, no_turns):
+def _filling(generation, game, each, players, digest, no_turns):
     def numbers(last):
         more = f"SELECT n + 1 FROM upto WHERE n < {last}"
         return f"WITH RECURSIVE upto(n) AS (SELECT CAST(1 AS bigint) UNION ALL {more})"
@@ -79,28 +79,28 @@ def _filling(edition, game, each, players, digest, no_turns):
     def who(seat):
         return f"'p-' || {_digits(f'(number + {seat}) % {players}', 24)}"
 
-    ours = f"FROM projection_matches {{}} WHERE edition = {edition}"
+    ours = f"FROM projection_matches {{}} WHERE generation = {generation}"
     ended = f"n > {OPEN + PLAYING}"
     yield f"""INSERT INTO projection_matches {numbers(each)}
-        SELECT {edition}, n, '{game}-' || {_digits("n", 32)}, 1, true, n % 7 = 0, '', 0, 1, 1,
+        SELECT {generation}, n, '{game}-' || {_digits("n", 32)}, 1, true, n % 7 = 0, '', 0, 1, 1,
             {START_MS} + 1000 * n, CASE WHEN {ended} THEN 3 WHEN n > {OPEN} THEN 2 ELSE 1 END,
             CASE WHEN {ended} THEN 1 ELSE 0 END, CASE WHEN {ended} THEN 'won' ELSE '' END, 30,
             {digest}, {START_MS} + 1000 * n + 500 * (n % 13), {no_turns} FROM upto"""
     both = "CROSS JOIN (SELECT 0 AS seat UNION ALL SELECT 1) AS two"
     yield f"""INSERT INTO projection_seats
-        SELECT edition, number, seat, {who("seat")}, 0, '', false, true, seat = 0 AND status = 3
+        SELECT generation, number, seat, {who("seat")}, 0, '', false, true, seat = 0 AND status = 3
         {ours.format(both)}"""
     three = "CROSS JOIN (SELECT -1 AS seat UNION ALL SELECT 0 UNION ALL SELECT 1) AS three"
     yield f"""INSERT INTO projection_listings
-        SELECT edition, number, CASE WHEN seat < 0 THEN '' ELSE {who("seat")} END, private,
+        SELECT generation, number, CASE WHEN seat < 0 THEN '' ELSE {who("seat")} END, private,
             created_ms, true, status, CASE WHEN status = 3 THEN updated_ms END
         {ours.format(three)}"""
     person = f"'p-' || {_digits('n', 24)}"
     yield f"""INSERT INTO projection_standings {numbers(each // 2)}
-        SELECT {edition}, {person}, n * 7919 % 40000 / 1000.0, 25, 8, 2, 1, 0 FROM upto"""
+        SELECT {generation}, {person}, n * 7919 % 40000 / 1000.0, 25, 8, 2, 1, 0 FROM upto"""
     yield f"""INSERT INTO projection_results {numbers(each // 2)}
-        SELECT {edition}, {person}, 1, 0, 1 FROM upto"""
-    yield f"INSERT INTO projection_tallies VALUES ({edition}, 'status', 'ended', {each})"
+        SELECT {generation}, {person}, 1, 0, 1 FROM upto"""
+    yield f"INSERT INTO projection_tallies VALUES ({generation}, 'status', 'ended', {each})"
 
 
 def pages(count):

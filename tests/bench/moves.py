@@ -2,12 +2,12 @@
 
 import time
 
+from kifu._domain import lifecycle
+from kifu._domain.sealing import seal
+from kifu._domain.sight import Sight
+from kifu._game_service.followers import Followers
+from kifu._game_service.metrics import GameMetrics
 from kifu._games import load_game
-from kifu._match import lifecycle
-from kifu._match.sealing import seal
-from kifu._match.sight import Sight
-from kifu._service.followers import Followers
-from kifu._service.metrics import GameMetrics
 from kifu.v1.entry_pb2 import Command
 from kifu.v1.live_pb2 import Watch
 from tests.bench.report import print_runs, ratios

@@ -10,8 +10,8 @@ from statistics import mean
 
 import uvloop
 
+from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._games import load_game
-from kifu._log.sqlite import SqliteLog
 from tests.bench.report import print_runs
 from tests.support.histories import played
 from tests.support.nats import LocalNats, NatsCluster
@@ -40,7 +40,9 @@ async def _append_for(log, entries, seconds):
 
 
 async def _measure(folder, nats, entries, options):
-    async with await nats.open_log() if nats else SqliteLog(folder / "log.db") as log:
+    async with (
+        await nats.open_event_store() if nats else SqliteEventStore(folder / "log.db") as log
+    ):
         await log.prepare("bossa")
         return [
             await _append_for(log, entries, options.seconds / 2) for _ in range(options.repeats)

@@ -12,7 +12,7 @@ from pathlib import Path
 import structlog
 import uvloop
 
-from kifu._match.notices import MATCH_ENDED, MATCH_STARTED, NOTICE_TYPES
+from kifu._domain.notices import MATCH_ENDED, MATCH_STARTED, NOTICE_TYPES
 from tests.chaos.checks import breaches
 from tests.chaos.report import progress, report
 from tests.chaos.run import Terms, run

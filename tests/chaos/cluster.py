@@ -11,10 +11,10 @@ import aiohttp
 import psycopg
 
 from kifu._accounts import accounts_database, server_keys
+from kifu._eventstore import StoreUnavailable
+from kifu._eventstore.jetstream import STREAM_PREFIX
+from kifu._eventstore.nats_link import NatsLink
 from kifu._keyring import NATS_READER, KeyRing
-from kifu._log import LogUnavailable
-from kifu._log.jetstream import STREAM_PREFIX
-from kifu._log.nats_link import NatsLink
 from kifu._runtime.settings import Settings
 from kifu_cli.nats_server import nats_config
 from tests.chaos.programs import Program
@@ -176,7 +176,7 @@ class Cluster:
 
     async def _stream(self, link, game):
         """What one node knows of who leads a game's stream and who follows."""
-        with suppress(LogUnavailable, ValueError):
+        with suppress(StoreUnavailable, ValueError):
             answer = await link.ask(f"$JS.API.STREAM.INFO.{STREAM_PREFIX}{game}", b"{}")
             return json.loads(answer).get("cluster", {})
         return {}

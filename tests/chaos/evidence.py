@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kifu._audit.tally import GameKeys
-from kifu._match.notices import notices_of
+from kifu._domain.notices import notices_of
 from kifu._runtime.retry import attempts
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.table_pb2 import ROLE_BOT
 from kifu_cli.auditing.whole_log import GameAudit, audit_log
-from kifu_projection import editions
+from kifu_projection import generations
 from kifu_projection.storage import open_database
 from tests.support.nats import Nats
 
@@ -43,14 +43,14 @@ class Evidence:
 async def gather(cluster, notes, notice_types, seconds):
     """Waits for webhooks and read models, as long as they get anywhere within `seconds`."""
     matches, digests, ends = defaultdict(list), defaultdict(list), {}
-    async with await cluster.nats.open_log() as log:
+    async with await cluster.nats.open_event_store() as log:
         for game in cluster.games:
             ends[game] = await log.last_position(game)
             for stored in await _read(log, game, ends[game]):
                 matches[stored.match_id].append(_logged(stored.data, notice_types))
         for url in cluster.nats.urls:
             # A node that has a copy of a stream answers its own clients' reads from that.
-            async with await Nats([url], cluster.ring).open_log() as near:
+            async with await Nats([url], cluster.ring).open_event_store() as near:
                 for game, end in ends.items():
                     digests[game].append(_digest(await _read(near, game, end)))
         due = {notice for entries in matches.values() for one in entries for notice in one.notices}
@@ -99,7 +99,7 @@ def _digest(entries):
 
 def _unfolded(database, ends):
     with database.transaction(writes=False) as connection:
-        reached = {g: at.position for g, at in editions.live_checkpoints(connection).items()}
+        reached = {g: at.position for g, at in generations.live_checkpoints(connection).items()}
     return sum(max(0, end - reached.get(game, 0)) for game, end in ends.items())
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from kifu._match.notices import NOTICE_TYPES
+from kifu._domain.notices import NOTICE_TYPES
 from kifu.client import AsyncClient
 from tests.chaos.cluster import RECEIVER, Cluster
 from tests.chaos.crowd import THINKING_SECONDS, Crowd

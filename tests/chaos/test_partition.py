@@ -1,13 +1,13 @@
 import asyncio
 
-from kifu._log import LogUnavailable
+from kifu._eventstore import StoreUnavailable
 from tests.chaos.cluster import NODES, Cluster
 from tests.support.log_entries import GAME, match
 from tests.support.nats import Nats
 
 
 async def test_a_leader_that_is_cut_off_is_not_believed_and_its_clients_leave_it(tmp_path):
-    async with Cluster(tmp_path, games=()) as cluster, await cluster.nats.open_log() as log:
+    async with Cluster(tmp_path, games=()) as cluster, await cluster.nats.open_event_store() as log:
         await log.prepare(GAME)
         await log.append(match(1), b"first", 0)
         old = await cluster.leader(GAME)
@@ -15,7 +15,7 @@ async def test_a_leader_that_is_cut_off_is_not_believed_and_its_clients_leave_it
         while log._link._urls[-1] != near.url:
             await log._link._client.close()
             await log.last_position(GAME)
-        async with await near.open_log(seconds=2) as stranded:
+        async with await near.open_event_store(seconds=2) as stranded:
             assert await stranded.last_position(GAME) == 1
 
             links = [link for link in cluster.switchboard.links if old in link]
@@ -24,4 +24,4 @@ async def test_a_leader_that_is_cut_off_is_not_believed_and_its_clients_leave_it
 
             reads = stranded.load(match(1)), stranded.last_position(GAME)
             outcomes = await asyncio.gather(*reads, return_exceptions=True)
-            assert all(isinstance(outcome, LogUnavailable) for outcome in outcomes), outcomes
+            assert all(isinstance(outcome, StoreUnavailable) for outcome in outcomes), outcomes

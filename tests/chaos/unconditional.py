@@ -1,6 +1,6 @@
 """The `kifu` command with the append's condition taken off, to show that the checker can fail."""
 
-from kifu._log.nats_link import NatsLink
+from kifu._eventstore.nats_link import NatsLink
 from kifu_cli.main import run
 
 _send = NatsLink.send

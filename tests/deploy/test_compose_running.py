@@ -135,9 +135,7 @@ def test_a_rotation_reaches_running_services_by_running_set_up_again(machine):
     table = machine.table("bossa")
     new = json.loads(succeeds(machine, "admin", "keys", "rotate", "--after=0", "--json"))["keyId"]
     succeeds(machine, "setup")
-    assert KeyRing.load(machine.containers["bossa"].mounts["/run/kifu"] / "keys.json").generation(
-        new
-    )
+    assert KeyRing.load(machine.containers["bossa"].mounts["/run/kifu"] / "keys.json").version(new)
     eventually(lambda: new in machine.caller().get("/v1/keys").text)
     assert table.play(moves=2)["version"] == 5
 

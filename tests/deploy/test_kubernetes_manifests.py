@@ -12,7 +12,7 @@ import yaml
 from kifu._games import installed_game_ids
 from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
-from kifu_cli.handouts import kubernetes_secrets
+from kifu_cli.secrets import kubernetes_secrets
 from tests.deploy.containers import PLATFORM
 from tests.deploy.validators import ROOT, kustomized, of_kind, output_of, program
 from tests.support import nats, postgres

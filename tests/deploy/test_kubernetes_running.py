@@ -14,9 +14,9 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from websockets.sync.client import connect
 
+from kifu._game_service.server import GAME_SERVICE
 from kifu._keyring import KeyRing
 from kifu._links.projection import PROJECTION_SERVICE
-from kifu._service.server import GAME_SERVICE
 from kifu.v1 import requests_pb2
 from kifu.v1.gateway_pb2_grpc import GatewayServiceStub
 from tests.deploy.containers import PLATFORM, Container, Machine

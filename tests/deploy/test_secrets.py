@@ -10,7 +10,7 @@ from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
 from kifu_cli.data_folder import DataFolder
 from kifu_cli.deployment import reach
-from kifu_cli.handouts import kubernetes_secrets, write_for_compose
+from kifu_cli.secrets import kubernetes_secrets, write_for_compose
 from tests.support.certificates import make_certificates
 from tests.support.deployment import environment, kifu
 from tests.support.nats import LocalNats, nats_program
@@ -87,7 +87,7 @@ def test_kubernetes_secrets_need_the_whole_ring_and_leave_it_out(tmp_path):
     (ring := KeyRing.new()).save(tmp_path / "keys.json")
     printed = kubernetes_secrets(Settings(data=tmp_path), GAMES, "games")
     assert {item["metadata"]["namespace"] for item in json.loads(printed)["items"]} == {"games"}
-    assert ring.generations[0].seed not in printed and ring.generations[0].signing not in printed
+    assert ring.versions[0].seed not in printed and ring.versions[0].signing not in printed
 
 
 async def test_the_nats_of_a_data_folder_takes_the_deployments_certificate(tmp_path):

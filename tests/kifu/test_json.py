@@ -5,8 +5,8 @@ from google.protobuf import json_format
 
 from kifu import _json
 from kifu._errors import Refusal
+from kifu._game_service.describing import describe
 from kifu._games import installed_game_ids, load_game
-from kifu._service.describing import describe
 from kifu.v1.requests_pb2 import JoinMatchRequest, ListMatchesRequest
 from kifu.v1.standings_pb2 import GameStatistics, Standing
 from tests.support.histories import History

@@ -61,7 +61,7 @@ def test_a_new_key_is_known_before_it_is_used(tmp_path):
     keys = KeyFile(path, "bossa")
     rotated = ring.rotated(now_ms() + 600_000)
     rotated.save(path)
-    assert keys.generation(rotated.generations[-1].id)
+    assert keys.version(rotated.versions[-1].id)
     assert keys.ring.current().id == ring.id
     assert ring.rotated(now_ms()).current().id != ring.id
 
@@ -71,5 +71,5 @@ def test_another_ring_in_its_place_is_ignored(tmp_path):
     ring.save(path)
     keys = KeyFile(path, "bossa")
     other.save(path)
-    assert keys.generation(other.id) is None
+    assert keys.version(other.id) is None
     assert keys.ring.id == ring.id

@@ -55,7 +55,7 @@ def test_the_server_listens_on_loopback_and_syncs_every_write(tmp_path):
 
 async def test_the_store_may_have_any_name(tmp_path):
     with LocalNats(tmp_path / '棋譜 "a" $HOME \\ #') as nats:
-        async with await nats.open_log() as log:
+        async with await nats.open_event_store() as log:
             await log.prepare(GAME)
         (stream,) = nats.store.rglob("meta.inf")
         assert stream.parent.name == f"kifu_{GAME}"

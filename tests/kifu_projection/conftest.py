@@ -3,10 +3,10 @@ from functools import partial
 
 import pytest
 
-from kifu._log.sqlite import SqliteLog
+from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._runtime.settings import Settings
 from kifu_projection import Projection
-from kifu_projection.editions import ensure_live
+from kifu_projection.generations import ensure_live
 from kifu_projection.projector import Projector
 from kifu_projection.queries import Queries
 from kifu_projection.reading import stretch
@@ -17,7 +17,7 @@ from tests.kifu_projection.scenes import put
 @pytest.fixture
 async def file_log(tmp_path):
     """For what does not depend on the log's back end."""
-    async with SqliteLog(tmp_path / "log.db") as log:
+    async with SqliteEventStore(tmp_path / "log.db") as log:
         yield log
 
 

@@ -4,11 +4,11 @@ import asyncio
 import time
 from collections import defaultdict
 
-from kifu._log import Stored
+from kifu._eventstore import LogEntry
 from kifu.v1.projection_service_pb2 import MatchQuery
 from kifu_bossa import GAME as BOSSA
 from kifu_projection.comparison import compare
-from kifu_projection.editions import live_checkpoints
+from kifu_projection.generations import live_checkpoints
 from tests.support.histories import History, player
 
 
@@ -34,7 +34,7 @@ async def put(log, *histories):
     for game, waiting in entries.items():
         waiting.sort(key=lambda entry: entry[0])
         first = await log.last_position(game) + 1
-        await log.restore(game, [Stored(e[1], n, e[2]) for n, e in enumerate(waiting, first)])
+        await log.restore(game, [LogEntry(e[1], n, e[2]) for n, e in enumerate(waiting, first)])
 
 
 def decided(number, winner, loser, game=BOSSA, **terms):

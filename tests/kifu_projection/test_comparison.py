@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import text
 
-from kifu._log.sqlite import SqliteLog
+from kifu._eventstore.sqlite import SqliteEventStore
 from kifu_bossa import GAME as BOSSA
 from kifu_projection import reading
 from kifu_projection.comparison import compare
-from kifu_projection.editions import live_checkpoints
+from kifu_projection.generations import live_checkpoints
 from kifu_projection.projector import Projector
 from tests.kifu_projection.scenes import decided, put
 from tests.support.histories import History
@@ -21,7 +21,7 @@ TAMPERING = {
     "UPDATE projection_standings SET mu = mu + 0.001 WHERE won > 0": "mu is 29.6",
     "INSERT INTO projection_tallies VALUES (1, 'reason', 'Zz', 1)": "the log gives no such row",
     "INSERT INTO projection_set_aside VALUES (1, 'bossa-1', 1, '')": "match_id 'bossa-1'",
-    "UPDATE projection_editions SET fingerprint = 'x'": "not an entry of this log",
+    "UPDATE projection_generations SET fingerprint = 'x'": "not an entry of this log",
 }
 
 
@@ -74,7 +74,7 @@ async def test_read_models_of_another_history_differ(
 ):
     monkeypatch.setattr(reading, "_DOUBT_SECONDS", 0)
     await project(decided(0, 1, 2))
-    async with SqliteLog(tmp_path / "other.db") as other:
+    async with SqliteEventStore(tmp_path / "other.db") as other:
         await put(other, *(decided(1 + n, 1, 2) for n in range(others)))
         (found,) = await compare(url, other)
     assert words in found.differences[0]

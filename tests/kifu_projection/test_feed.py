@@ -1,8 +1,8 @@
 import pytest
 
+from kifu._domain.notices import notices_of
 from kifu._errors import Refusal
-from kifu._log.sqlite import SqliteLog
-from kifu._match.notices import notices_of
+from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._paging import write_token
 from kifu.v1.requests_pb2 import ReadFeedRequest
 from kifu_bossa import GAME as BOSSA
@@ -61,7 +61,7 @@ async def test_a_bad_entry_does_not_block_the_feed(file_log):
 
 @pytest.mark.parametrize("others", [0, 2])
 async def test_a_cursor_from_another_history_is_refused(log, tmp_path, others):
-    async with SqliteLog(tmp_path / "lost.db") as lost:
+    async with SqliteEventStore(tmp_path / "lost.db") as lost:
         await put(lost, decided(0, 1, 2))
         _, cursor = await drain(lost)
     await put(log, *(decided(1 + n, 1, 2) for n in range(others)))

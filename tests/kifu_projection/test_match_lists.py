@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
+from kifu._domain.sight import may_know_of, show_match
+from kifu._domain.state import Actor
 from kifu._errors import Refusal
-from kifu._match.sight import may_know_of, show_match
-from kifu._match.state import Actor
 from kifu._paging import write_token
 from kifu._time import timestamp
 from kifu.v1.entry_pb2 import Command

@@ -13,13 +13,13 @@ from sqlalchemy import text
 from structlog.testing import LogCapture
 
 from kifu._errors import Refusal, SetupError
-from kifu._log.follow import follow
+from kifu._eventstore.follow import follow
 from kifu._runtime import tracing
 from kifu.v1.table_pb2 import STATUS_ENDED
 from kifu_bossa import GAME as BOSSA
 from kifu_kakomist import GAME as KAKOMIST
 from kifu_projection import follower, projection, reading, tables
-from kifu_projection.editions import live_checkpoints
+from kifu_projection.generations import live_checkpoints
 from kifu_projection.rebuilding import rebuild
 from tests.kifu_projection.scenes import (
     assert_equal_to_a_fresh_fold,
@@ -110,13 +110,13 @@ async def test_several_copies_fold_each_entry_once(database_url, file_log, start
 # Small batches, so that a kill is likely to fall within a transaction and before the log's end.
 PROCESS = """
 import asyncio, pathlib, sys
-from kifu._log.sqlite import SqliteLog
+from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._runtime.settings import Settings
 from kifu_projection import Projection, follower
 
 async def main():
     follower._BATCH = 3
-    log = SqliteLog(pathlib.Path(sys.argv[2]))
+    log = SqliteEventStore(pathlib.Path(sys.argv[2]))
     await Projection(Settings(projection_db=sys.argv[1]), log).start()
     await asyncio.sleep(120)
 
@@ -230,7 +230,7 @@ async def test_it_waits_out_a_database_that_is_down(file_log, start_projection):
 
 async def test_lists_catch_up_unaided_after_nats_restarts(url, tmp_path, start_projection):
     with LocalNats(tmp_path / "nats") as server:
-        async with await server.open_log(seconds=0.5) as log:
+        async with await server.open_event_store(seconds=0.5) as log:
             await put(log, decided(0, 1, 2))
             running = await start_projection(url, log)
             await ready(running)
@@ -238,7 +238,7 @@ async def test_lists_catch_up_unaided_after_nats_restarts(url, tmp_path, start_p
             await eventually(running.unready, "the outage")
             assert len(await listed(running.queries)) == 1
             await asyncio.to_thread(server.start)
-            async with await server.open_log() as writer:
+            async with await server.open_event_store() as writer:
                 await store(writer, decided(1, 1, 2))
             await shows(running, 2)
             await ready(running)

@@ -9,7 +9,7 @@ from kifu.v1.projection_service_pb2 import ListUnfinishedRequest
 from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_PLAYING
 from kifu_bossa import GAME as BOSSA
 from kifu_projection import projector, ratings
-from kifu_projection.editions import Overtaken, ensure_live, live_checkpoints
+from kifu_projection.generations import Overtaken, ensure_live, live_checkpoints
 from kifu_projection.projector import Projector
 from tests.kifu_projection.scenes import assert_equal_to_a_fresh_fold, decided, listed, put
 from tests.support.histories import HOST, History, played

@@ -45,7 +45,7 @@ async def test_on_a_cluster_it_takes_addresses_and_reports_what_it_set_aside(
 
     bad = History(BOSSA)
     bad.stored.append(b"\xff")
-    async with await nats_server.open_log() as log:
+    async with await nats_server.open_event_store() as log:
         await put(log, bad, decided(1, 1, 2))
         done = kifu("rebuild", *cluster, "--projection-db", postgres_url, "--json", cwd=tmp_path)
         assert done.returncode == 1, done.stderr

@@ -7,12 +7,12 @@ import pytest
 from sqlalchemy import func, select, text
 
 from kifu._errors import SetupError
-from kifu._log.follow import PositionMissing
+from kifu._eventstore.follow import PositionMissing
 from kifu.v1.projection_service_pb2 import MatchQuery
 from kifu.v1.requests_pb2 import GetGameStatisticsRequest
 from kifu_kakomist import GAME as KAKOMIST
-from kifu_projection import editions, reading, tables
-from kifu_projection.editions import begin_building, promote
+from kifu_projection import generations, reading, tables
+from kifu_projection.generations import begin_building, promote
 from kifu_projection.rebuilding import rebuild
 from tests.kifu_projection.scenes import (
     assert_equal_to_a_fresh_fold,
@@ -27,7 +27,7 @@ from tests.kifu_projection.scenes import (
 def small_steps(monkeypatch):
     monkeypatch.setattr(reading, "BATCH", 16)
     monkeypatch.setattr(reading, "_DOUBT_SECONDS", 0)
-    monkeypatch.setattr(editions, "_SWEPT_AT_ONCE", 25)
+    monkeypatch.setattr(generations, "_SWEPT_AT_ONCE", 25)
 
 
 def rated(numbers):
@@ -35,8 +35,8 @@ def rated(numbers):
 
 
 def editions_with_rows(connection):
-    everywhere = (tables.editions, *tables.READ_MODELS)
-    return {n for table in everywhere for n in connection.scalars(select(table.c.edition))}
+    everywhere = (tables.generations, *tables.READ_MODELS)
+    return {n for table in everywhere for n in connection.scalars(select(table.c.generation))}
 
 
 async def test_a_rebuild_mends_the_rows_and_touches_no_other_table(
@@ -102,7 +102,7 @@ async def test_lists_stay_whole_while_matches_are_played_through_rebuilds(
     assert len(await database.read(editions_with_rows)) == 1
 
 
-async def test_an_edition_that_trails_the_live_one_is_not_swapped_in(database, project, queries):
+async def test_a_generation_that_trails_the_live_one_is_not_swapped_in(database, project, queries):
     await project(*rated([0]))
     empty = await database.write(partial(begin_building, game="bossa"))
     assert await database.write(lambda c: promote(c, "bossa", empty, may_go_back=False)) == 4

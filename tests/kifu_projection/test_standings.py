@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 from openskill.models import PlackettLuce
 
+from kifu._domain.proof import entry_hash
 from kifu._errors import Refusal
-from kifu._match.proof import entry_hash
 from kifu.v1.entry_pb2 import Command, EntryBody, StoredEntry
 from kifu.v1.requests_pb2 import (
     GetGameStatisticsRequest,

@@ -8,12 +8,12 @@ from prometheus_client import REGISTRY
 
 from kifu._accounts import accounts_database, server_keys
 from kifu._errors import unavailable
+from kifu._eventstore.sqlite import SqliteEventStore
+from kifu._game_service.service import GameService
 from kifu._keyring import KeyFile, KeyRing
 from kifu._links.local import LocalLink
 from kifu._links.replicas import Replicas
-from kifu._log.sqlite import SqliteLog
 from kifu._runtime.settings import Settings
-from kifu._service.service import GameService
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu_gateway.gateway import Gateway
 from kifu_projection import Projection
@@ -88,7 +88,7 @@ class Site:
         self._stack.callback(lambda: self.run(stop()))
 
     async def _start(self):
-        self.log, self.services = SqliteLog(self.settings.data / "log.db"), {}
+        self.log, self.services = SqliteEventStore(self.settings.data / "log.db"), {}
         self._stop_later(self.log.close)
         for game in (DICE, UNINSTALLED):
             self.services[game.id] = GameService(game, self.log, self._keys(game.id), self.settings)

@@ -13,7 +13,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from kifu._log.nats_link import OLDEST_SERVER
+from kifu._eventstore.nats_link import OLDEST_SERVER
 from scripts import get_nats
 
 MACHINE = platform.machine().lower()

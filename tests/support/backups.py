@@ -8,9 +8,9 @@ from sqlalchemy import select
 from kifu._accounts import accounts_database, players, references, server_keys
 from kifu._accounts.opening import prepare_accounts
 from kifu._accounts.tables import metadata
+from kifu._eventstore import LogEntry
+from kifu._eventstore.opening import open_event_store
 from kifu._keyring import KeyRing
-from kifu._log import Stored
-from kifu._log.opening import open_log
 from kifu._runtime.settings import Settings
 from kifu_cli.deployment import reach
 from tests.support.log_entries import GAME, match, read_all
@@ -35,13 +35,14 @@ class Club:
             references.attach(db, match(1), "table 4", [(0, self.host_user)])
 
     async def _fill_log(self, count):
-        async with await open_log(self.settings, self.ring) as log:
+        async with await open_event_store(self.settings, self.ring) as log:
             await log.prepare("unplayed")
             for game in (GAME, "other"):
                 await log.prepare(game)
                 numbers = range(1, count + 1)
                 await log.restore(
-                    game, [Stored(match(n % 7, game), n, b"\r\n%d" % n * (n % 5)) for n in numbers]
+                    game,
+                    [LogEntry(match(n % 7, game), n, b"\r\n%d" % n * (n % 5)) for n in numbers],
                 )
 
 

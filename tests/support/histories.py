@@ -2,13 +2,13 @@
 
 import random
 
+from kifu._domain import lifecycle
+from kifu._domain.draft import Proposal
+from kifu._domain.proof import match_seed
+from kifu._domain.sealing import limits_of, receipt, seal
+from kifu._domain.state import Actor
 from kifu._ids import make_match_id
-from kifu._keyring import Generation, KeyRing
-from kifu._match import lifecycle
-from kifu._match.draft import Proposal
-from kifu._match.proof import match_seed
-from kifu._match.sealing import limits_of, receipt, seal
-from kifu._match.state import Actor
+from kifu._keyring import KeyRing, KeyVersion
 from kifu._runtime.settings import Settings
 from kifu.v1 import entry_pb2 as pb
 from kifu.v1.table_pb2 import ROLE_BOT, ROLE_HOST, ROLE_PLAYER, ROLE_SYSTEM, STATUS_ENDED, Clock
@@ -16,7 +16,7 @@ from kifu.v1.table_pb2 import ROLE_BOT, ROLE_HOST, ROLE_PLAYER, ROLE_SYSTEM, STA
 RING = KeyRing(
     id="00000001",
     part="whole",
-    generations=(Generation("00000001", 0, "11" * 32, "22" * 32, "33" * 32),),
+    versions=(KeyVersion("00000001", 0, "11" * 32, "22" * 32, "33" * 32),),
     service_credential="44" * 32,
     nats_passwords={"writer": "n" + "55" * 32, "reader": "n" + "66" * 32},
     match_id="77" * 32,

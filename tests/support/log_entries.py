@@ -2,7 +2,7 @@
 
 import asyncio
 
-from kifu._log import Stored
+from kifu._eventstore import LogEntry
 
 GAME = "sample"
 
@@ -15,7 +15,7 @@ async def append_all(log, match_id, datas, after=0):
     entries = []
     for data in datas:
         after = await log.append(match_id, data, after)
-        entries.append(Stored(match_id, after, data))
+        entries.append(LogEntry(match_id, after, data))
     return entries
 
 

@@ -9,10 +9,10 @@ from functools import cache
 from pathlib import Path
 
 from kifu._errors import SetupError
+from kifu._eventstore import StoreUnavailable
+from kifu._eventstore.jetstream import STREAM_PREFIX, JetStreamEventStore
+from kifu._eventstore.nats_link import NatsLink
 from kifu._keyring import NATS_WRITER, KeyRing
-from kifu._log import LogUnavailable
-from kifu._log.jetstream import STREAM_PREFIX, JetStreamLog
-from kifu._log.nats_link import NatsLink
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu_cli.nats_server import find_nats_server, nats_config
@@ -39,11 +39,11 @@ class Nats:
         self.url = urls[0]
         self.ring = ring
 
-    async def open_log(self, user=NATS_WRITER, **options):
+    async def open_event_store(self, user=NATS_WRITER, **options):
         """The caller closes it."""
         options = {"replicas": len(self.urls), "seconds": 60, **options}
         password = self.ring.nats_passwords[user]
-        return await JetStreamLog.connect(self.urls, user=user, password=password, **options)
+        return await JetStreamEventStore.connect(self.urls, user=user, password=password, **options)
 
     async def ask(self, subject, request, user=NATS_WRITER):
         """One raw request to JetStream's API."""
@@ -140,7 +140,7 @@ class NatsCluster(Nats):
     async def leader(self, game):
         """The node that leads a game's stream."""
         async for _ in attempts(60):
-            with suppress(LogUnavailable):
+            with suppress(StoreUnavailable):
                 info = await self.ask(f"$JS.API.STREAM.INFO.{STREAM_PREFIX}{game}", {})
                 if name := info.get("cluster", {}).get("leader"):
                     return next(node for node in self.nodes if node.options["name"] == name)

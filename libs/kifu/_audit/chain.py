@@ -7,10 +7,10 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from google.protobuf.message import DecodeError, Message
 
+from kifu._domain.proof import commitment, entry_hash, signed_text
+from kifu._domain.state import FORMAT_VERSION, LIFECYCLE_VERSION, BrokenHistory, check_link
 from kifu._errors import Refusal
 from kifu._ids import split_match_id
-from kifu._match.proof import commitment, entry_hash, signed_text
-from kifu._match.state import FORMAT_VERSION, LIFECYCLE_VERSION, BrokenHistory, check_link
 from kifu._time import END_OF_9999_MS
 from kifu.rules._game import MOST_SEATS
 from kifu.v1.entry_pb2 import EntryBody, MatchEnded

@@ -13,8 +13,8 @@ from google.protobuf.message import DecodeError, Message
 from kifu._audit.chain import Chain
 from kifu._audit.files import RecordFile, Unreadable
 from kifu._audit.record import recorded_entry, schema_of, summary
+from kifu._domain.state import BrokenHistory
 from kifu._json import to_dict
-from kifu._match.state import BrokenHistory
 from kifu._schema import LearntSchema
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import MatchEnded

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from kifu._audit.chain import ending_of
-from kifu._match.proof import entry_hash
+from kifu._domain.proof import entry_hash
 from kifu._schema import describe_schema, type_url, url_of
 from kifu._time import timestamp
 from kifu.rules import Game

@@ -6,10 +6,10 @@ from google.protobuf import text_format
 from google.protobuf.message import DecodeError, Message
 
 from kifu._audit.chain import Chain
+from kifu._domain import lifecycle
+from kifu._domain.draft import LIFECYCLE_EVENTS, DrawObserver, Proposal
+from kifu._domain.state import Actor, BrokenHistory, MatchState
 from kifu._errors import Refusal
-from kifu._match import lifecycle
-from kifu._match.draft import LIFECYCLE_EVENTS, DrawObserver, Proposal
-from kifu._match.state import Actor, BrokenHistory, MatchState
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import EntryBody, Event
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from google.protobuf.message import DecodeError
 
 from kifu._errors import Refusal
-from kifu._log.contract import Log, Stored
+from kifu._eventstore.contract import EventStore, LogEntry
 from kifu._runtime.retry import attempts
 from kifu.v1.entry_pb2 import StoredEntry
 
@@ -28,7 +28,7 @@ class Sweep:
 
     def __init__(
         self,
-        log: Log,
+        log: EventStore,
         game: str,
         end: int,
         *,
@@ -89,7 +89,7 @@ class Sweep:
         stored = [entry.data for entry in loaded if entry.position <= self._end]
         return stored[: stored.index(last) + 1] if last in stored else stored
 
-    async def _pages(self) -> AsyncIterator[list[Stored]]:
+    async def _pages(self) -> AsyncIterator[list[LogEntry]]:
         position = 0
         while position < self._end:
             # For a moment, a replica that trails looks like a log that has lost its end.

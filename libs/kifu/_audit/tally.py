@@ -10,9 +10,9 @@ from kifu._audit.odds import Odds
 from kifu._audit.sweep import Gathered
 from kifu._audit.trust import Signer
 from kifu._audit.verifying import find_game, judge, unpack
+from kifu._domain.proof import match_seed
+from kifu._domain.state import BrokenHistory
 from kifu._keyring import KeyRing
-from kifu._match.proof import match_seed
-from kifu._match.state import BrokenHistory
 
 MOST_LISTED = 1000
 """Faults beyond this many for one game are only counted."""
@@ -35,11 +35,11 @@ class GameKeys:
     @classmethod
     def of(cls, game: str, ring: KeyRing | None, signers: Sequence[Signer] = ()) -> "GameKeys":
         """`ring` is that game's part. Pinned `signers` stand in for its public keys."""
-        generations = ring.generations if ring else ()
-        public = {g.id: g.public_key for g in generations if g.signing}
+        versions = ring.versions if ring else ()
+        public = {g.id: g.public_key for g in versions if g.signing}
         if signers:
             public = {s.key_id: s.public_key for s in signers if s.game == game}
-        return cls(game, public, {g.id: bytes.fromhex(g.seed) for g in generations if g.seed})
+        return cls(game, public, {g.id: bytes.fromhex(g.seed) for g in versions if g.seed})
 
 
 @dataclass

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from kifu._audit.chain import Chain, signature_holds
 from kifu._audit.files import STANDARD_INPUT, Unreadable, hex_member, member, read_text
-from kifu._match.proof import signed_text
-from kifu._match.state import BrokenHistory
+from kifu._domain.proof import signed_text
+from kifu._domain.state import BrokenHistory
 
 _KEY = re.compile(r"[0-9a-fA-F]{64}")
 _SPACE = re.compile(r"\s*")

@@ -9,10 +9,10 @@ from google.protobuf.message import DecodeError
 
 from kifu._audit.chain import Chain, drop_unknown_fields, ending_of
 from kifu._audit.replaying import replay
+from kifu._domain.draft import DrawObserver
+from kifu._domain.state import BrokenHistory
 from kifu._errors import SetupError
 from kifu._games import load_game
-from kifu._match.draft import DrawObserver
-from kifu._match.state import BrokenHistory
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.record_pb2 import Verification

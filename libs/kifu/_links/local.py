@@ -2,8 +2,8 @@
 
 from collections.abc import Awaitable
 
+from kifu._game_service.service import GameService
 from kifu._links.link import Link
-from kifu._service.service import GameService
 from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Push
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kifu import _json
 from kifu._audit.chain import signature_holds
-from kifu._match.proof import signed_text
+from kifu._domain.proof import signed_text
 from kifu.client._errors import BadReceipt, HistoryDiverged, KifuError
 from kifu.client._gateways import Gateways
 from kifu.v1.match_pb2 import Receipt

@@ -12,9 +12,9 @@ from kifu._audit.sweep import Sweep
 from kifu._audit.tally import GameKeys
 from kifu._audit.verifying import find_game
 from kifu._errors import Refusal, SetupError, no_such
+from kifu._eventstore import EventStore
 from kifu._ids import split_match_id
 from kifu._json import to_json
-from kifu._log import Log
 from kifu._schema import LearntSchema
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
@@ -24,7 +24,7 @@ KeysOf = Callable[[str], GameKeys]
 
 
 async def named(
-    log: Log, keys_of: KeysOf, match_ids: Sequence[str]
+    log: EventStore, keys_of: KeysOf, match_ids: Sequence[str]
 ) -> AsyncGenerator[Fetched, None]:
     for match_id in match_ids:
         try:
@@ -38,7 +38,7 @@ async def named(
 
 
 async def selected(
-    log: Log, keys_of: KeysOf, selection: Selection
+    log: EventStore, keys_of: KeysOf, selection: Selection
 ) -> AsyncGenerator[Fetched, None]:
     games = await log.games()
     if selection.game and selection.game not in games:

@@ -8,10 +8,10 @@ from rich.console import Console, RenderableType
 from rich.segment import Segment, Segments
 
 from kifu._audit.chain import Chain
-from kifu._match.draft import LIFECYCLE_EVENTS
-from kifu._match.sight import view_for
-from kifu._match.state import MatchState, fold_entry
-from kifu._match.telling import Teller
+from kifu._domain.draft import LIFECYCLE_EVENTS
+from kifu._domain.sight import view_for
+from kifu._domain.state import MatchState, fold_entry
+from kifu._domain.telling import Teller
 from kifu.rules import Game, Scene, Text
 from kifu.v1.entry_pb2 import EntryBody, Event
 from kifu_cli.auditing.output import printable, say

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from kifu._audit.sweep import Gathered, Sweep
 from kifu._audit.tally import GameKeys, Tally, tally_matches
-from kifu._log import Log
+from kifu._eventstore import EventStore
 from kifu._sql import DatabaseUnavailable
 from kifu_cli.auditing.cores import usable_cores, worker_pool
 from kifu_cli.auditing.progress import OnProgress
@@ -40,7 +40,7 @@ class GameAudit:
 
 
 async def audit_log(
-    log: Log,
+    log: EventStore,
     keys_of: Callable[[str], GameKeys],
     projection_url: str | None,
     jobs: int | None = None,
@@ -80,7 +80,7 @@ async def audit_log(
 
 
 async def _verify(
-    log: Log,
+    log: EventStore,
     audit: GameAudit,
     keys: GameKeys,
     pool: Executor | None,

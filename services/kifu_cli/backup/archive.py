@@ -14,9 +14,9 @@ from typing import IO, Annotated
 from pydantic import AwareDatetime, BaseModel, Field, NonNegativeInt
 
 from kifu._errors import SetupError
+from kifu._eventstore import LogEntry
+from kifu._eventstore.contract import PAGE_BYTES
 from kifu._ids import split_match_id
-from kifu._log import Stored
-from kifu._log.contract import PAGE_BYTES
 from kifu.rules._game import GAME_ID
 
 FORMAT = 1
@@ -78,7 +78,7 @@ def table_member(table: str) -> str:
     return f"accounts/{table}.jsonl"
 
 
-def pack_entries(entries: list[Stored]) -> bytes:
+def pack_entries(entries: list[LogEntry]) -> bytes:
     return b"".join(
         _ENTRY_HEAD.pack(bytes.fromhex(split_match_id(match_id)[1]), len(data)) + data
         for match_id, _, data in entries
@@ -156,7 +156,7 @@ class Archive:
         with self._reading(member), self._archive.open(member) as file:
             yield from io.BufferedReader(file)  # type: ignore[type-var]
 
-    def pages(self, game: str) -> Iterator[list[Stored]]:
+    def pages(self, game: str) -> Iterator[list[LogEntry]]:
         member = log_member(game)
         position = 0
         with self._reading(member), self._archive.open(member) as packed:
@@ -166,7 +166,7 @@ class Archive:
                 digits, size = _ENTRY_HEAD.unpack(head)
                 if len(data := file.read(size)) != size:
                     raise EOFError
-                page.append(Stored(f"{game}-{digits.hex()}", position := position + 1, data))
+                page.append(LogEntry(f"{game}-{digits.hex()}", position := position + 1, data))
                 if (room := room - size) <= 0 or len(page) == PAGE_ENTRIES:
                     yield page
                     page, room = [], PAGE_BYTES

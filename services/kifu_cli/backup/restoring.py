@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 
 from kifu._accounts import accounts_database
 from kifu._errors import SetupError
+from kifu._eventstore import Conflict, EventStore
+from kifu._eventstore.opening import open_event_store
 from kifu._keyring import KeyRing
-from kifu._log import Conflict, Log
-from kifu._log.opening import open_log
 from kifu._runtime.settings import Settings
 from kifu._sql import Database
 from kifu_cli.backup import account_rows
@@ -41,11 +41,11 @@ def _check_key_file(path: Path, ring: KeyRing) -> bool:
     if not path.exists():
         return True
     there = KeyRing.load(path)
-    shared = min(len(there.generations), len(ring.generations))
-    ours, theirs = (replace(one, generations=one.generations[:shared]) for one in (ring, there))
+    shared = min(len(there.versions), len(ring.versions))
+    ours, theirs = (replace(one, versions=one.versions[:shared]) for one in (ring, there))
     if ours != theirs:
         raise _occupied(f"The key file {path} holds other keys than the backup's")
-    return shared < len(ring.generations)
+    return shared < len(ring.versions)
 
 
 async def restore(
@@ -71,7 +71,7 @@ async def restore(
             with accounts.transaction(writes=False) as connection:
                 _check_empty(connection, ring)
         with _held(folder, settings, ring, kind) as settings:
-            async with await open_log(settings, ring) as log:
+            async with await open_event_store(settings, ring) as log:
                 await _restore_log(archive, log, settings.log_seconds, on_progress)
             with _filling(accounts) as connection:
                 _check_empty(connection, ring)
@@ -103,7 +103,9 @@ def _held(
             yield settings
 
 
-async def _restore_log(archive: Archive, log: Log, seconds: float, on_progress: OnProgress) -> None:
+async def _restore_log(
+    archive: Archive, log: EventStore, seconds: float, on_progress: OnProgress
+) -> None:
     games = archive.manifest.games
     ends = {game: await log.last_position(game) for game in await log.games()}
     for game, end in ends.items():
@@ -122,7 +124,7 @@ async def _restore_log(archive: Archive, log: Log, seconds: float, on_progress: 
             on_progress(game, page[-1].position, total)
 
 
-async def _agrees(archive: Archive, log: Log, game: str, end: int, seconds: float) -> bool:
+async def _agrees(archive: Archive, log: EventStore, game: str, end: int, seconds: float) -> bool:
     ours = (entry for page in archive.pages(game) for entry in page)
     async for page in pages(log, game, 0, end, seconds):
         if any(entry != next(ours) for entry in page):

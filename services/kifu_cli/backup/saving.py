@@ -10,8 +10,8 @@ from typing import IO
 
 from kifu._accounts import accounts_database
 from kifu._errors import SetupError
+from kifu._eventstore import EventStore, LogEntry
 from kifu._keyring import KeyRing
-from kifu._log import Log, Stored
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu_cli.backup import account_rows
@@ -76,8 +76,8 @@ def _whole_ring(settings: Settings, accounts_ring: str | None) -> KeyRing:
 
 
 async def pages(
-    log: Log, game: str, after: int, end: int, seconds: float
-) -> AsyncIterator[list[Stored]]:
+    log: EventStore, game: str, after: int, end: int, seconds: float
+) -> AsyncIterator[list[LogEntry]]:
     """Every position up to `end`. A replica that trails is waited for."""
     while after < end:
         async for _ in attempts(seconds):

@@ -16,7 +16,7 @@ from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
 from kifu._time import now_ms
 from kifu.rules._game import GAME_ID
-from kifu_cli import handouts
+from kifu_cli import secrets
 from kifu_cli.data_folder import DataFolder
 from kifu_cli.deployment import (
     AccountsDbOption,
@@ -171,7 +171,7 @@ def for_compose(
 ) -> None:
     """Write the secrets of docker-compose.yml's containers. The first time, it makes the ring."""
     settings = locate(data, key_file=key_file)
-    ring = handouts.write_for_compose(settings, folder, games or installed_game_ids())
+    ring = secrets.write_for_compose(settings, folder, games or installed_game_ids())
     typer.echo(f"Handed out key ring {ring.id} in {folder}.")
 
 
@@ -184,7 +184,7 @@ def for_kubernetes(
 ) -> None:
     """Print the Secrets of deploy/kubernetes, to pipe into `kubectl apply`."""
     settings = locate(data, key_file=key_file)
-    typer.echo(handouts.kubernetes_secrets(settings, games or installed_game_ids(), namespace))
+    typer.echo(secrets.kubernetes_secrets(settings, games or installed_game_ids(), namespace))
 
 
 @app.command()
@@ -201,7 +201,7 @@ def rotate(
     """Add new keys for seeds, signatures and tokens. The old ones stay, for what they made."""
     settings = locate(data, accounts_db=accounts_db, key_file=key_file)
     with open_accounts(settings) as accounts, accounts.transaction(writes=True) as db:
-        new = _rotate(settings, now_ms() + after * 1000).generations[-1]
+        new = _rotate(settings, now_ms() + after * 1000).versions[-1]
         admin_log.note(db, admin_log.OPERATOR, "ring_rotated", new.id)
     when = _when(new.use_from_ms)
     said = f"Added key {new.id} to {settings.key_path}. It is used from {when}."

@@ -13,7 +13,7 @@ from kifu_cli.auditing.output import say_json, stop
 from kifu_cli.terminal.wording import Language
 
 if TYPE_CHECKING:
-    from kifu._match.state import MatchState
+    from kifu._domain.state import MatchState
     from kifu_cli.auditing.story import Onlooker
 
 app = typer.Typer(add_completion=False)
@@ -135,8 +135,8 @@ def _write(rows: Iterable[dict[str, Any]], table: Table, output: Path | None) ->
 
 def _show_json(match: "MatchState", onlooker: "Onlooker", rows: Iterable[dict[str, Any]]) -> None:
     from kifu._audit.record import schema_of
+    from kifu._domain.sight import show_match
     from kifu._json import to_dict
-    from kifu._match.sight import show_match
     from kifu._schema import LearntSchema
     from kifu.v1.match_pb2 import Match
 

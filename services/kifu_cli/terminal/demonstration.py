@@ -5,14 +5,14 @@ from contextlib import AsyncExitStack
 from typing import NamedTuple
 
 from kifu._audit.verifying import verify_stored
+from kifu._domain.sight import view_for
+from kifu._domain.state import MatchState, fold_entry
+from kifu._domain.telling import Teller
 from kifu._errors import SetupError
+from kifu._eventstore import EventStore
+from kifu._eventstore.opening import open_event_store
 from kifu._games import installed_games
 from kifu._keyring import KeyRing
-from kifu._log import Log
-from kifu._log.opening import open_log
-from kifu._match.sight import view_for
-from kifu._match.state import MatchState, fold_entry
-from kifu._match.telling import Teller
 from kifu._runtime.settings import Settings
 from kifu.client import AsyncClient, KifuError, Match
 from kifu.rules import Game, Level, Scene, SeededChance, Turn
@@ -88,12 +88,12 @@ async def _play_out(
 
 
 async def _show_all(settings: Settings, ring: KeyRing, played: list[_Played]) -> None:
-    async with await open_log(settings, ring) as log:
+    async with await open_event_store(settings, ring) as log:
         for each in played:
             await _show(log, each)
 
 
-async def _show(log: Log, played: _Played) -> None:
+async def _show(log: EventStore, played: _Played) -> None:
     game, end = played.game, played.end
     stored = [entry.data for entry in await log.load(end.match_id)]
     verification = verify_stored(game, stored, played.public_key)

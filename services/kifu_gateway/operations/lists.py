@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from kifu._accounts import players, references
+from kifu._domain.notices import MATCH_ENDED
 from kifu._errors import malformed, not_allowed, too_large
 from kifu._ids import PLAYER_ID
-from kifu._match.notices import MATCH_ENDED
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.notices_pb2 import Feed
 from kifu.v1.projection_service_pb2 import MatchQuery

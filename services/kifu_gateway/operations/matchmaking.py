@@ -6,9 +6,9 @@ from sqlalchemy import Connection
 
 from kifu._accounts import match_requests
 from kifu._accounts.match_requests import Request, Terms
+from kifu._domain.clock import check_clock
 from kifu._errors import Code, Refusal, malformed, no_such, too_many, unavailable
 from kifu._ids import check_command_id, keyed_hash
-from kifu._match.clock import check_clock
 from kifu._time import now_ms, timestamp
 from kifu.v1 import requests_pb2 as pb
 from kifu_gateway.identity import Identity, revoked_token

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection
 
 from kifu._accounts import deliveries, webhooks
+from kifu._domain.notices import NOTICE_TYPES
 from kifu._errors import malformed, no_such, too_large
-from kifu._match.notices import NOTICE_TYPES
 from kifu._paging import read_token, write_token
 from kifu._time import timestamp
 from kifu.v1 import requests_pb2 as pb

@@ -13,9 +13,9 @@ from google.protobuf.message import DecodeError
 from sqlalchemy import Connection
 
 from kifu._accounts import cursors, deliveries, webhooks
+from kifu._domain.notices import notices_of
 from kifu._errors import Refusal
-from kifu._log import Log, Stored
-from kifu._match.notices import notices_of
+from kifu._eventstore import EventStore, LogEntry
 from kifu._sql import Database
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.notices_pb2 import Notice
@@ -32,7 +32,7 @@ log = structlog.get_logger()
 
 class Collector:
     def __init__(
-        self, roster: Roster, entries: Log, accounts: Database, on_news: Callable[[], None]
+        self, roster: Roster, entries: EventStore, accounts: Database, on_news: Callable[[], None]
     ) -> None:
         self._game = roster.game
         self._progress = roster.progress
@@ -74,7 +74,7 @@ class Collector:
         return None
 
     def _store(
-        self, after: int, batch: Sequence[Stored], end: int, connection: Connection
+        self, after: int, batch: Sequence[LogEntry], end: int, connection: Connection
     ) -> int | None:
         if (cursor := cursors.lock(connection, self._game)) != after:
             return cursor
@@ -91,7 +91,7 @@ class Collector:
         return end
 
 
-def _notices(stored: Stored) -> list[Notice]:
+def _notices(stored: LogEntry) -> list[Notice]:
     try:
         encoded = StoredEntry.FromString(stored.data).body
         return notices_of(EntryBody.FromString(encoded), encoded)

@@ -6,8 +6,8 @@ from functools import cache
 from kifu._audit.files import parse_record, text_of
 from kifu._audit.finding import Examiner
 from kifu._audit.record import build_record, schema_of
+from kifu._domain.proof import entry_hash, signed_text
 from kifu._json import to_json
-from kifu._match.proof import entry_hash, signed_text
 from kifu._schema import LearntSchema
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
-from kifu._log.opening import open_log
+from kifu._eventstore.opening import open_event_store
 from kifu._runtime.settings import Settings
 from kifu_projection.rebuilding import rebuild
 from tests.support.histories import RING, store
@@ -24,7 +24,7 @@ class StoredLog:
 
     def run(self, work):
         async def with_log():
-            log = await open_log(self.settings, self.ring)
+            log = await open_event_store(self.settings, self.ring)
             try:
                 return await work(log)
             finally:

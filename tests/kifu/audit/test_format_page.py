@@ -14,7 +14,7 @@ import kifu_kakomist
 from kifu._audit.chain import Chain
 from kifu._audit.replaying import replay
 from kifu._audit.verifying import unpack
-from kifu._match import proof
+from kifu._domain import proof
 from kifu.rules import SeededChance
 from kifu.v1 import entry_pb2 as pb
 from kifu.v1.table_pb2 import LEVEL_RANDOM

@@ -3,7 +3,7 @@ import json
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from kifu._match.proof import signed_text
+from kifu._domain.proof import signed_text
 from kifu.client import BadReceipt, Client, HistoryDiverged
 from kifu.v1.match_pb2 import MoveResult, Receipt
 from tests.support.club import Seated

@@ -14,7 +14,7 @@ from sqlalchemy import select, text
 
 from kifu._accounts import admin_log
 from kifu._accounts.tables import metadata
-from kifu._log.sqlite import SqliteLog
+from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._runtime.settings import Settings
 from kifu._sql import Database
 from kifu_cli.backup import account_rows
@@ -82,7 +82,7 @@ def test_a_backup_ends_although_the_log_keeps_growing(club, tmp_path):
     writing, done = Event(), Event()
 
     async def write():
-        async with SqliteLog(club.data / "log.db") as log:
+        async with SqliteEventStore(club.data / "log.db") as log:
             after = 0
             while not done.is_set():
                 after = await log.append(match(99), b"more", after)

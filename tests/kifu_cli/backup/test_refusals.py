@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import pytest
 
+from kifu._eventstore import StoreUnavailable
+from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._keyring import KeyRing
-from kifu._log import LogUnavailable
-from kifu._log.sqlite import SqliteLog
 from kifu._runtime.settings import Settings
 from tests.support.backups import Club, files_in, holdings
 from tests.support.log_entries import GAME, match
@@ -94,7 +94,7 @@ def test_a_deployment_with_data_is_never_overwritten(club, backup, tmp_path):
 @pytest.mark.parametrize("game", [GAME, "not_in_the_backup"])
 def test_a_log_with_other_entries_is_never_added_to(backup, tmp_path, game):
     async def entries(append):
-        async with SqliteLog(tmp_path / "new" / "log.db") as log:
+        async with SqliteEventStore(tmp_path / "new" / "log.db") as log:
             if append:
                 await log.prepare(game)
                 await log.append(match(1, game), b"another history", 0)
@@ -107,14 +107,14 @@ def test_a_log_with_other_entries_is_never_added_to(backup, tmp_path, game):
 
 
 def test_a_restore_that_was_cut_off_will_not_start_and_can_be_run_again(club, backup, tmp_path):
-    new, restore = tmp_path / "new", SqliteLog.restore
+    new, restore = tmp_path / "new", SqliteEventStore.restore
 
     async def restore_some(log, game, entries):
         await restore(log, game, entries[:10])
-        raise LogUnavailable("The log failed: database or disk is full.")
+        raise StoreUnavailable("The log failed: database or disk is full.")
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(SqliteLog, "restore", restore_some)
+        patch.setattr(SqliteEventStore, "restore", restore_some)
         refused("disk is full", "restore", backup, "--data", new)
     refused("keys.json is missing", "keys", "init", "--data", new)
     assert kifu("restore", backup, "--data", new).code == 0
@@ -123,7 +123,7 @@ def test_a_restore_that_was_cut_off_will_not_start_and_can_be_run_again(club, ba
 
 def test_a_key_file_keeps_the_later_of_its_keys_and_the_backups(club, backup, tmp_path):
     later, keys = club.ring.rotated(2), tmp_path / "keys.json"
-    earlier = replace(club.ring, generations=club.ring.generations[:1])
+    earlier = replace(club.ring, versions=club.ring.versions[:1])
     for there, kept in [(later, later), (earlier, club.ring)]:
         there.save(keys)
         assert kifu("restore", backup, "--keys-only", "--key-file", keys).code == 0

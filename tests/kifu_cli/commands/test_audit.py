@@ -91,7 +91,7 @@ def test_a_history_under_another_matchs_name_is_a_fault(sqlite_log):
 
 
 def test_a_seed_that_the_ring_did_not_give_is_a_fault(sqlite_log):
-    picked = replace(RING, generations=(replace(RING.generations[0], seed="99" * 32),))
+    picked = replace(RING, versions=(replace(RING.versions[0], seed="99" * 32),))
     sqlite_log.store(history := played(GAME, ring=picked))
     found = faults(sqlite_log.kifu("audit", "--json"))
     assert found == {history.match_id: (1, "it commits to a seed that its key does not give")}

@@ -8,8 +8,8 @@ import pytest
 
 import kifu_household
 from kifu._audit import verifying
+from kifu._domain.sight import view_for
 from kifu._json import to_dict
-from kifu._match.sight import view_for
 from kifu_bossa import GAME
 from kifu_household.v1.moves_pb2 import Narrate
 from kifu_household.v1.options_pb2 import MASTER_SEAT, Options

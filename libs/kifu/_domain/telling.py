@@ -1,0 +1,86 @@
+"""A match in sentences: the lifecycle's own, and the game's through its presenter."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from google.protobuf.message import Message
+
+from kifu._domain.sight import Sight, view_for
+from kifu._domain.state import MatchState
+from kifu.rules import Game, Scene, Text
+from kifu.v1 import entry_pb2 as pb
+from kifu.v1.match_pb2 import Sentence
+from kifu.v1.table_pb2 import Outcome
+
+LANGUAGES = ("en", "ja")
+
+# Unicode sets these 32 code points aside for a program's own use. Each stands for a seat's name.
+_MARKS = [chr(0xFDD0 + seat) for seat in range(32)]
+_MARK = re.compile(f"([{_MARKS[0]}-{_MARKS[-1]}])")
+
+_LIFECYCLE: dict[type[Message], Text] = {
+    pb.MatchCreated: Text("The match is opened.", "対局が作られました。"),
+    pb.SeatTaken: Text("{name} takes a seat.", "{name}が席に着きました。"),
+    pb.SeatVacated: Text("A player leaves the table.", "一人が席を立ちました。"),
+    pb.MatchStarted: Text("The match begins.", "対局開始です。"),
+    pb.SeatResigned: Text("{name} resigns.", "{name}が投了しました。"),
+    pb.SeatTimedOut: Text("{name} runs out of time.", "{name}は時間切れです。"),
+    pb.ClockExtended: Text(
+        "{name} gets back the time that an outage took.", "障害の分、{name}の持ち時間が延びました。"
+    ),
+}
+_ENDINGS = {
+    Outcome.KIND_WIN: Text("Won by {name}.", "{name}の勝ちです。"),
+    Outcome.KIND_DRAW: Text("The match is a draw.", "引き分けです。"),
+    Outcome.KIND_ALL_LOSE: Text("Everyone loses.", "全員の負けです。"),
+    Outcome.KIND_NO_RESULT: Text("The match ends with no result.", "勝敗なしで終了しました。"),
+}
+_REASONS = {
+    "aborted": Text("The host aborted it.", "運営により中止されました。"),
+    "expired": Text("It lay idle for too long.", "長く動きがなかったためです。"),
+    "too_long": Text("It reached the limit on its length.", "長さの上限に達しました。"),
+}
+
+
+class Teller:
+    """Tells the entries up to `match`, as one seat may see them."""
+
+    def __init__(
+        self, match: MatchState, seat: int | None, language: str, names: Sequence[str] = ()
+    ) -> None:
+        self._game: Game = match.terms.game
+        view = view_for(match, seat) if match.started else self._game.view()
+        names = names or _MARKS[: len(match.places)]
+        self._scene = Scene(match.terms.options, view, seat, language, names)
+
+    def lines(self, body: pb.EntryBody) -> list[str]:
+        """With the names that were given."""
+        told = map(self.line, Sight(self._game, body).events(self._scene.seat))
+        return [line for line in told if line]
+
+    def sentences(self, body: pb.EntryBody) -> list[Sentence]:
+        """With a place for each name, if none were given."""
+        return [Sentence(parts=self._parts(line)) for line in self.lines(body)]
+
+    def line(self, event: Message) -> str:
+        scene = self._scene
+        if isinstance(event, pb.MatchEnded):
+            return self._ending(event.outcome)
+        if text := _LIFECYCLE.get(type(event)):
+            return text.into(scene.language).format(name=scene.names[getattr(event, "seat", 0)])
+        return self._game.presenter.sentence(event, scene)
+
+    def _ending(self, outcome: Outcome) -> str:
+        language = self._scene.language
+        comma, space = ("、", "") if language == "ja" else (", ", " ")
+        winners = comma.join(self._scene.names[seat] for seat in outcome.winners)
+        verdict = _ENDINGS[outcome.kind].into(language).format(name=winners)
+        reason = _REASONS.get(outcome.reason) or self._game.reasons.get(outcome.reason)
+        return f"{verdict}{space}{reason.into(language)}" if reason else verdict
+
+    def _parts(self, line: str) -> Iterable[Sentence.Part]:
+        for piece in _MARK.split(line):
+            if piece in self._scene.names:
+                yield Sentence.Part(seat=self._scene.names.index(piece))
+            elif piece:
+                yield Sentence.Part(text=piece)

@@ -1,0 +1,106 @@
+"""What both back ends of the log promise."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from kifu._errors import no_such
+from kifu._ids import split_match_id
+from kifu.rules._game import GAME_ID
+
+PAGE_BYTES = 4 * 1024 * 1024
+"""A read stops with the entry that reaches this size."""
+
+
+class LogEntry(NamedTuple):
+    """An entry's bytes, at their position in a game's log."""
+
+    match_id: str
+    position: int
+    """1, 2, 3, ... within the game, in the order of appending."""
+    data: bytes
+    """An encoded StoredEntry."""
+
+
+class Conflict(Exception):
+    """The match's last entry is not the one that the append named.
+
+    If the append had to be sent twice, the entry in the way may be the appended one itself.
+    """
+
+
+class StoreUnavailable(Exception):
+    """The log can't be reached or written. An append may have landed, or may still land."""
+
+
+class EventStore(ABC):
+    """Keeps each game's log. A method raises `StoreUnavailable` once its retries are used up."""
+
+    @abstractmethod
+    async def prepare(self, game: str) -> None:
+        """Make a game's log if there is none, and refuse one whose settings could lose entries."""
+
+    @abstractmethod
+    async def append(self, match_id: str, data: bytes, after: int) -> int:
+        """Store an entry on disk and give its position, or raise `Conflict`.
+
+        `after` is the position of the match's last entry, or 0 if it has none.
+        """
+
+    @abstractmethod
+    async def load(self, match_id: str, after: int = 0) -> list[LogEntry]:
+        """A match's entries past a position, up to its true last one."""
+
+    @abstractmethod
+    async def read(self, game: str, after: int, limit: int) -> list[LogEntry]:
+        """Up to `limit` of a game's entries past a position, in order. They may trail the end.
+
+        Large entries make a short page, so only an empty one means that there are no more.
+        A game that was never prepared has none.
+        """
+
+    @abstractmethod
+    async def last_position(self, game: str) -> int:
+        """The position of a game's true last entry, or 0."""
+
+    @abstractmethod
+    async def games(self) -> list[str]:
+        """The games that have been prepared, sorted."""
+
+    @abstractmethod
+    async def restore(self, game: str, entries: Sequence[LogEntry]) -> None:
+        """Append entries of a backup, which must land at the very positions that they had.
+
+        Raises `Conflict` if the game's log does not end just before the first of them.
+        """
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+
+def check_game(game: str) -> str:
+    """Nothing else may become the name of a table or a stream."""
+    if not GAME_ID.fullmatch(game):
+        raise no_such("game")
+    return game
+
+
+def check_position(position: int) -> int:
+    if type(position) is not int or not 0 <= position < 2**63:
+        raise ValueError(f"{position!r} is not a position")
+    return position
+
+
+def check_restorable(game: str, entries: Sequence[LogEntry]) -> None:
+    check_game(game)
+    for offset, entry in enumerate(entries):
+        if split_match_id(entry.match_id)[0] != game:
+            raise ValueError(f"{entry.match_id} is not a match of {game}")
+        if entry.position != entries[0].position + offset:
+            raise ValueError(f"position {entry.position} does not follow on")

@@ -1,0 +1,183 @@
+"""Follows a game's log for ever: every position once, in order."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Awaitable
+from typing import TypeVar
+
+import structlog
+
+from kifu._errors import SetupError
+from kifu._eventstore.contract import EventStore, LogEntry, StoreUnavailable
+from kifu._runtime.retry import pause_before
+
+T = TypeVar("T")
+
+# In entries a second. Past this rate a follower gathers for longer, up to `_MOST_STRETCH` times.
+_BUSY_RATE = 400
+_MOST_STRETCH = 5
+_IDLE_SECONDS = 0.09
+_CHECK_SECONDS = 1.0
+_SILENCE_SECONDS = 2.0
+
+logger = structlog.get_logger()
+
+
+class HistoryLost(SetupError):
+    """The log no longer holds what a follower needs. Waiting won't mend it."""
+
+
+class PositionMissing(HistoryLost):
+    """The log goes on past a position that it lacks."""
+
+
+class LogRewound(HistoryLost):
+    """The log has lost or replaced entries that the follower has had."""
+
+
+class Progress:
+    """What a follower knows of the log. Hand one to `follow`, and look at it from any task."""
+
+    def __init__(self) -> None:
+        self.position = 0
+        """The last position that was handed out."""
+        self.end = 0
+        """The log's last position, as of about a second ago."""
+        self._answered = False
+        self._asked_at: float | None = None
+
+    @property
+    def reachable(self) -> bool:
+        """False until the log first answers, and while it fails or is silent for two seconds."""
+        asked_at = self._asked_at
+        return self._answered and (
+            asked_at is None or time.monotonic() - asked_at < _SILENCE_SECONDS
+        )
+
+    @property
+    def behind(self) -> int:
+        return max(0, self.end - self.position)
+
+    async def _ask(self, question: Awaitable[T]) -> T:
+        self._asked_at = time.monotonic()
+        try:
+            return await question
+        except StoreUnavailable:
+            self._answered = False
+            raise
+        finally:
+            if not self.reachable:
+                self._answered = False
+            self._asked_at = None
+
+
+async def follow(
+    log: EventStore,
+    game: str,
+    after: int,
+    *,
+    limit: int = 1000,
+    progress: Progress | None = None,
+    doubt_seconds: float = 5,
+    gather_seconds: float = 0.04,
+) -> AsyncGenerator[list[LogEntry], None]:
+    """Batches of 1 to `limit` entries past `after`. It waits out outages, and never ends.
+
+    Once it has caught up, batches come `gather_seconds` apart, or more under load: a larger batch
+    costs less for each entry, and often has several of one match.
+
+    Raises a `HistoryLost` once the log has looked wrong for `doubt_seconds`: for a moment, a
+    replica that trails or a leader that was just replaced can look the same.
+    """
+    follower = _Follower(log, game, after, limit, progress or Progress())
+    failures = 0
+    doubted_at: float | None = None
+    began = time.monotonic()
+    while True:
+        before, began = began, time.monotonic()
+        try:
+            batch = await follower.next_batch()
+        except StoreUnavailable as error:
+            if not failures:
+                logger.warning("log_unreachable", game=game, cause=str(error))
+            failures += 1
+            doubted_at = None
+            await asyncio.sleep(pause_before(failures))
+            continue
+        except HistoryLost:
+            doubted_at = doubted_at or time.monotonic()
+            if time.monotonic() - doubted_at >= doubt_seconds:
+                raise
+            await asyncio.sleep(_IDLE_SECONDS)
+            continue
+        if failures:
+            logger.info("log_reachable", game=game)
+        failures, doubted_at = 0, None
+        if not batch:
+            await asyncio.sleep(_IDLE_SECONDS)
+            continue
+        more_waiting = len(batch) == limit or follower.progress.behind
+        yield batch
+        if not more_waiting:
+            rate = len(batch) / max(began - before, gather_seconds)
+            stretch = min(max(rate / _BUSY_RATE, 1), _MOST_STRETCH)
+            await asyncio.sleep(began + stretch * gather_seconds - time.monotonic())
+
+
+class _Follower:
+    def __init__(
+        self, log: EventStore, game: str, after: int, limit: int, progress: Progress
+    ) -> None:
+        self._log = log
+        self._game = game
+        self._limit = limit
+        self.progress = progress
+        progress.position = after
+        self._checked_at = float("-inf")
+        # An entry from before the last check, and the latest: the log must go on holding both.
+        self._witness: LogEntry | None = None
+        self._latest: LogEntry | None = None
+
+    async def next_batch(self) -> list[LogEntry]:
+        progress = self.progress
+        after = progress.position
+        batch = await progress._ask(self._log.read(self._game, after, self._limit))
+        if not progress._answered or time.monotonic() - self._checked_at >= _CHECK_SECONDS:
+            await self._check_history()
+        if not batch:
+            return batch
+        if batch[-1].position != after + len(batch):
+            batch = [e for offset, e in enumerate(batch, 1) if e.position == after + offset]
+            if not batch:
+                raise PositionMissing(
+                    f"The log of {self._game} lacks position {after + 1}, and has later ones."
+                    " Restore it from a backup."
+                )
+        self._latest = batch[-1]
+        self._witness = self._witness or self._latest
+        progress.position = self._latest.position
+        progress.end = max(progress.end, progress.position)
+        return batch
+
+    async def _check_history(self) -> None:
+        progress = self.progress
+        self._checked_at = float("-inf")
+        progress.end = await progress._ask(self._log.last_position(self._game))
+        progress._answered = True
+        advice = "Was an older copy restored? Then rebuild what was made from it (`kifu rebuild`)."
+        if progress.end < progress.position:
+            raise LogRewound(
+                f"The log of {self._game} ends at position {progress.end}, but has been read"
+                f" up to {progress.position}. {advice}"
+            )
+        for had in {self._witness, self._latest}:
+            if had is None:
+                continue
+            found = await progress._ask(self._log.read(self._game, had.position - 1, 1))
+            if found and found[0] != had:
+                raise LogRewound(
+                    f"The log of {self._game} has changed at position {had.position}. {advice}"
+                )
+        progress._answered = True
+        self._witness = self._latest
+        self._checked_at = time.monotonic()

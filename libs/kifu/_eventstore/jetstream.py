@@ -1,0 +1,378 @@
+"""The log on JetStream: a stream for each game, a subject for each match. See docs/log.md."""
+
+import asyncio
+import json
+import math
+import re
+import ssl
+import time
+from base64 import b64decode
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, Self, TypeVar
+
+import structlog
+
+from kifu._errors import SetupError
+from kifu._eventstore.contract import (
+    PAGE_BYTES,
+    Conflict,
+    EventStore,
+    LogEntry,
+    StoreUnavailable,
+    check_game,
+    check_position,
+    check_restorable,
+)
+from kifu._eventstore.nats_link import HEADER_BYTES, Denied, NatsLink, Part, TryAgain
+from kifu._ids import split_match_id
+from kifu._runtime.retry import attempts, pause_before
+
+T = TypeVar("T")
+
+STREAM_PREFIX = "kifu_"
+READER_SUBJECTS = (
+    "$JS.API.STREAM.NAMES",
+    "$JS.API.STREAM.INFO.*",
+    "$JS.API.STREAM.MSG.GET.*",
+    "$JS.API.DIRECT.GET.*",
+)
+WRITER_SUBJECTS = (*READER_SUBJECTS, "$JS.API.STREAM.CREATE.*", "kifu.*.*")
+
+_SETTINGS = {
+    "storage": "file",
+    "retention": "limits",
+    "discard": "new",
+    "max_msgs": -1,
+    "max_bytes": -1,
+    "max_msgs_per_subject": -1,
+    "max_msg_size": -1,
+    "deny_delete": True,
+    "deny_purge": True,
+    "allow_direct": True,
+}
+_MUST_BE_OFF = (
+    *("max_age", "allow_rollup_hdrs", "allow_msg_ttl", "no_ack", "sealed"),
+    *("mirror", "sources", "subject_transform", "first_seq"),
+)
+
+# JetStream's error codes.
+_NO_MESSAGE = 10037
+_NO_STREAM = 10059
+_WRONG_LAST = 10071
+# No peers yet, no leader, not the leader, offline, a rival write in flight, too many requests.
+_PASSING = (10005, 10008, 10009, 10118, 10164, 10167)
+
+_LOAD_PAGE = 1000
+_RESTORE_WINDOW = 128
+# The server hangs up on a client that has 64 MB unread.
+_PAGES_AT_ONCE = 12
+# A single node syncs one append at a time. Were more sent, the last would be given up on and sent
+# again before their turn came, and an overload would feed itself.
+_APPENDS_AT_ONCE = 256
+_STALE_TAIL_TRIES = 3
+# A leader that is cut off goes on answering for up to 20 s, but the others elect another after as
+# little as 4 s. So it is believed only for this long after it last heard from a majority.
+_LEASE_SECONDS = 3.0
+# A node that has been of no use for this long may be cut off from the others.
+_MOVE_ON_SECONDS = 3.0
+
+_ACKED = re.compile(rb'\{"stream":"\w+", ?"seq":([1-9]\d*)\}').fullmatch
+_DIGITS = re.compile(rb"\nNats-Subject: kifu\.\w+\.(\w+)").search
+_POSITION = re.compile(rb"\nNats-Sequence: (\d+)").search
+_PREVIOUS = re.compile(rb"\nNats-Last-Sequence: (\d+)").search
+
+logger = structlog.get_logger()
+
+
+class _Refused(StoreUnavailable):
+    def __init__(self, code: int, description: str) -> None:
+        super().__init__(f"JetStream refused: {description}.")
+        self.code = code
+
+
+class JetStreamEventStore(EventStore):
+    def __init__(self, link: NatsLink, replicas: int, seconds: float) -> None:
+        self._link = link
+        self._replicas = replicas
+        self._seconds = seconds
+        self._clustered = replicas > 1
+        self._majority_heard_at: dict[str, float] = {}
+        self._page_turns = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._append_turns = asyncio.Semaphore(_APPENDS_AT_ONCE)
+
+    @classmethod
+    async def connect(
+        cls,
+        urls: Sequence[str],
+        *,
+        user: str,
+        password: str,
+        tls: ssl.SSLContext | None = None,
+        replicas: int = 1,
+        seconds: float = 15,
+        entry_bytes: int = 0,
+    ) -> Self:
+        """Raises `SetupError` if no server can be used within `seconds`."""
+        link = NatsLink(urls, user, password, tls, seconds)
+        await link.open()
+        if link.most_data < entry_bytes:
+            await link.close()
+            raise SetupError(
+                f"NATS can't take an entry of {entry_bytes} bytes. Raise its max_payload to"
+                f" {entry_bytes + HEADER_BYTES}, or lower KIFU_MAX_ENTRY_BYTES."
+            )
+        return cls(link, replicas, seconds)
+
+    async def prepare(self, game: str) -> None:
+        name = STREAM_PREFIX + check_game(game)
+        wanted = {"subjects": [f"kifu.{game}.*"], **_SETTINGS}
+
+        async def find_or_create() -> Any:
+            return await self._info(game) or await self._call(
+                f"STREAM.CREATE.{name}", {"name": name, "num_replicas": self._replicas, **wanted}
+            )
+
+        try:
+            found = (await self._retry(find_or_create))["config"]
+        except (_Refused, Denied) as error:
+            raise SetupError(f"The stream {name} can't be made. {error}") from None
+        wrong = [key for key, value in wanted.items() if found.get(key) != value]
+        wrong += [key for key in _MUST_BE_OFF if found.get(key)]
+        if found.get("persist_mode") == "async":
+            wrong.append("persist_mode")
+        if wrong:
+            listed = ", ".join(f"{key}={json.dumps(found.get(key, False))}" for key in wrong)
+            raise SetupError(f"The stream {name} has settings that the log can't keep: {listed}.")
+        if found["num_replicas"] < self._replicas:
+            logger.warning("stream_has_fewer_replicas", stream=name, has=found["num_replicas"])
+
+    async def append(self, match_id: str, data: bytes, after: int) -> int:
+        game, digits = split_match_id(match_id)
+        subject = f"kifu.{game}.{digits}"
+        # An empty value would append with no condition.
+        condition = {"Nats-Expected-Last-Subject-Sequence": str(check_position(after))}
+        deadline = time.monotonic() + self._seconds
+
+        async def send() -> int:
+            waits = self._append_turns.locked()
+            async with self._append_turns:
+                if waits and time.monotonic() > deadline:
+                    raise StoreUnavailable("JetStream takes entries too slowly.")
+                return _position(await (await self._link.send(subject, data, condition)))
+
+        with suppress(TryAgain):
+            return await send()
+        try:
+            return await self._retry(send)
+        except Conflict:
+            for first in (await self.load(match_id, after))[:1]:
+                if first.data == data:
+                    return first.position
+            raise
+
+    async def load(self, match_id: str, after: int = 0) -> list[LogEntry]:
+        game, digits = split_match_id(match_id)
+        subject = f"kifu.{game}.{digits}"
+        # A leader that has been replaced can answer with an old tail as it wakes.
+        for attempt in range(_STALE_TAIL_TRIES):
+            if attempt:
+                await asyncio.sleep(pause_before(attempt))
+            tail = await self._retry(partial(self._tail, game, subject))
+            if (end := tail["seq"] if tail else 0) >= after:
+                break
+
+        async def more() -> list[LogEntry]:
+            with suppress(TryAgain):
+                if page := await self._page(game, subject, after, _LOAD_PAGE):
+                    return page
+            # The replica that was asked is away, or trails the leader.
+            found = await self._from_leader(game, {"seq": after + 1, "next_by_subj": subject})
+            if not found:
+                raise TryAgain("The log's replicas disagree.")
+            return [LogEntry(match_id, found["seq"], b64decode(found.get("data", "")))]
+
+        entries: list[LogEntry] = []
+        while after < end:
+            entries += await self._retry(more)
+            after = entries[-1].position
+        return entries
+
+    async def _tail(self, game: str, subject: str) -> Any:
+        """A leader that was replaced answers too as it rejoins, and can be the quicker. So "none"
+        is believed only from an answer that itself shows its sender to be in touch with a majority.
+        """
+        tail = await self._from_leader(game, {"last_by_subj": subject})
+        if not tail and self._clustered:
+            info = await self._info(game, subjects_filter=subject)
+            if info and info["state"].get("subjects"):
+                raise TryAgain("The log's replicas disagree.")
+        return tail
+
+    async def read(self, game: str, after: int, limit: int) -> list[LogEntry]:
+        check_game(game)
+
+        async def page() -> list[LogEntry]:
+            try:
+                return await self._page(game, ">", after, limit)
+            except TryAgain:
+                if await self._info(game) is None:
+                    return []
+                raise
+
+        return await self._retry(page) if limit > 0 else []
+
+    async def _page(self, game: str, subject: str, after: int, limit: int) -> list[LogEntry]:
+        """From any replica."""
+        request = f'"seq":{after + 1},"next_by_subj":"{subject}","batch":{limit}'
+        async with self._page_turns:
+            parts = await self._link.ask_for_parts(
+                f"$JS.API.DIRECT.GET.{STREAM_PREFIX}{game}",
+                f'{{{request},"max_bytes":{PAGE_BYTES}}}'.encode(),
+            )
+        return _entries(game, parts)
+
+    async def last_position(self, game: str) -> int:
+        check_game(game)
+        info = await self._retry(lambda: self._info(game))
+        return int(info["state"]["last_seq"]) if info else 0
+
+    async def games(self) -> list[str]:
+        names: list[str] = []
+        while True:
+            page = await self._retry(partial(self._call, "STREAM.NAMES", {"offset": len(names)}))
+            names += page["streams"] or ()
+            if len(names) >= page["total"] or not page["streams"]:
+                ours = (name for name in names if name.startswith(STREAM_PREFIX))
+                return sorted(name.removeprefix(STREAM_PREFIX) for name in ours)
+
+    async def restore(self, game: str, entries: Sequence[LogEntry]) -> None:
+        check_restorable(game, entries)
+        if not entries:
+            return
+        before = entries[0].position - 1
+        if (end := await self.last_position(game)) != before:
+            raise Conflict(f"The log of {game} ends at {end}.")
+
+        async def advance() -> int:
+            window = entries[end - before : end - before + _RESTORE_WINDOW]
+            try:
+                return await self._send_in_order(window)
+            except (TryAgain, Conflict):
+                # Go on from as far as they got, unless somebody else has written.
+                landed = await self.read(game, end, len(window))
+                if landed != list(window[: len(landed)]):
+                    raise Conflict(f"The log of {game} has other entries past {end}.") from None
+                if not landed:
+                    raise TryAgain("JetStream is not taking entries.") from None
+                return landed[-1].position
+
+        while end < entries[-1].position:
+            end = await self._retry(advance)
+
+    async def _send_in_order(self, entries: Sequence[LogEntry]) -> int:
+        """Sends about a page without waiting, and gives the position that it reached."""
+        answers = []
+        room = PAGE_BYTES
+        for match_id, position, data in entries:
+            subject = "kifu.{}.{}".format(*split_match_id(match_id))
+            condition = {"Nats-Expected-Last-Sequence": str(position - 1)}
+            answers.append(await self._link.send(subject, data, condition))
+            if (room := room - len(data)) <= 0:
+                break
+        return max([_position(await answer) for answer in answers])
+
+    async def close(self) -> None:
+        await self._link.close()
+
+    async def _info(self, game: str, **request: object) -> Any:
+        asked_at = time.monotonic()
+        info = await self._call(f"STREAM.INFO.{STREAM_PREFIX}{game}", request, _NO_STREAM)
+        if info and info["config"]["num_replicas"] > 1:
+            self._clustered = True
+            if (silence := _silence_of_majority(info)) > _LEASE_SECONDS:
+                self._majority_heard_at.pop(game, None)
+                raise TryAgain(f"The log of {game} has no leader.")
+            self._majority_heard_at[game] = asked_at - silence
+        return info
+
+    async def _from_leader(self, game: str, request: dict[str, object]) -> Any:
+        # What was learnt through another node says nothing of the leader that this one knows.
+        since = max(time.monotonic() - _LEASE_SECONDS, self._link.connected_at)
+        if self._clustered and self._majority_heard_at.get(game, -math.inf) < since:
+            await self._info(game)
+        method = f"STREAM.MSG.GET.{STREAM_PREFIX}{game}"
+        answer = await self._call(method, request, _NO_MESSAGE, _NO_STREAM)
+        return answer and answer["message"]
+
+    async def _call(self, method: str, request: dict[str, object], *absent: int) -> Any:
+        """None for an error whose code is one of `absent`."""
+        answer = await self._link.ask(f"$JS.API.{method}", json.dumps(request).encode())
+        return _decode(answer, *absent)
+
+    async def _retry(self, work: Callable[[], Awaitable[T]]) -> T:
+        began = time.monotonic()
+        try:
+            return await work()
+        except TryAgain as error:
+            cause = str(error)
+        async for attempt in attempts(began + self._seconds - time.monotonic()):
+            if attempt:
+                try:
+                    return await work()
+                except TryAgain as error:
+                    cause = str(error)
+            useless = time.monotonic() - max(began, self._link.connected_at)
+            if self._clustered and useless > _MOVE_ON_SECONDS:
+                self._link.move_on()
+        raise StoreUnavailable(cause)
+
+
+def _silence_of_majority(info: Any) -> float:
+    """Seconds since a stream's leader last heard from enough followers to outvote the rest."""
+    cluster, needed = info.get("cluster", {}), info["config"]["num_replicas"] // 2
+    heard = sorted(one["active"] / 1e9 for one in cluster.get("replicas", ()) if one.get("active"))
+    return float(heard[needed - 1]) if "leader" in cluster and len(heard) >= needed else math.inf
+
+
+def _decode(answer: bytes, *absent: int) -> Any:
+    # An answer that is only a status, such as "too many requests", has no data.
+    if not answer:
+        raise TryAgain("JetStream is too busy.")
+    fields = json.loads(answer)
+    if (error := fields.get("error")) is None:
+        return fields
+    code, description = error.get("err_code"), error.get("description")
+    if code in absent:
+        return None
+    if code == _WRONG_LAST:
+        raise Conflict(description)
+    if code in _PASSING:
+        raise TryAgain(f"JetStream is not ready: {description}.")
+    raise _Refused(code, description)
+
+
+def _position(answer: bytes) -> int:
+    if acked := _ACKED(answer):
+        return int(acked[1])
+    if not (position := _decode(answer).get("seq")):
+        raise TryAgain("JetStream gave no position.")
+    return int(position)
+
+
+def _entries(game: str, parts: list[Part]) -> list[LogEntry]:
+    """Each message names the one before it. One that was lost on the way ends the page."""
+    status = parts.pop()[0].partition(b"\r")[0].decode(errors="replace").removeprefix("NATS/1.0 ")
+    entries = []
+    last = b"0"
+    for headers, data in parts:
+        digits, position, previous = _DIGITS(headers), _POSITION(headers), _PREVIOUS(headers)
+        if not (position and previous and previous[1] == last):
+            break
+        last = position[1]
+        match_id = f"{game}-{digits[1].decode() if digits else ''}"
+        entries.append(tuple.__new__(LogEntry, (match_id, int(last), data)))
+    if not entries and (parts or not status.startswith("404")):
+        raise TryAgain(f"JetStream broke off a read ({status}).")
+    return entries

@@ -1,0 +1,50 @@
+"""Chooses the log's back end from the settings."""
+
+import ssl
+
+from kifu._errors import SetupError
+from kifu._eventstore.contract import EventStore
+from kifu._eventstore.sqlite import SqliteEventStore
+from kifu._keyring import NATS_READER, NATS_WRITER, KeyRing
+from kifu._runtime.settings import Settings
+
+LOG_FILE = "log.db"
+
+
+async def open_event_store(settings: Settings, ring: KeyRing) -> EventStore:
+    """Raises `SetupError` if the log can't be used, or can't be reached within `log_seconds`."""
+    if not settings.nats_url:
+        return SqliteEventStore(settings.data / LOG_FILE, seconds=settings.log_seconds)
+
+    from kifu._eventstore.jetstream import JetStreamEventStore
+
+    user, password = _login(settings, ring)
+    return await JetStreamEventStore.connect(
+        settings.nats_url,
+        user=user,
+        password=password,
+        tls=_trust(settings),
+        replicas=settings.nats_replicas,
+        seconds=settings.log_seconds,
+        entry_bytes=settings.max_entry_bytes,
+    )
+
+
+def _login(settings: Settings, ring: KeyRing) -> tuple[str, str]:
+    known = ring.nats_passwords
+    user = settings.nats_user or (NATS_WRITER if NATS_WRITER in known else NATS_READER)
+    if not (password := settings.nats_password.get_secret_value() or known.get(user)):
+        raise SetupError(
+            f"The key file has no password for the NATS login {user}. Set KIFU_NATS_PASSWORD."
+        )
+    return user, password
+
+
+def _trust(settings: Settings) -> ssl.SSLContext | None:
+    if settings.tls_ca is None:
+        return None
+    try:
+        return ssl.create_default_context(cafile=settings.tls_ca)
+    except OSError as error:
+        cause = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise SetupError(f"KIFU_TLS_CA ({settings.tls_ca}) can't be used: {cause}.") from None

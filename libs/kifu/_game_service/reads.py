@@ -1,0 +1,170 @@
+"""What can be asked about a match. Nothing here writes."""
+
+import asyncio
+from collections.abc import Iterator
+
+from kifu._audit.record import build_record
+from kifu._audit.verifying import verify_stored
+from kifu._domain.sealing import receipt
+from kifu._domain.sight import Sight, show_match
+from kifu._domain.state import Actor, MatchState
+from kifu._domain.telling import LANGUAGES, Teller
+from kifu._errors import Code, Refusal, malformed, no_such, not_allowed, unavailable
+from kifu._game_service.cache import Cached
+from kifu._game_service.store import Store
+from kifu._keyring import KeyFile
+from kifu._paging import bad_token, read_token, write_token
+from kifu._runtime.settings import MIB, Settings
+from kifu.v1.entry_pb2 import StoredEntry
+from kifu.v1.game_service_pb2 import Backlog, Caller
+from kifu.v1.live_pb2 import Watch
+from kifu.v1.match_pb2 import Entry, EntryPage, Match, Receipt
+from kifu.v1.record_pb2 import Record, Verification
+from kifu.v1.requests_pb2 import GetMatchRequest, GetReceiptRequest, ListEntriesRequest
+
+_PAGE_BYTES = MIB
+
+
+class Reads:
+    def __init__(self, store: Store, keys: KeyFile, settings: Settings) -> None:
+        self._store = store
+        self._game = store.game
+        self._keys = keys
+        self._page_rows = settings.max_page_rows
+
+    async def get_match(self, match_id: str, caller: Caller, request: GetMatchRequest) -> Match:
+        known = max(request.version, request.min_version)
+        enough = known if request.min_version else None
+        cached, latest = await self._store.read(match_id, caller, known=known, enough=enough)
+        if request.version > latest.version:
+            raise no_such("version")
+        _check_history(cached, latest, request.min_version, "")
+        seat = _point_of_view(latest, caller, request)
+        match = await cached.state_at(request.version or latest.version)
+        own = seat == latest.seat_of(Actor(caller.role, caller.id))
+        return show_match(Match(), match, seat, legal_moves=own)
+
+    async def list_entries(
+        self, match_id: str, caller: Caller, request: ListEntriesRequest
+    ) -> EntryPage:
+        after, digest = request.after, request.hash
+        if request.page_token:
+            after, digest = _resume(request.page_token, match_id)
+        cached, match = await self._store.read(match_id, caller, known=after)
+        _check_history(cached, match, after, digest)
+        seat = _point_of_view(match, caller, request)
+        rows = min(request.page_size or self._page_rows, self._page_rows)
+        entries = self._entries(cached, match, after, rows, seat, request.language, caller)
+        page = EntryPage(entries=entries)
+        if page.entries and (last := page.entries[-1]).version < match.version:
+            page.next_page_token = write_token(match_id, last.version, last.hash)
+        return page
+
+    async def fill_backlog(
+        self, backlog: Backlog, match_id: str, caller: Caller, watch: Watch
+    ) -> None:
+        """Does not pause after it has read the match, so that no push can come between."""
+        resumed = watch.after if watch.HasField("after") else None
+        cached, match = await self._store.read(match_id, caller, known=watch.after, enough=resumed)
+        after = match.version if resumed is None else resumed
+        _check_history(cached, match, after, watch.hash if resumed else "")
+        seat = match.seat_of(Actor(caller.role, caller.id))
+        backlog.version = after
+        for entry in self._entries(cached, match, after, self._page_rows, seat, watch.language):
+            backlog.updates.add(match_id=match_id, entry=entry)
+            backlog.version = entry.version
+        backlog.more = backlog.version < match.version
+        backlog.hash = (cached.hash_at(backlog.version) if backlog.more else match.hash).hex()
+        backlog.ended = match.outcome is not None and not backlog.more
+        if not backlog.more and (watch.view or watch.legal_moves or resumed is None):
+            last = backlog.updates[-1] if backlog.updates else backlog.updates.add()
+            last.match_id = match_id
+            show_match(last.match, match, seat, legal_moves=watch.legal_moves)
+
+    def _entries(
+        self,
+        cached: Cached,
+        match: MatchState,
+        after: int,
+        rows: int,
+        seat: int | None,
+        language: str,
+        caller: Caller | None = None,
+    ) -> Iterator[Entry]:
+        if language and language not in LANGUAGES:
+            raise malformed(f"The language is one of: {', '.join(LANGUAGES)}.")
+        teller = Teller(match, seat, language) if language else None
+        room = _PAGE_BYTES
+        for version in range(after + 1, min(after + rows, match.version) + 1):
+            body, digest = cached.entry(version)
+            entry = Entry.FromString(Sight(self._game, body, digest).entry(seat))
+            if caller and (body.actor.role, body.actor.id) == (caller.role, caller.id):
+                entry.command_id = body.command_id
+            if teller:
+                entry.sentences.extend(teller.sentences(body))
+            yield entry
+            if (room := room - len(cached.stored[version - 1])) <= 0:
+                return
+
+    async def get_receipt(
+        self, match_id: str, caller: Caller, request: GetReceiptRequest
+    ) -> Receipt:
+        version = request.version
+        cached, match = await self._store.read(match_id, caller, known=version, enough=version)
+        if not 0 < version <= match.version:
+            raise no_such("version")
+        return receipt(match_id, version, cached.hash_at(version), self._keys.ring.current())
+
+    async def get_record(self, match_id: str, caller: Caller, _: object) -> Record:
+        return await asyncio.to_thread(
+            build_record, self._game, *await self._ended(match_id, caller)
+        )
+
+    async def verify_match(self, match_id: str, caller: Caller, _: object) -> Verification:
+        stored, public_key = await self._ended(match_id, caller)
+        return await asyncio.to_thread(verify_stored, self._game, stored, public_key)
+
+    async def _ended(self, match_id: str, caller: Caller) -> tuple[list[bytes], bytes]:
+        """An ended match's entries, and the key that signed it."""
+        cached, match = await self._store.read(match_id, caller)
+        if match.outcome is None:
+            message = "A record discloses everything, so it is given only once the match has ended."
+            raise Refusal(Code.FAILED_PRECONDITION, "match_running", message)
+        keys = self._keys.version(StoredEntry.FromString(cached.stored[-1]).key_id)
+        if keys is None:
+            raise unavailable("This server lacks the key that signed this match.", "key_missing")
+        return cached.stored, keys.public_key
+
+
+def _point_of_view(
+    match: MatchState, caller: Caller, request: GetMatchRequest | ListEntriesRequest
+) -> int | None:
+    """By who has the seat now, so that one who has left can't look through it at the past."""
+    own = match.seat_of(Actor(caller.role, caller.id))
+    if request.spectate:
+        return None
+    if not request.HasField("seat") or request.seat == own:
+        return own
+    if match.outcome is None:
+        raise not_allowed("You can look from another seat only once the match has ended.")
+    if request.seat >= len(match.places):
+        raise no_such("seat")
+    return request.seat
+
+
+def _resume(token: str, match_id: str) -> tuple[int, str]:
+    after, digest = read_token(token, match_id, int, str)
+    if not isinstance(after, int) or after < 0:
+        raise bad_token()
+    return after, str(digest)
+
+
+def _check_history(cached: Cached, match: MatchState, version: int, digest: str) -> None:
+    if version > match.version:
+        problem = f"You know of version {version}, but the log ends at version {match.version}."
+    elif digest and digest.lower() != cached.hash_at(version).hex():
+        problem = f"The log's version {version} has another hash than the one that you gave."
+    else:
+        return
+    message = f"{problem} Keep your receipts, tell the operator, and read again from the start."
+    raise Refusal(Code.ABORTED, "history_diverged", message)

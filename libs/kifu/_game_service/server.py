@@ -1,0 +1,123 @@
+"""A game's service over gRPC."""
+
+import asyncio
+
+import grpc
+
+from kifu._game_service.service import GameService
+from kifu._runtime.rpc import Context
+from kifu._runtime.tasks import Tasks
+from kifu._wire import Fields
+from kifu.v1.game_service_pb2 import (
+    DESCRIPTOR,
+    Answer,
+    Call,
+    ChannelResponse,
+    DescribeRequest,
+    DescribeResponse,
+    Push,
+)
+
+GAME_SERVICE = DESCRIPTOR.services_by_name["GameService"]
+
+# A gateway that leaves this many unread is cut off, and its watchers resume.
+_MOST_UNSENT = 50_000
+_DRAIN_SECONDS = 5
+_RESPONSE = Fields(ChannelResponse)
+
+
+class GameServicer:
+    """The methods of kifu.v1.GameService."""
+
+    def __init__(self, service: GameService) -> None:
+        self._service = service
+        self._channels: set[_Channel] = set()
+        self._calls = Tasks()
+        self._draining = False
+
+    async def describe(self, _: DescribeRequest) -> DescribeResponse:
+        return self._service.describe()
+
+    async def ask(self, call: Call) -> Answer:
+        # A caller who hangs up must not cut an append short.
+        return await asyncio.shield(self._calls.spawn(self._service.answer(call)))
+
+    async def channel(self, context: Context) -> None:
+        if self._draining:
+            return
+        channel = _Channel(self._service, context)
+        self._channels.add(channel)
+        reading = asyncio.create_task(self._read(channel, context))
+        try:
+            await channel.write_until_closed()
+        finally:
+            reading.cancel()
+            channel.close()
+            self._channels.discard(channel)
+
+    async def _read(self, channel: "_Channel", context: Context) -> None:
+        try:
+            while (batch := await context.read()) is not grpc.aio.EOF:
+                if self._draining:
+                    continue  # The caller sends these to another replica once the channel ends.
+                for call in batch.calls:
+                    if call.HasField("unfollow"):
+                        self._service.followers.remove(call.match_id, channel.push)
+                    else:
+                        self._calls.spawn(channel.answer(call))
+            await self._calls.finish(_DRAIN_SECONDS)
+        finally:
+            channel.close()
+
+    async def drain(self) -> None:
+        """Answer the calls in hand, and end every channel."""
+        self._draining = True
+        await self._calls.finish(_DRAIN_SECONDS)
+        for channel in self._channels:
+            channel.close()
+        await self._calls.stop()
+
+
+class _Channel:
+    def __init__(self, service: GameService, context: Context) -> None:
+        self._service = service
+        self._context = context
+        self._unsent: list[bytes] = []
+        """Fields of the next ChannelResponse."""
+        self._waiting = asyncio.Event()
+        self._closed = False
+
+    async def answer(self, call: Call) -> None:
+        answer = await self._service.answer(call, self.push)
+        if self._closed:
+            self._service.followers.remove(call.match_id, self.push)
+        else:
+            self._queue(_RESPONSE.answers(answer.SerializeToString()))
+
+    def push(self, push: Push) -> None:
+        if not self._closed:
+            self._queue(_RESPONSE.pushes(push.SerializeToString()))
+
+    def _queue(self, field: bytes) -> None:
+        if not self._unsent:
+            self._waiting.set()
+        self._unsent.append(field)
+        if len(self._unsent) > _MOST_UNSENT:
+            self._unsent = []
+            self.close()
+
+    def close(self) -> None:
+        self._closed = True
+        self._waiting.set()
+        self._service.followers.remove_everywhere(self.push)
+
+    async def write_until_closed(self) -> None:
+        """The first batch is empty, and tells the caller that the channel is open."""
+        while True:
+            batch, self._unsent = b"".join(self._unsent), []
+            last = self._closed
+            self._waiting.clear()
+            await self._context.write(batch)
+            if last:
+                return
+            await self._waiting.wait()
