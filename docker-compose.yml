@@ -1,4 +1,4 @@
-# Kifu on one machine: `docker compose up`. Needs Compose 2.24 or newer. See docs/deploy.md.
+# Kifu on one machine: `docker compose up`. Needs Compose 2.24 or newer. See docs/operate/deploy.md.
 name: kifu
 
 x-image: &image

@@ -1,4 +1,4 @@
-"""Writes docs/settings.md from the settings' own declarations."""
+"""Writes docs/operate/settings.md from the settings' own declarations."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from pydantic import SecretStr
 
 from kifu._runtime.settings import DAY, KIB, MIB, Settings
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "settings.md"
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "operate" / "settings.md"
 
 _OPENING = """\
 <!-- Written by scripts/settings_page.py from libs/kifu/_runtime/settings.py. -->
@@ -44,7 +44,7 @@ _CLOSING = f"""
 
 {_HEAD}
 | `KIFU_REPLICAS` | `1` | For `kifu up`: how many gateways, and copies of each game's service. |
-| `KIFU_SERVER` | | For the [terminal client](terminal.md): the gateway's address. |
+| `KIFU_SERVER` | | For the [terminal client](../play/terminal.md): the gateway's address. |
 | `KIFU_TOKEN` | | For the same: a player's token, or a server key. |
 """
 

@@ -1,4 +1,4 @@
-# docs/operations.md says what to do about each.
+# docs/operate/operations.md says what to do about each.
 groups:
   - name: kifu
     rules:

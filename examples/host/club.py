@@ -1,4 +1,4 @@
-"""A small host platform: a club whose members book games. docs/integrate.md walks through it."""
+"""A small host: a club whose members book games. See docs/integrate/getting-started.md."""
 
 import argparse
 import asyncio

@@ -1,4 +1,4 @@
-"""Kifu's benchmarks, side by side in one run. docs/performance.md explains each part."""
+"""Kifu's benchmarks, side by side in one run. docs/operate/performance.md explains each part."""
 
 import argparse
 import json

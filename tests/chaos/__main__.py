@@ -1,4 +1,4 @@
-"""`make chaos`. docs/faults.md has the method."""
+"""`make chaos`. docs/operate/faults.md has the method."""
 
 import argparse
 import asyncio

@@ -3,7 +3,7 @@ import re
 from tests.chaos.checks import PROMISES
 from tests.chaos.switchboard import CHECKOUT
 
-PAGE = (CHECKOUT / "docs" / "faults.md").read_text("utf-8")
+PAGE = (CHECKOUT / "docs" / "operate" / "faults.md").read_text("utf-8")
 
 
 def test_each_test_that_the_page_names_exists():

@@ -223,7 +223,10 @@ def test_every_metric_that_is_queried_or_documented_exists(machine):
     assert lacking == []
     texts = "".join(machine.get(name, "/metrics").text for name in SERVICES)
     served = set(re.findall(r"# TYPE (kifu_\w+)(?<!_created) ", texts))
-    assert set(re.findall(r"`(kifu_\w+)", (ROOT / "docs" / "operations.md").read_text())) == served
+    assert (
+        set(re.findall(r"`(kifu_\w+)", (ROOT / "docs" / "operate" / "operations.md").read_text()))
+        == served
+    )
 
 
 def test_without_the_log_nothing_is_ready_but_all_stay_alive(machine):

@@ -72,7 +72,9 @@ def test_each_pod_takes_only_the_secret_that_is_made_for_it(resources, secrets):
 
 def test_the_overlay_in_the_manual_names_the_image_and_adds_a_setting(tmp_path):
     shutil.copytree(ROOT / "deploy" / "kubernetes", tmp_path, dirs_exist_ok=True)
-    (overlay,) = re.findall("```yaml\n(.*?)```", (ROOT / "docs" / "deploy.md").read_text(), re.S)
+    (overlay,) = re.findall(
+        "```yaml\n(.*?)```", (ROOT / "docs" / "operate" / "deploy.md").read_text(), re.S
+    )
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine" / "kustomization.yaml").write_text(overlay)
     built = kustomized(tmp_path / "mine")

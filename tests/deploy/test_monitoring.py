@@ -85,5 +85,5 @@ def test_a_querys_metrics_and_labels_are_all_found():
 
 
 def test_the_operations_page_has_a_row_for_each_alert():
-    page = (ROOT / "docs" / "operations.md").read_text("utf-8")
+    page = (ROOT / "docs" / "operate" / "operations.md").read_text("utf-8")
     assert re.findall(r"^\| `(Kifu\w+)`", page, re.MULTILINE) == list(alerts())

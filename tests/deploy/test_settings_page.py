@@ -9,7 +9,13 @@ def test_the_page_is_current():
 
 
 def test_every_variable_that_is_named_anywhere_is_on_the_page():
-    patterns = ("libs/**/*.py", "services/**/*.py", "docs/*.md", "deploy/**/*.yaml", "Dockerfile")
+    patterns = (
+        "libs/**/*.py",
+        "services/**/*.py",
+        "docs/**/*.md",
+        "deploy/**/*.yaml",
+        "Dockerfile",
+    )
     files = [file for pattern in (*patterns, "docker-compose.yml") for file in ROOT.glob(pattern)]
     named = {
         name for file in files for name in re.findall(r"KIFU_\w*[A-Z]\b", file.read_text("utf-8"))

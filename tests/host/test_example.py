@@ -1,4 +1,4 @@
-"""examples/host, run as docs/integrate.md says and driven in a browser."""
+"""examples/host, run as docs/integrate/getting-started.md says and driven in a browser."""
 
 import re
 import signal
@@ -22,7 +22,7 @@ from tests.support.ports import free_port
 __all__ = ["browser", "chromium"]
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs" / "integrate.md").read_text("utf-8")
+PAGE = (ROOT / "docs" / "integrate" / "getting-started.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")

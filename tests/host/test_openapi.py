@@ -1,4 +1,4 @@
-"""/openapi.json and docs/api.md, against the gateway that they describe."""
+"""/openapi.json and docs/integrate/api.md, against the gateway that they describe."""
 
 import copy
 import re
@@ -18,7 +18,7 @@ from kifu_gateway.routes import ROUTES
 from tests.host.operating import seat_users
 from tests.support.api import eventually, ok
 
-PAGE = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "integrate" / "api.md").read_text("utf-8")
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,

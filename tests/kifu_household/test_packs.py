@@ -22,7 +22,7 @@ from tests.support.household import (
 )
 
 TEXT = PACK_FILE.read_text("utf-8")
-DOCS = Path(__file__).parents[2] / "docs" / "games"
+DOCS = Path(__file__).parents[2] / "docs" / "play"
 
 
 def kifu_pack(*arguments):

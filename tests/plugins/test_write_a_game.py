@@ -7,7 +7,7 @@ import sys
 from tests.support.deployment import KIFU, Deployment
 from tests.support.plugins import ROOT, finding, install, succeed
 
-PAGE = (ROOT / "docs" / "write-a-game.md").read_text("utf-8")
+PAGE = (ROOT / "docs" / "add-a-game" / "write-a-game.md").read_text("utf-8")
 BLOCK = re.compile(r"(?:^`([^`\n]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PROGRAMS = {"kifu": KIFU, "python": [sys.executable], "pytest": [sys.executable, "-m", "pytest"]}
 

@@ -6,7 +6,7 @@ import pytest
 from tests.support.api import ok
 from tests.support.browser import REFUSED, UNREACHABLE
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "web.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "play" / "web.md").read_text("utf-8")
 
 
 @pytest.fixture

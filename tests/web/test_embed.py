@@ -15,7 +15,7 @@ from tests.support.bossa_board import play_out
 from tests.support.browser import REFUSED, button
 from tests.support.deployment import Deployment
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "web.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "play" / "web.md").read_text("utf-8")
 LISTENER = """<link rel="icon" href="data:,">
 <script>heard = []; addEventListener("message", ({data}) => heard.push(data))</script>"""
 

@@ -1,4 +1,4 @@
-# Its Secrets come from `kifu keys for-kubernetes`. See docs/deploy.md.
+# Its Secrets come from `kifu keys for-kubernetes`. See docs/operate/deploy.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: kifu

@@ -1,4 +1,4 @@
-# One server, with no standby: running matches outlast its outages. docs/deploy.md has the limits.
+# One server, with no standby: running matches outlast its outages. See docs/operate/deploy.md.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: {name: postgres}

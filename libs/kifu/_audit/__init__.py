@@ -1,1 +1,1 @@
-"""Records, and the checks that make a match provable. docs/format.md specifies them."""
+"""Records, and the checks that make a match provable. docs/audit/format.md specifies them."""

@@ -1,4 +1,4 @@
-"""Hashes, the seed's commitment, chance and signatures, as docs/format.md specifies them."""
+"""Hashes, the seed's commitment, chance and signatures, as docs/audit/format.md specifies them."""
 
 import hashlib
 from collections.abc import Iterable

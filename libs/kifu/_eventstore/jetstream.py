@@ -1,4 +1,4 @@
-"""The log on JetStream: a stream for each game, a subject for each match. See docs/log.md."""
+"""The log on JetStream: a stream per game, a subject per match. See docs/change/log.md."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""Kifu's Python client, blocking and async. docs/client.md is its manual."""
+"""Kifu's Python client, blocking and async. docs/integrate/client.md is its manual."""
 
 from kifu.client._answers import Entry, Match, MoveResult, Update
 from kifu.client._async_client import AsyncClient

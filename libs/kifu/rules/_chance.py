@@ -1,4 +1,4 @@
-"""Chance as rules see it, and the keyed stream behind it, which docs/format.md specifies."""
+"""Chance as rules see it, and the keyed stream behind it, which docs/audit/format.md specifies."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

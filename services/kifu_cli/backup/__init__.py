@@ -1,1 +1,1 @@
-"""Backing a deployment up, and restoring it. See docs/backup.md."""
+"""Backing a deployment up, and restoring it. See docs/operate/backup.md."""

@@ -1,4 +1,4 @@
-// Kifu's client for browsers. Public, and whole in this one file: see docs/web.md.
+// Kifu's client for browsers. Public, and whole in this one file: see docs/play/web.md.
 
 /** @import { Entry } from "./contract.js" */
 /** @import { Match, Receipt } from "./messages.js" */

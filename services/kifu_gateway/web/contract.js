@@ -1,4 +1,4 @@
-// What a game's board script is given and must export. Types only; docs/boards.md is the manual.
+// What a game's board script is given and must export. Types only: see docs/add-a-game/boards.md.
 // A game's own messages are plain JSON, as in the HTTP API.
 
 /** @typedef {"en" | "ja"} Language */

@@ -1,4 +1,4 @@
-// Drawing for board scripts and for the web app. Public: see docs/boards.md.
+// Drawing for board scripts and for the web app. Public: see docs/add-a-game/boards.md.
 
 /** @typedef {Node | string | number | false | null | undefined | Children} Child */
 /** @typedef {Child[]} Children */

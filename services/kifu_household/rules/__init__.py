@@ -1,1 +1,1 @@
-"""The rules of Household, as pure functions. (R3) points to a ruling in docs/games/household.md."""
+"""The rules of Household, as pure functions. (R3) points to a ruling in docs/play/household.md."""

@@ -1,4 +1,4 @@
-// Household's board. See docs/boards.md for what the page expects of it.
+// Household's board. See docs/add-a-game/boards.md for what the page expects of it.
 
 import { html, redraw } from "/static/kit.js";
 import { Drafts } from "./drafts.js";

@@ -1,4 +1,4 @@
-"""Checks a record's chain, commitment and signature by docs/format.md, with nothing of Kifu's.
+"""Checks a record's chain, commitment and signature by docs/audit/format.md, without Kifu.
 
 python independent_checker.py RECORD
 """

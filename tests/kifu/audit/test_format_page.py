@@ -1,4 +1,4 @@
-"""docs/format.md is true of Kifu, and is enough for a checker that knows nothing else."""
+"""docs/audit/format.md is true of Kifu, and is enough for a checker that knows nothing else."""
 
 import ast
 import json
@@ -22,7 +22,7 @@ from tests.kifu.audit import independent_checker as checker
 from tests.kifu.audit.forging import bodies_of, record_of, signed_again, under_old_signature
 from tests.support.histories import History, played, player
 
-PAGE = (Path(__file__).parents[3] / "docs" / "format.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "audit" / "format.md").read_text(encoding="utf-8")
 unhex = bytes.fromhex
 
 

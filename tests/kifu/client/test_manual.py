@@ -5,7 +5,7 @@ from kifu.client import Client
 from tests.support.plugins import ROOT
 from tests.support.terminal import kifu
 
-PAGE = (ROOT / "docs" / "client.md").read_text("utf-8")
+PAGE = (ROOT / "docs" / "integrate" / "client.md").read_text("utf-8")
 
 
 def test_the_examples_run(server, host, tmp_path, monkeypatch):

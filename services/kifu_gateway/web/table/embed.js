@@ -1,4 +1,4 @@
-// The page at /embed?match=ID, for a host's iframe. It stores nothing. See docs/web.md.
+// The page at /embed?match=ID, for a host's iframe. It stores nothing. See docs/play/web.md.
 // The content security policy decides who may be the parent, and only the parent is heard.
 
 import { Kifu, KifuError } from "../client.js";
