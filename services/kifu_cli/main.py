@@ -1,5 +1,7 @@
 """The `kifu` command. A command's module is imported only when it runs, so start-up stays quick."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from importlib.metadata import entry_points, version
@@ -58,6 +60,10 @@ def _kifu(
 
 
 def run() -> None:
+    # Imports make many objects and little garbage. Searching them for cycles while they load, and
+    # again at exit, would take a third of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="kifu")
     except (SetupError, Refusal) as error:
