@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints re
 # Without cached bytecode, each process that is started takes three times as long to be ready.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run up test lint generate lock bench chaos nats
+.PHONY: install run up test test-heavy test-all lint generate lock bench chaos nats
 
 install: .venv/.runtime nats
 
@@ -17,7 +17,13 @@ up: install
 	@exec $(BIN)/kifu up $(ARGS)
 
 test: .venv/.dev nats
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n auto -m 'not heavy' $(ARGS)
+
+test-heavy: .venv/.dev nats
+	$(BIN)/pytest -n auto -m heavy $(ARGS)
+
+test-all: .venv/.dev nats
+	$(BIN)/pytest -n auto $(ARGS)
 
 lint: .venv/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

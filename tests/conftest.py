@@ -1,6 +1,24 @@
 """Real servers for tests. Their modules are imported on use, so that other tests start quickly."""
 
+import os
+import signal
+import sys
+
 import pytest
+
+pytest_plugins = ["tests.support.suites"]
+
+
+def pytest_configure():
+    """Prepares what the processes that tests start will inherit."""
+    # A background job ignores SIGINT and SIGQUIT, and one under nohup ignores SIGHUP. A child
+    # inherits that, but not a handler, so it gets the default back.
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+    # Without cached bytecode, each takes three times as long to be ready.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
 
 
 @pytest.fixture
@@ -24,12 +42,14 @@ def postgres_server():
 def postgres_url(postgres_server):
     """An empty database for this test alone."""
     from tests.support.postgres import fresh_database
+    from tests.support.suites import heavy_only
 
+    heavy_only("PostgreSQL")
     with fresh_database(postgres_server) as url:
         yield url
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.heavy)])
 def database_url(request, tmp_path):
     """An empty database of each kind."""
     if request.param == "sqlite":

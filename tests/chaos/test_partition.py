@@ -1,11 +1,14 @@
 import asyncio
 
+import pytest
+
 from kifu._eventstore import StoreUnavailable
 from tests.chaos.cluster import NODES, Cluster
 from tests.support.log_entries import GAME, match
 from tests.support.nats import Nats
 
 
+@pytest.mark.heavy
 async def test_a_leader_that_is_cut_off_is_not_believed_and_its_clients_leave_it(tmp_path):
     async with Cluster(tmp_path, games=()) as cluster, await cluster.nats.open_event_store() as log:
         await log.prepare(GAME)

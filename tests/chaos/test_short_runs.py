@@ -8,6 +8,7 @@ from tests.chaos.schedule import ACTIONS, Fault, storms
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.heavy
 async def test_a_short_schedule_breaks_no_promise_and_leaves_no_process(tmp_path):
     terms = Terms(faults=11, moves=200, tables=6, longest_seconds=120)
     others = psutil.Process().children()
@@ -29,6 +30,7 @@ async def test_a_short_schedule_breaks_no_promise_and_leaves_no_process(tmp_path
     assert set(psutil.Process().children()) <= set(others)
 
 
+@pytest.mark.heavy
 async def test_the_checker_fails_when_appends_have_no_condition(tmp_path):
     terms = Terms(
         moves=150,

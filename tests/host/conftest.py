@@ -8,20 +8,20 @@ from tests.host.transports import Transports
 from tests.support.deployment import Deployment
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def issuer():
     with Issuer(Signer()) as started:
         yield started
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def kifu(tmp_path_factory, issuer):
     settings = issuer.settings | {"cors_origins": "https://host.example/, https://lobby.example"}
     with Deployment(tmp_path_factory.mktemp("host"), log_level="debug", **settings) as started:
         yield started
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def apart(tmp_path_factory, issuer):
     """Two gateways, in whose processes no game is loaded, open to pages of any origin."""
     settings = issuer.settings | {"cors_origins": "*"}
@@ -29,17 +29,17 @@ def apart(tmp_path_factory, issuer):
         yield started
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def host(kifu):
     return server_key(kifu)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def auditor(kifu):
     return server_key(kifu, "audit")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def transports(kifu):
     with Transports(kifu) as opened:
         yield opened

@@ -212,6 +212,7 @@ def test_a_new_key_works_at_once_and_unknown_ones_cause_few_fetches(tmp_path):
         assert issuer.fetches < 20
 
 
+@pytest.mark.heavy
 def test_known_users_play_on_while_the_accounts_are_down(tmp_path):
     (pem := tmp_path / "host.pem").write_bytes(SIGNER.pem)
     settings = CLAIMS_SETTINGS | {"jwt_public_key": pem}

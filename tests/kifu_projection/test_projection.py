@@ -206,6 +206,7 @@ async def test_tables_that_are_dropped_under_an_idle_projection_come_back(
     await ready(running)
 
 
+@pytest.mark.heavy
 async def test_it_waits_out_a_database_that_is_down(file_log, start_projection):
     await put(file_log, decided(0, 1, 2))
     with LocalPostgres() as server:

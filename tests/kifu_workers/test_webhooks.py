@@ -251,6 +251,7 @@ def test_without_a_webhook_the_work_on_the_accounts_does_not_grow_with_the_entri
 BAD_URLS = ["", "ftp://h/", "http://", "h.test/x", "http://h:99999/", "http://[::1", "http://a..b/"]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
 def test_bad_requests_are_refused_with_their_cause(open_site_on_each):
     site = open_site_on_each()

@@ -19,6 +19,7 @@ from kifu_cli.nats_server import find_nats_server, nats_config
 from tests.support.api import eventually
 from tests.support.ports import free_port, free_ports
 from tests.support.programs import docker_answers, freeze, missing
+from tests.support.suites import heavy_only
 
 IMAGE = "nats:2.15.1-alpine"
 
@@ -109,6 +110,7 @@ class NatsCluster(Nats):
     """Three local nodes, which run within `with`. The first `prepare` waits for their election."""
 
     def __init__(self, folder, ring=None, **options):
+        heavy_only("a cluster")
         ring = ring or KeyRing.new()
         ports = free_ports(3)
         self.nodes = [

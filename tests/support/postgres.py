@@ -15,6 +15,7 @@ import psycopg
 from tests.support.api import eventually
 from tests.support.ports import free_port
 from tests.support.programs import docker_answers, missing
+from tests.support.suites import heavy_only
 
 IMAGE = "postgres:17.6-alpine"
 
@@ -33,6 +34,7 @@ class LocalPostgres:
     """A server of its own, which runs within `with`. It skips syncs, so it is not for timing."""
 
     def __init__(self):
+        heavy_only("PostgreSQL")
         self.port = free_port()
         self._password = secrets.token_hex(8)
         self.url = f"postgresql://kifu:{self._password}@127.0.0.1:{self.port}/postgres"

@@ -8,6 +8,8 @@ from tests.support.plugins import ROOT, succeed
 
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
+pytestmark = pytest.mark.heavy  # It needs git and a package index.
+
 
 @pytest.fixture(scope="module")
 def environment(tmp_path_factory):

@@ -3,6 +3,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.deployment import Deployment
 from tests.support.plugins import ROOT, succeed
 from tests.support.programs import missing
@@ -10,6 +12,7 @@ from tests.support.programs import missing
 README = ROOT / "README.md"
 
 
+@pytest.mark.heavy
 def test_the_match_with_curl_plays_to_a_sound_record(tmp_path):
     if not (shutil.which("curl") and shutil.which("jq")):
         missing("curl and jq are not both installed")

@@ -116,6 +116,7 @@ async def test_a_restore_goes_on_after_a_restart(nats):
         assert await read_all(log) == entries
 
 
+@pytest.mark.heavy
 async def test_racing_writers_lose_nothing_when_the_leader_is_killed_or_frozen(tmp_path):
     # Side by side, since most of the time goes on waiting for elections.
     async with asyncio.TaskGroup() as clusters:
@@ -178,6 +179,7 @@ async def race_through(fault, folder):
                 assert conditions == [0, *(entry.position for entry in history[:-1])]
 
 
+@pytest.mark.heavy
 async def test_a_cluster_takes_a_restore_over_tls(tmp_path):
     files = make_certificates(tmp_path)
     entries = [LogEntry(match(n % 7), n, b"%d" % n) for n in range(1, 301)]
@@ -191,6 +193,7 @@ async def test_a_cluster_takes_a_restore_over_tls(tmp_path):
             assert await log.read("unknown", 0, 1) == await log.load(match(1, "unknown")) == []
 
 
+@pytest.mark.heavy
 async def test_a_replaced_leader_that_answers_first_cannot_deny_a_match(tmp_path, monkeypatch):
     denials = [
         b'{"error": {"code": 404, "err_code": 10037, "description": "no message found"}}'

@@ -1,7 +1,7 @@
 import re
 
 from scripts.settings_page import PAGE, page
-from tests.deploy.validators import ROOT
+from tests.support.plugins import ROOT
 
 
 def test_the_page_is_current():
