@@ -69,7 +69,7 @@ def locate(
     settings = load_settings(data=data, **given)
     if (data or not settings.nats_url) and (running := DataFolder(settings.data).running()):
         settings = load_settings(data=data, **(running["settings"] | given))
-    configure_logs(settings.model_copy(update={"log_level": "warning"}), "kifu")
+    configure_logs("kifu", "warning", settings.log_format)
     return settings
 
 
@@ -109,7 +109,7 @@ def with_nats(folder: DataFolder, settings: Settings, ring: KeyRing) -> Iterator
 @contextmanager
 def open_accounts(settings: Settings) -> Iterator[Database]:
     """Migrated, and checked against the key ring. Needs no log."""
-    ring, database = KeyRing.load(settings.key_path), accounts_database(settings)
+    ring, database = KeyRing.load(settings.key_path), accounts_database(settings.accounts_url)
     try:
         with outages_as_errors():
             prepare_accounts(database, ring)

@@ -65,8 +65,8 @@ class Process:
 def run_process(
     settings: Settings, service: str, start: Callable[[Process], Awaitable[None]]
 ) -> None:
-    configure_logs(settings, service)
-    start_tracing(settings, service)
+    configure_logs(service, settings.log_level, settings.log_format)
+    start_tracing(service, settings.otlp_endpoint, settings.trace_ratio)
     _allow_many_sockets()
     try:
         with asyncio.Runner(loop_factory=_new_loop) as runner:

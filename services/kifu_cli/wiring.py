@@ -1,6 +1,7 @@
 """The one place where the parts are joined: all in one process, or each by itself."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 import structlog
@@ -13,7 +14,9 @@ from kifu._games import installed_games, load_game
 from kifu._keyring import KeyFile
 from kifu._links.local import LocalLink
 from kifu._links.projection import PROJECTION_SERVICE, Queries, RemoteQueries
+from kifu._links.remote import RemoteLink
 from kifu._links.replicas import Replicas
+from kifu._runtime.listening import Endpoint
 from kifu._runtime.rpc import RpcServer, internal_server
 from kifu._runtime.status import Unready, status_server
 from kifu.rules import Game
@@ -33,14 +36,14 @@ async def start_everything(process: Process) -> "Gateway":
     """The games and the projection are called directly, with no gRPC in between."""
     settings = process.settings
     keys = _keys(process, "gateway")
-    entries = await _log(process, KeyFile(settings.key_path, "whole"))
+    store = await _event_store(process, KeyFile(settings.key_path, "whole"))
     games = _remote_games(process, keys)
     for game in installed_games().values():
         if game.id not in games:
-            service = await _game(process, game, entries)
+            service = await _game(process, game, store)
             games[game.id] = Replicas.of(game.id, LocalLink(service))
-    projection = await _projection(process, entries)
-    await _workers(process, entries, games, projection.queries)
+    projection = await _projection(process, store)
+    await _workers(process, store, games, projection.queries)
     return await _gateway(process, keys, games, projection.queries)
 
 
@@ -54,23 +57,23 @@ async def start_service(process: Process, name: str) -> None:
         gateway = await _gateway(process, keys, games, queries)
         log.info("serving", port=gateway.web.port, grpc_port=gateway.rpc.port)
         return
-    entries = await _log(process, keys)
+    store = await _event_store(process, keys)
+    http = Endpoint(settings.host, settings.port, settings.tls_cert, settings.tls_key)
+    grpc = http._replace(port=settings.grpc_port)
     if game:
-        service = await _game(process, game, entries)
+        service = await _game(process, game, store)
         servicer, unready = GameServicer(service), service.unready
-        await _serve(
-            process, internal_server(settings, GAME_SERVICE, servicer, credential), unready
-        )
+        await _serve(process, internal_server(grpc, GAME_SERVICE, servicer, credential), unready)
         process.stack.push_async_callback(servicer.drain)
     elif name == "projection":
-        projection = await _projection(process, entries)
+        projection = await _projection(process, store)
         unready = projection.unready
-        server = internal_server(settings, PROJECTION_SERVICE, projection.queries, credential)
+        server = internal_server(grpc, PROJECTION_SERVICE, projection.queries, credential)
         await _serve(process, server, unready)
     else:
         games, queries = _remote_games(process, keys), await _remote_queries(process, keys)
-        unready = (await _workers(process, entries, games, queries)).unready
-    status = status_server(settings, lambda: process.stopping() or unready())
+        unready = (await _workers(process, store, games, queries)).unready
+    status = status_server(http, lambda: process.stopping() or unready())
     await process.stack.enter_async_context(status)
 
 
@@ -78,34 +81,34 @@ def _keys(process: Process, service: str) -> KeyFile:
     return KeyFile(process.settings.key_path, service)
 
 
-async def _log(process: Process, keys: KeyFile) -> EventStore:
-    entries = await open_event_store(process.settings, keys.ring)
-    process.stack.push_async_callback(entries.close)
-    return entries
+async def _event_store(process: Process, keys: KeyFile) -> EventStore:
+    store = await open_event_store(process.settings, keys.ring)
+    process.stack.push_async_callback(store.close)
+    return store
 
 
-async def _game(process: Process, game: Game, entries: EventStore) -> GameService:
-    service = GameService(game, entries, _keys(process, game.id), process.settings)
+async def _game(process: Process, game: Game, store: EventStore) -> GameService:
+    service = GameService(game, store, _keys(process, game.id), process.settings)
     process.stack.push_async_callback(service.stop)
     await service.start()
     return service
 
 
-async def _projection(process: Process, entries: EventStore) -> "Projection":
+async def _projection(process: Process, store: EventStore) -> "Projection":
     from kifu_projection import Projection
 
-    projection = Projection(process.settings, entries)
+    projection = Projection(process.settings, store)
     process.stack.push_async_callback(projection.stop)
     await projection.start()
     return projection
 
 
 async def _workers(
-    process: Process, entries: EventStore, games: Mapping[str, Replicas], queries: Queries
+    process: Process, store: EventStore, games: Mapping[str, Replicas], queries: Queries
 ) -> "Workers":
     from kifu_workers.workers import Workers
 
-    workers = Workers(process.settings, _keys(process, "workers"), entries, games, queries)
+    workers = Workers(process.settings, _keys(process, "workers"), store, games, queries)
     process.stack.push_async_callback(workers.stop)
     await workers.start()
     return workers
@@ -132,17 +135,24 @@ async def _serve(process: Process, server: RpcServer, unready: Unready) -> None:
 
 
 def _remote_games(process: Process, keys: KeyFile) -> dict[str, Replicas]:
-    settings, credential = process.settings, keys.ring.service_credential
+    settings = process.settings
+    connect = partial(
+        RemoteLink,
+        credential=keys.ring.service_credential,
+        tls_ca=settings.tls_ca,
+        max_pending_calls=settings.max_pending_calls,
+        log_seconds=settings.log_seconds,
+    )
     games = {}
     for game, sources in settings.games.items():
-        games[game] = Replicas.found_at(game, sources, settings, credential)
+        games[game] = Replicas.found_at(game, sources, connect)
         process.stack.push_async_callback(games[game].close)
     return games
 
 
 async def _remote_queries(process: Process, keys: KeyFile) -> Queries:
     settings = process.settings
-    queries = RemoteQueries(settings.projection, settings, keys.ring.service_credential)
+    queries = RemoteQueries(settings.projection, keys.ring.service_credential, settings.tls_ca)
     process.stack.push_async_callback(queries.close)
     await queries.start()
     return queries

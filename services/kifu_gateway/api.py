@@ -1,50 +1,38 @@
 """The one way into every operation: rate, permission, the work itself, and its metrics."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 import structlog
-from prometheus_client import Counter
+from prometheus_client import Counter, Histogram
 
 from kifu._errors import Refusal, internal, not_allowed, unavailable
-from kifu._runtime.metrics import Latencies, Timings
 from kifu._sql import DatabaseUnavailable
+from kifu_gateway.authentication.authenticator import Authenticator
 from kifu_gateway.identity import Identity, spectator, unauthenticated
-from kifu_gateway.operations.commands import MatchCommands
-from kifu_gateway.operations.creating import MatchCreation
-from kifu_gateway.operations.games import GameOperations
-from kifu_gateway.operations.lists import ListOperations
-from kifu_gateway.operations.matchmaking import Matchmaking
-from kifu_gateway.operations.players import PlayerOperations
-from kifu_gateway.operations.reads import MatchReads
-from kifu_gateway.operations.webhooks import WebhookOperations
-from kifu_gateway.parts import Parts
+from kifu_gateway.limits import Limits
 from kifu_gateway.routes import ROUTES, Route
 
-_GROUPS = (
-    GameOperations,
-    PlayerOperations,
-    MatchCreation,
-    MatchCommands,
-    MatchReads,
-    ListOperations,
-    Matchmaking,
-    WebhookOperations,
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15)
+_SECONDS = Histogram(
+    "kifu_request_seconds", "Requests that succeeded.", ["method"], buckets=_BUCKETS
 )
-
-_SECONDS = Latencies("kifu_request_seconds", "Requests that succeeded.", "method")
 _FAILURES = Counter("kifu_request_failures", "Requests refused, by gRPC status.", ["code"])
 
 log = structlog.get_logger()
 
 
 class Api:
-    def __init__(self, parts: Parts) -> None:
-        self.parts = parts
-        self._operations: dict[Route, tuple[Callable[..., Awaitable[Any]], Timings]] = {
-            route: (getattr(group, route.operation), _SECONDS.of[route.name])
-            for group in [kind(parts) for kind in _GROUPS]
+    def __init__(
+        self, groups: Sequence[object], authenticator: Authenticator, limits: Limits
+    ) -> None:
+        """Each route is served by the method of its name in one of the `groups`."""
+        self._authenticator = authenticator
+        self._limits = limits
+        self._operations: dict[Route, tuple[Callable[..., Awaitable[Any]], Histogram]] = {
+            route: (getattr(group, route.operation), _SECONDS.labels(route.name))
+            for group in groups
             for route in ROUTES.values()
             if hasattr(group, route.operation)
         }
@@ -53,18 +41,15 @@ class Api:
         """From an Authorization header's value. A bad token counts against its address."""
         if not authorization:
             return spectator(address)
-        scheme, _, token = authorization.partition(" ")
         try:
-            if scheme.lower() != "bearer":
-                raise unauthenticated("bad_token", "Sign in with `Authorization: Bearer TOKEN`.")
-            return (await self.parts.sign_in.identify(token.strip()))._replace(address=address)
+            return (await self._authenticator.identify(authorization))._replace(address=address)
         except Exception:
-            self.parts.limits.spend(spectator(address))
+            self._limits.spend(spectator(address))
             raise
 
     def admit(self, route: Route, who: Identity) -> None:
         """Comes before the request is parsed, so that a refused one costs little."""
-        self.parts.limits.spend(who)
+        self._limits.spend(who)
         if route.anyone or (route.players and who.player_id) or route.scopes & who.scopes:
             return
         wanted = ["a player's token"] if route.players else []

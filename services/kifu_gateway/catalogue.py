@@ -1,7 +1,9 @@
 """The games, as their services describe them. None of them is installed here."""
 
+import asyncio
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 import structlog
 
@@ -25,6 +27,7 @@ class KnownGame:
         self.id = replicas.game
         self.replicas = replicas
         self.description: DescribeResponse | None = None
+        self.described = asyncio.Event()
         self._schema: LearntSchema | None = None
         self._tasks = tasks
         self._learnt_at = float("-inf")
@@ -37,7 +40,7 @@ class KnownGame:
         return self._schema
 
     def meet(self, link: Link) -> None:
-        """A replica that comes up may be an upgrade, with more in its schema."""
+        """Asks a replica that has come up for the game's description, as it may be an upgrade."""
         if link.up:
             self._tasks.spawn(self._learn_from(link))
 
@@ -59,6 +62,7 @@ class KnownGame:
         if known is None or known.game.schema != described.game.schema:
             self._schema = LearntSchema(described.game.schema)
         self.description = described
+        self.described.set()
 
     async def refresh_keys(self) -> None:
         if self.description and time.monotonic() - self._learnt_at > _FRESH_SECONDS:
@@ -82,9 +86,10 @@ class Catalogue:
         for game in self:
             for link in game.replicas.up:
                 game.meet(link)
-        async for _ in attempts(_FIRST_CONTACT_SECONDS, first=0.005):
-            if all(game.description for game in self):
-                return
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_FIRST_CONTACT_SECONDS):
+                for game in self:
+                    await game.described.wait()
 
     def named(self, game: str) -> KnownGame:
         if found := self._games.get(game):

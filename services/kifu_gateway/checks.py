@@ -6,25 +6,24 @@ from google.protobuf import any_pb2
 from google.protobuf.message import Message
 
 from kifu._errors import malformed, too_large
-from kifu._runtime.settings import Settings
 
 _LONGEST_ID = 256
 # Controls, line breaks, and the marks that turn the direction of the text around them.
 _NOT_IN_A_LINE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufdd0-\ufdef]")
 
 
-def name(text: str, settings: Settings) -> str:
-    if len(text := text.strip()) > settings.max_name_characters:
-        raise too_large(f"A name has at most {settings.max_name_characters} characters.")
+def name(text: str, max_characters: int) -> str:
+    if len(text := text.strip()) > max_characters:
+        raise too_large(f"A name has at most {max_characters} characters.")
     if _NOT_IN_A_LINE.search(text):
         raise malformed("A name is one line, with no control characters.")
     return text
 
 
-def fitted_name(text: str, settings: Settings) -> str:
+def fitted_name(text: str, max_characters: int) -> str:
     """For a name from the host's sign-in, which its bearer has no way to correct."""
     line = _NOT_IN_A_LINE.sub(" ", text.encode(errors="replace").decode())
-    return line.strip()[: settings.max_name_characters].strip()
+    return line.strip()[:max_characters].strip()
 
 
 def host_id(text: str, field: str, *, required: bool = True) -> str:
@@ -44,10 +43,10 @@ def entropy(text: str) -> bytes:
     return text.encode()
 
 
-def page_size(asked: int, settings: Settings, default: int = 50) -> int:
-    if asked > settings.max_page_rows:
-        raise too_large(f"A page has at most {settings.max_page_rows} rows. Ask for fewer.")
-    return asked or min(default, settings.max_page_rows)
+def page_size(asked: int, max_rows: int, default: int = 50) -> int:
+    if asked > max_rows:
+        raise too_large(f"A page has at most {max_rows} rows. Ask for fewer.")
+    return asked or min(default, max_rows)
 
 
 def payload(packed: any_pb2.Any, kind: type[Message]) -> bytes:

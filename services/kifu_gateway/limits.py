@@ -2,9 +2,9 @@
 
 import math
 import time
+from dataclasses import dataclass
 
 from kifu._errors import too_many
-from kifu._runtime.settings import Settings
 from kifu_gateway.identity import Identity
 
 
@@ -53,24 +53,16 @@ class Quota:
             self._held[who.id] = held
 
 
+@dataclass(frozen=True, slots=True)
 class Limits:
-    def __init__(self, settings: Settings) -> None:
-        on = bool(settings.rate_limit)
-
-        def most(name: str) -> float:
-            return getattr(settings, name) if on or name in settings.model_fields_set else math.inf
-
-        self._people = Rate(settings.rate_limit, settings.rate_burst, "requests")
-        self._keys = Rate(on * settings.key_rate_limit, settings.key_rate_limit, "requests")
-        guests = settings.guests_per_minute
-        self.guests = Rate(on * guests / 60, guests, "new guests from this address")
-        self.sockets = Quota(most("max_sockets"), "sockets")
-        self.watches = Quota(most("max_watches"), "watches")
-        self.open_matches = most("max_open_matches")
+    people: Rate
+    server_keys: Rate
+    guests: Rate
+    sockets: Quota
 
     def spend(self, who: Identity) -> None:
-        (self._keys if who.scopes else self._people).spend(who.id)
+        (self.server_keys if who.scopes else self.people).spend(who.id)
 
     def forget_idle(self) -> None:
-        for rate in (self._people, self._keys, self.guests):
+        for rate in (self.people, self.server_keys, self.guests):
             rate.forget_idle()

@@ -8,7 +8,6 @@ from importlib.resources.abc import Traversable
 
 from aiohttp import web
 
-from kifu._runtime.settings import Settings
 from kifu_gateway.catalogue import Catalogue
 
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -19,14 +18,14 @@ _POLICY = (
 _EMBEDDED = "embed.html"
 
 
-def page_routes(settings: Settings, games: Catalogue) -> list[web.RouteDef]:
+def page_routes(games: Catalogue, embed_origins: list[str]) -> list[web.RouteDef]:
     """`web/NAME.html` is served at /NAME, and every other file of `web/` under /static/."""
     static = dict(_walk(files("kifu_gateway") / "web", ""))
 
     def respond(request: web.Request, name: str, body: bytes | None) -> web.Response:
         if body is None:
             raise web.HTTPNotFound
-        ancestors = settings.embed_origins if name == _EMBEDDED else []
+        ancestors = embed_origins if name == _EMBEDDED else []
         headers = {
             "ETag": f'"{hashlib.sha256(body).hexdigest()[:24]}"',
             "Cache-Control": "no-cache",

@@ -1,4 +1,4 @@
-"""Puts the workers together, starts them and stops them."""
+"""The workers' composition root: gives each part what it uses, starts them and stops them."""
 
 import asyncio
 import time
@@ -9,6 +9,7 @@ import structlog
 from prometheus_client import Gauge
 
 from kifu._accounts import accounts_database
+from kifu._accounts.heartbeats import Heartbeats
 from kifu._accounts.opening import prepare_accounts
 from kifu._errors import SetupError
 from kifu._eventstore import EventStore, StoreUnavailable
@@ -26,7 +27,7 @@ from kifu_workers.clocks.timekeeper import Timekeeper
 from kifu_workers.matchmaking import matchmaker
 from kifu_workers.roster import Roster
 from kifu_workers.webhooks import collecting
-from kifu_workers.webhooks.sending import Sender
+from kifu_workers.webhooks.sending import RetryPolicy, Sender
 
 _MEASURE_SECONDS = 5
 _PRUNE_SECONDS = 600
@@ -42,25 +43,39 @@ class Workers:
         self,
         settings: Settings,
         keys: KeyFile,
-        entries: EventStore,
+        event_store: EventStore,
         games: Mapping[str, Replicas],
         queries: Queries,
     ) -> None:
         self._ring = keys.ring
         self._games = games
-        self._accounts = accounts = accounts_database(settings)
+        self._accounts = accounts = accounts_database(settings.accounts_url)
         self._tasks = Tasks()
         self._trouble = "The accounts have not been opened yet."
         self._beat_at = time.monotonic()
         installed = installed_games()
-        self._rosters = rosters = [Roster(game, entries, queries, settings) for game in games]
-        self._bots = [Bots(r, games[r.game], installed.get(r.game), settings) for r in rosters]
+        self._rosters = rosters = [Roster(game, event_store, queries, settings) for game in games]
+        self._bots = [
+            Bots(
+                r,
+                games[r.game],
+                installed.get(r.game),
+                processes=settings.bot_processes,
+                think_seconds=settings.bot_seconds,
+            )
+            for r in rosters
+        ]
         self._keepers = [Timekeeper(roster, games[roster.game]) for roster in rosters]
-        self._heartbeat = Heartbeat(self._keepers, accounts, settings)
-        self._matchmaker = matchmaker.Matchmaker(settings, accounts, games, self._ring.id_key)
-        self._sender = sender = Sender(settings, accounts, self._ring.id_key)
+        self._heartbeat = Heartbeat(self._keepers, Heartbeats(accounts, settings.outage_seconds))
+        self._matchmaker = matchmaker.Matchmaker(
+            accounts, games, self._ring.id_key, settings.match_request_seconds
+        )
+        retries = RetryPolicy(settings.webhook_attempts, settings.webhook_retry_seconds)
+        self._sender = sender = Sender(
+            accounts, self._ring.id_key, settings.webhook_seconds, retries
+        )
         self._collectors = [
-            collecting.Collector(r, entries, accounts, sender.wake) for r in rosters
+            collecting.Collector(r, event_store, accounts, sender.wake) for r in rosters
         ]
 
     async def start(self) -> None:

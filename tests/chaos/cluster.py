@@ -15,7 +15,6 @@ from kifu._eventstore import StoreUnavailable
 from kifu._eventstore.jetstream import STREAM_PREFIX
 from kifu._eventstore.nats_link import NatsLink
 from kifu._keyring import NATS_READER, KeyRing
-from kifu._runtime.settings import Settings
 from kifu_cli.nats_server import nats_config
 from tests.chaos.programs import Program
 from tests.chaos.switchboard import CHECKOUT, Switchboard
@@ -167,7 +166,7 @@ class Cluster:
         return False
 
     def server_key(self):
-        accounts = accounts_database(Settings(accounts_db=self.database_url))
+        accounts = accounts_database(self.database_url)
         try:
             with accounts.transaction(writes=True) as db:
                 return server_keys.make(db, "chaos", sorted(server_keys.HOST_SCOPES))[1]

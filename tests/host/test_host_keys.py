@@ -7,7 +7,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from kifu._errors import SetupError
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
-from kifu_gateway.host_keys import HostKeys
+from kifu_gateway.authentication.host_keys import HostKeys
+from kifu_gateway.gateway import host_issuer
 from tests.host.issuer import CLAIMS_SETTINGS, Signer
 
 SIGNER = Signer()
@@ -15,7 +16,7 @@ URL = {"jwks_url": "http://127.0.0.1/jwks.json"}
 
 
 def host_keys(**settings):
-    return HostKeys(Settings(**CLAIMS_SETTINGS | settings), Tasks())
+    return HostKeys(host_issuer(Settings(**CLAIMS_SETTINGS | settings)), Tasks())
 
 
 def from_file(tmp_path, data):

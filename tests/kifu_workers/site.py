@@ -67,7 +67,7 @@ class Site:
         self._stack.callback(thread.join)
         self._stack.callback(self._loop.call_soon_threadsafe, self._loop.stop)
         self.http = self._stack.enter_context(http_client())
-        self.accounts = accounts_database(self.settings)
+        self.accounts = accounts_database(self.settings.accounts_url)
         self._stack.callback(self.accounts.close)
         self.run(self._start())
         self._stack.callback(self.stop_gateway)

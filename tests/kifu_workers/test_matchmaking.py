@@ -17,7 +17,7 @@ def wish(name, skill, created_ms=0, player=None, seats=2, move_seconds=0):
 
 
 def paired(requests, seconds=0):
-    found = pairing.tables(requests, seconds * 1000)
+    found = pairing.pairings(requests, seconds * 1000)
     return sorted("".join(sorted(one.request_id for one in table)) for table in found)
 
 
@@ -43,7 +43,7 @@ def test_no_table_has_a_player_twice_or_mixed_terms_and_no_request_has_two():
         )
         for n in range(400)
     ]
-    found = list(pairing.tables(requests, 5000))
+    found = list(pairing.pairings(requests, 5000))
 
     assert len(found) > 100
     for table in found:

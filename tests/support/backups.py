@@ -26,7 +26,7 @@ class Club:
         self.ring = KeyRing.new().rotated(1)
         self.ring.save(self.settings.key_path)
         asyncio.run(self._fill_log(entries))
-        with closing(accounts_database(self.settings)) as accounts:
+        with closing(accounts_database(self.settings.accounts_url)) as accounts:
             prepare_accounts(accounts, self.ring)
         with writing_accounts(self.settings) as db:
             self.players = [players.add_guest(db, name).player_id for name in NAMES]
@@ -48,7 +48,10 @@ class Club:
 
 @contextmanager
 def writing_accounts(settings):
-    with closing(accounts_database(settings)) as accounts, accounts.transaction(writes=True) as db:
+    with (
+        closing(accounts_database(settings.accounts_url)) as accounts,
+        accounts.transaction(writes=True) as db,
+    ):
         yield db
 
 

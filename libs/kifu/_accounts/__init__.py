@@ -1,9 +1,8 @@
-"""Accounts: the one store beside the log. No rebuild touches it.
+"""Accounts: what is stored outside the event store, and that no rebuild touches.
 
 Each module's functions take a connection, and run inside `Database.read` or `Database.write`.
 """
 
-from kifu._runtime.settings import Settings
 from kifu._sql import Database
 
 MIGRATIONS = "kifu._accounts:migrations"
@@ -11,5 +10,5 @@ MIGRATIONS = "kifu._accounts:migrations"
 _STALL_MS = 10_000
 
 
-def accounts_database(settings: Settings) -> Database:
-    return Database(settings.accounts_url, "accounts", stall_ms=_STALL_MS)
+def accounts_database(url: str) -> Database:
+    return Database(url, "accounts", stall_ms=_STALL_MS)

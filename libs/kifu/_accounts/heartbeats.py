@@ -1,4 +1,4 @@
-"""Until when each game is known to have been playable, and the gaps in that: its outages."""
+"""Heartbeats: when each game was last playable. A gap between two of them is an outage."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,8 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from kifu._accounts.tables import heartbeats, outages
-from kifu._runtime.settings import DAY, Settings
-from kifu._sql import upsert
+from kifu._sql import Database, upsert
+from kifu._time import now_ms
+from kifu._units import DAY
 
 # No game's id has an asterisk.
 _GATEWAYS = "*gateways"
@@ -29,8 +30,32 @@ class Beat(NamedTuple):
     """The outage that this very beat put on record."""
 
 
-def pause_seconds(settings: Settings) -> float:
-    return min(_LONGEST_PAUSE_SECONDS, settings.outage_seconds / 8)
+class Heartbeats:
+    """The record of heartbeats, to which both the gateways and the workers write."""
+
+    def __init__(self, accounts: Database, outage_seconds: float) -> None:
+        self.pause_seconds = min(_LONGEST_PAUSE_SECONDS, outage_seconds / 8)
+        """The time from one beat to the next."""
+        self._accounts = accounts
+        self._gap_ms = int(outage_seconds * 1000)
+
+    async def record_gateway(self) -> None:
+        time_ms = now_ms()
+        await self._accounts.write(lambda connection: gateway_beat(connection, time_ms))
+
+    async def record_games(
+        self, playable_ms: Mapping[str, int], known_outage_end_ms: Mapping[str, int]
+    ) -> list[tuple[str, Beat, list[Outage] | None]]:
+        """Gives each game's beat, with all its outages if the caller does not know the last."""
+
+        def record(connection: Connection) -> list[tuple[str, Beat, list[Outage] | None]]:
+            recorded = []
+            for game, last in beat(connection, playable_ms, self._gap_ms).items():
+                is_new = last.last_outage_end_ms != known_outage_end_ms[game]
+                recorded.append((game, last, outages_of(connection, game) if is_new else None))
+            return recorded
+
+        return await self._accounts.write(record)
 
 
 def gateway_beat(connection: Connection, time_ms: int) -> None:

@@ -16,13 +16,13 @@ class Link(ABC):
         self.up = False
         self.on_push: Callable[[Push], None] = lambda _: None
         self.on_change: Callable[[], None] = lambda: None
-        """Called when `up` has changed. A link that goes down forgets what it followed."""
+        """Called when `up` has changed. A link that goes down forgets what it was asked to push."""
 
     @abstractmethod
     def send(self, call: Call) -> Awaitable[Answer]: ...
 
     @abstractmethod
-    def unfollow(self, match_id: str) -> None: ...
+    def unwatch(self, match_id: str) -> None: ...
 
     def abandon_calls(self) -> None:
         """Fail the calls in flight with `LinkLost`, if they can be."""

@@ -19,7 +19,7 @@ class LocalLink(Link):
     def _push(self, push: Push) -> None:
         self.on_push(push)
 
-    def unfollow(self, match_id: str) -> None:
+    def unwatch(self, match_id: str) -> None:
         self._service.followers.remove(match_id, self._push)
 
     async def describe(self) -> DescribeResponse:

@@ -1,6 +1,7 @@
 """The queries on the read models, as their callers see them."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 import grpc
@@ -9,7 +10,6 @@ from kifu._errors import Code, unavailable
 from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery
 from kifu._runtime.retry import attempts
 from kifu._runtime.rpc import bearer, internal_channel, refusal_of, snake_case
-from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu.v1 import projection_service_pb2 as pb
 from kifu.v1 import requests_pb2 as requests
@@ -49,9 +49,9 @@ class Queries(Protocol):
 class RemoteQueries:
     """`Queries` over gRPC, put to each replica in turn until one answers."""
 
-    def __init__(self, sources: Sequence[str], settings: Settings, credential: str) -> None:
+    def __init__(self, sources: Sequence[str], credential: str, tls_ca: Path | None) -> None:
         self._discovery = Discovery(sources)
-        self._settings = settings
+        self._tls_ca = tls_ca
         self._metadata = bearer(credential)
         self._replicas: dict[str, tuple[grpc.aio.Channel, Any]] = {}
         self._turn = 0
@@ -64,7 +64,7 @@ class RemoteQueries:
     async def _look(self) -> None:
         found = await self._discovery.look()
         for address in found.keys() - self._replicas.keys():
-            channel = internal_channel(self._settings, address, found[address])
+            channel = internal_channel(address, found[address], self._tls_ca)
             self._replicas[address] = channel, ProjectionServiceStub(channel)
         for address in self._replicas.keys() - found.keys():
             await self._replicas.pop(address)[0].close(_SECONDS)

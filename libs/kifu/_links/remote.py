@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable
+from pathlib import Path
 from typing import Any
 
 import grpc
@@ -13,13 +14,13 @@ from kifu._errors import unavailable
 from kifu._links.link import Link, LinkLost
 from kifu._runtime.retry import pause_before
 from kifu._runtime.rpc import bearer, internal_channel
-from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu._wire import Fields
 from kifu.v1.game_service_pb2 import (
     Answer,
     Call,
     ChannelRequest,
+    ChannelResponse,
     DescribeRequest,
     DescribeResponse,
 )
@@ -27,7 +28,7 @@ from kifu.v1.game_service_pb2_grpc import GameServiceStub
 from kifu.v1.live_pb2 import Unwatch
 
 _UNARY_SECONDS = 5
-# A service answers within the log's deadline, so this much longer means that it is stuck.
+# A service answers within the event store's deadline, so this much longer means that it is stuck.
 _GRACE_SECONDS = 5
 _REQUEST = Fields(ChannelRequest)
 
@@ -35,14 +36,27 @@ log = structlog.get_logger()
 
 
 class RemoteLink(Link):
-    def __init__(self, address: str, name: str, settings: Settings, credential: str) -> None:
+    def __init__(
+        self,
+        address: str,
+        name: str,
+        *,
+        credential: str,
+        tls_ca: Path | None,
+        max_pending_calls: int,
+        log_seconds: float,
+    ) -> None:
         super().__init__(address)
-        self._channel = internal_channel(settings, address, name)
+        self._channel = internal_channel(address, name, tls_ca)
         self._stub: Any = GameServiceStub(self._channel)
+        # Unlike the stub's method, this sends bytes as they are, so a call is encoded only once.
+        self._open_stream: Any = self._channel.stream_stream(
+            "/kifu.v1.GameService/Channel", response_deserializer=ChannelResponse.FromString
+        )
         self._health: Any = health_pb2_grpc.HealthStub(self._channel)
         self._metadata = bearer(credential)
-        self._most_pending = settings.max_pending_calls
-        self._patience = settings.log_seconds + _GRACE_SECONDS
+        self._most_pending = max_pending_calls
+        self._patience = log_seconds + _GRACE_SECONDS
         self._serving = False
         self._last_id = 0
         self._pending: dict[int, tuple[asyncio.Future[Answer], float]] = {}
@@ -65,7 +79,7 @@ class RemoteLink(Link):
         self._queue(call)
         return answer
 
-    def unfollow(self, match_id: str) -> None:
+    def unwatch(self, match_id: str) -> None:
         if self.up:
             self._queue(Call(match_id=match_id, unfollow=Unwatch()))
 
@@ -93,7 +107,7 @@ class RemoteLink(Link):
     async def _keep_open(self) -> None:
         failures, told = 0, ""
         while True:
-            stream = self._stub.Channel(metadata=self._metadata)
+            stream = self._open_stream(metadata=self._metadata)
             cause = "it ended the channel"
             try:
                 if await stream.read() is not grpc.aio.EOF:
@@ -131,7 +145,7 @@ class RemoteLink(Link):
                 await self._waiting.wait()
                 self._waiting.clear()
                 calls, self._unsent = self._unsent, []
-                await stream.write(ChannelRequest.FromString(b"".join(calls)))
+                await stream.write(b"".join(calls))
         except (grpc.aio.AioRpcError, asyncio.InvalidStateError):
             return  # The reader meets the same failure, and reports it.
 

@@ -7,10 +7,8 @@ from collections.abc import Callable, Sequence
 
 from kifu._errors import Refusal, unavailable
 from kifu._links.link import Link, LinkLost
-from kifu._links.remote import RemoteLink
 from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery
 from kifu._runtime.retry import pause_before
-from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Push
 
@@ -48,14 +46,15 @@ class Replicas:
 
     @classmethod
     def found_at(
-        cls, game: str, sources: Sequence[str], settings: Settings, credential: str
+        cls, game: str, sources: Sequence[str], connect: Callable[[str, str], Link]
     ) -> "Replicas":
+        """`connect` takes a replica's address, and the host name that it was found by."""
         replicas, discovery = cls(game), Discovery(sources)
 
         async def look() -> None:
             found = await discovery.look()
             for address in found.keys() - replicas._links.keys():
-                replicas._add(RemoteLink(address, found[address], settings, credential))
+                replicas._add(connect(address, found[address]))
             for address in replicas._links.keys() - found.keys():
                 await replicas._links.pop(address).close()
 

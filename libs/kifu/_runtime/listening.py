@@ -4,10 +4,20 @@ import errno
 import socket
 import ssl
 from pathlib import Path
+from typing import NamedTuple
 
 from kifu._errors import SetupError
 
 _BACKLOG = 2048
+
+
+class Endpoint(NamedTuple):
+    """Where a server listens. A certificate turns TLS on."""
+
+    host: str
+    port: int
+    tls_cert: Path | None
+    tls_key: Path | None
 
 
 def host_and_port(host: str, port: int) -> str:

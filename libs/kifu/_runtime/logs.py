@@ -7,8 +7,6 @@ from contextlib import suppress
 
 import structlog
 
-from kifu._runtime.settings import Settings
-
 _to_json = json.JSONEncoder(default=repr).encode
 
 
@@ -21,10 +19,8 @@ class _Writer(structlog.WriteLogger):
     debug = info = warning = error = critical = exception = msg
 
 
-def configure_logs(settings: Settings, service: str) -> None:
-    for_people = settings.log_format == "console" or (
-        settings.log_format == "auto" and sys.stderr.isatty()
-    )
+def configure_logs(service: str, level: str, log_format: str) -> None:
+    for_people = log_format == "console" or (log_format == "auto" and sys.stderr.isatty())
     stamps: list[structlog.typing.Processor] = [
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
@@ -42,7 +38,7 @@ def configure_logs(settings: Settings, service: str) -> None:
     )
     structlog.configure(
         processors=[*stamps, renderer],
-        wrapper_class=structlog.make_filtering_bound_logger(settings.log_level),
+        wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=lambda *_: _Writer(sys.stderr),
         cache_logger_on_first_use=True,
     )

@@ -1,26 +1,25 @@
-"""gRPC servers and channels with our settings, and refusals as gRPC statuses."""
+"""gRPC servers and channels with our options, and refusals as gRPC statuses."""
 
 import hmac
 import re
 from collections.abc import AsyncIterator, Callable, Mapping
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import grpc
-from google.protobuf import any_pb2, message_factory
+from google.protobuf import message_factory
 from google.protobuf.descriptor import ServiceDescriptor
 from google.rpc import error_details_pb2, status_pb2
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
+from grpc_status import rpc_status
 
 from kifu._errors import Code, Refusal, SetupError, unavailable
-from kifu._runtime.listening import check_port, host_and_port, read_pem
-from kifu._runtime.settings import Settings
+from kifu._runtime.listening import Endpoint, check_port, host_and_port, read_pem
 from kifu.v1.table_pb2 import Error
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
-_DETAILS = "grpc-status-details-bin"
 # A frozen or cut-off peer is noticed within five seconds.
 _KEEPALIVE = [
     ("grpc.keepalive_time_ms", 2000),
@@ -54,11 +53,10 @@ class RpcServer:
 
     def __init__(
         self,
-        settings: Settings,
+        endpoint: Endpoint,
         service: ServiceDescriptor,
         handlers: Mapping[str, "grpc.RpcMethodHandler[Any, Any]"],
         options: list[tuple[str, Any]],
-        tls: tuple[Path | None, Path | None],
         pool: Any = None,
     ) -> None:
         """`pool` is where reflection looks, by default among the generated messages."""
@@ -71,11 +69,11 @@ class RpcServer:
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         names = [self._name, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, self._server, pool)
-        self.port = self._bind(settings, *tls)
+        self.port = self._bind(*endpoint)
 
-    def _bind(self, settings: Settings, cert: Path | None, key: Path | None) -> int:
-        check_port(settings.host, settings.grpc_port, "--grpc-port")
-        address = host_and_port(settings.host, settings.grpc_port)
+    def _bind(self, host: str, port: int, cert: Path | None, key: Path | None) -> int:
+        check_port(host, port, "--grpc-port")
+        address = host_and_port(host, port)
         try:
             if cert is None:
                 return self._server.add_insecure_port(address)
@@ -100,7 +98,7 @@ class RpcServer:
 
 
 def internal_server(
-    settings: Settings, service: ServiceDescriptor, servicer: object, credential: str
+    endpoint: Endpoint, service: ServiceDescriptor, servicer: object, credential: str
 ) -> RpcServer:
     """Serves the servicer's snake_case methods, to callers with the deployment's credential.
 
@@ -140,16 +138,15 @@ def internal_server(
             if method.client_streaming
             else grpc.unary_unary_rpc_method_handler(unary(behaviour), read, write)
         )
-    tls = settings.tls_cert, settings.tls_key
-    return RpcServer(settings, service, handlers, [*_KEEPALIVE, *_ANY_SIZE], tls)
+    return RpcServer(endpoint, service, handlers, [*_KEEPALIVE, *_ANY_SIZE])
 
 
-def internal_channel(settings: Settings, address: str, name: str) -> grpc.aio.Channel:
+def internal_channel(address: str, name: str, tls_ca: Path | None) -> grpc.aio.Channel:
     """`name` is the host name that `address` was found by, which a certificate must have."""
     options: list[tuple[str, Any]] = [*_KEEPALIVE, *_ANY_SIZE, *_CHANNEL]
-    if settings.tls_ca is None:
+    if tls_ca is None:
         return grpc.aio.insecure_channel(address, options)
-    trust = grpc.ssl_channel_credentials(read_pem(settings.tls_ca))
+    trust = grpc.ssl_channel_credentials(read_pem(tls_ca))
     options.append(("grpc.ssl_target_name_override", name))
     return grpc.aio.secure_channel(address, trust, options)
 
@@ -169,18 +166,14 @@ async def abort(context: Context, refusal: Refusal) -> NoReturn:
     status = status_pb2.Status(code=code.value[0], message=refusal.message)
     status.details.add().Pack(error_details_pb2.ErrorInfo(reason=refusal.reason, domain="kifu"))
     status.details.add().Pack(refusal.as_error())
-    await context.abort(code, refusal.message, ((_DETAILS, status.SerializeToString()),))
+    rich = rpc_status.to_status(status)
+    await context.abort(rich.code, rich.details, rich.trailing_metadata)
 
 
 def refusal_of(failure: grpc.aio.AioRpcError, service: str) -> Refusal:
     """What another service refused with. Its own failures are, to our caller, an outage."""
-    trailers: Any = failure.trailing_metadata() or ()
-    details: list[any_pb2.Any] = [
-        detail
-        for key, value in trailers
-        if key == _DETAILS
-        for detail in status_pb2.Status.FromString(value).details
-    ]
+    status = rpc_status.from_call(cast(grpc.Call, failure))
+    details = status.details if status else ()
     error = Error()
     if any(detail.Unpack(error) for detail in details) and error.reason != "bad_credential":
         return Refusal.from_error(error)

@@ -6,8 +6,7 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from kifu._runtime.listening import listen, server_tls
-from kifu._runtime.settings import Settings
+from kifu._runtime.listening import Endpoint, listen, server_tls
 
 Unready = Callable[[], str]
 """Says why a part can't do its job, or gives "" if it can."""
@@ -28,14 +27,14 @@ def status_routes(unready: Unready) -> list[web.RouteDef]:
 
 
 @asynccontextmanager
-async def status_server(settings: Settings, unready: Unready) -> AsyncIterator[None]:
+async def status_server(endpoint: Endpoint, unready: Unready) -> AsyncIterator[None]:
     app = web.Application()
     app.add_routes(status_routes(unready))
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
-        tls = server_tls(settings.tls_cert, settings.tls_key)
-        await web.SockSite(runner, listen(settings.host, settings.port), ssl_context=tls).start()
+        tls = server_tls(endpoint.tls_cert, endpoint.tls_key)
+        await web.SockSite(runner, listen(endpoint.host, endpoint.port), ssl_context=tls).start()
         yield
     finally:
         await runner.cleanup()

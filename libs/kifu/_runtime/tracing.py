@@ -8,8 +8,6 @@ import hashlib
 import time
 from typing import Literal
 
-from kifu._runtime.settings import Settings
-
 Hop = Literal["gateway", "game", "projection"]
 
 _PARENTS: dict[Hop, Hop] = {"game": "gateway", "projection": "game"}
@@ -18,14 +16,14 @@ _PARENTS: dict[Hop, Hop] = {"game": "gateway", "projection": "game"}
 class _Exporter:
     """Imports the SDK, which is slow to load, only in a process that traces."""
 
-    def __init__(self, settings: Settings, service: str) -> None:
+    def __init__(self, service: str, collector: str, ratio: float) -> None:
         from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
         from opentelemetry.sdk.resources import Resource
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
-        self.below = int(settings.trace_ratio * 2**64)
+        self.below = int(ratio * 2**64)
         self._resource = Resource.create({"service.name": f"kifu-{service}"})
-        endpoint = settings.otlp_endpoint.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
+        endpoint = collector.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
         self.processor = BatchSpanProcessor(
             OTLPSpanExporter(endpoint, timeout=3), schedule_delay_millis=1000
         )
@@ -55,10 +53,10 @@ class _Exporter:
 _exporter: _Exporter | None = None
 
 
-def start_tracing(settings: Settings, service: str) -> None:
+def start_tracing(service: str, collector: str, ratio: float) -> None:
     global _exporter
-    if settings.otlp_endpoint:
-        _exporter = _Exporter(settings, service)
+    if collector:
+        _exporter = _Exporter(service, collector, ratio)
 
 
 def stop_tracing() -> None:

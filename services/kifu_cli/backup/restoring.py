@@ -66,7 +66,7 @@ async def restore(
     if running and running["settings"]["nats_url"] == settings.nats_url:
         raise _occupied(f"Kifu is running in {folder.path}")
     _check_key_file(settings.key_path, ring)
-    with closing(accounts_database(settings)) as accounts:
+    with closing(accounts_database(settings.accounts_url)) as accounts:
         if account_rows.exists(accounts):
             with accounts.transaction(writes=False) as connection:
                 _check_empty(connection, ring)

@@ -33,7 +33,7 @@ _NO_ACCOUNTS = "There are no accounts to back up. Give the services' database wi
 async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> Manifest:
     async with reach(settings) as deployment:
         log = deployment.log
-        with closing(accounts_database(settings)) as accounts:
+        with closing(accounts_database(settings.accounts_url)) as accounts:
             if not account_rows.exists(accounts):
                 raise SetupError(_NO_ACCOUNTS)
             with writing(file) as writer:

@@ -29,7 +29,7 @@ def demo() -> None:
         settings = load_settings(
             data=Path(folder), port=0, grpc_port=0, rate_limit=0, log_level="error"
         )
-        configure_logs(settings, "demo")
+        configure_logs("demo", settings.log_level, settings.log_format)
         try:
             asyncio.run(_until_told_to_stop(settings))
         except asyncio.CancelledError:

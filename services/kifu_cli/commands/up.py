@@ -31,6 +31,6 @@ def up(
 ) -> None:
     """Run nats-server and a process for each service, restarting any that dies."""
     settings = load_settings(port=port, grpc_port=grpc_port, data=data, host=host)
-    configure_logs(settings, "up")
+    configure_logs("up", settings.log_level, settings.log_format)
     supervisor = Supervisor(settings, replicas)
     supervisor.run(lambda: print_address(settings, **supervisor.ports["gateway-0"]))

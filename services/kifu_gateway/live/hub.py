@@ -5,70 +5,25 @@ from collections.abc import Mapping
 
 from prometheus_client import Gauge
 
-from kifu._errors import Refusal, unavailable
-from kifu._links.link import Link, LinkLost
 from kifu._runtime.tasks import Tasks
-from kifu._schema import LearntSchema
 from kifu._wire import Fields
-from kifu.v1.game_service_pb2 import Backlog, Call, Push, Rendition
-from kifu.v1.live_pb2 import Watch
+from kifu.v1.game_service_pb2 import Push, Rendition
+from kifu.v1.live_pb2 import LiveResponse, Watch
 from kifu.v1.match_pb2 import Update
 from kifu_gateway.catalogue import Catalogue, KnownGame
 from kifu_gateway.identity import Identity
 from kifu_gateway.invitations import Invitations
 from kifu_gateway.limits import Quota
-from kifu_gateway.live.watcher import RESPONSE, Sink, Watcher
+from kifu_gateway.live.topic import Topic
+from kifu_gateway.live.watcher import Sink, Watcher
 
 _CROWD = 16
 # When a replica is lost, its watchers resume this many at a time, which leaves room for moves.
 _MOST_RESUMING = 64
 
+_RESPONSE = Fields(LiveResponse)
 _UPDATE = Fields(Update)
 _WATCHES = Gauge("kifu_watches", "Watches on this gateway.")
-
-
-class Topic:
-    """One match's watchers on this gateway, and the replica that pushes to them."""
-
-    __slots__ = ("asking", "epoch", "game", "latest", "link", "match_id", "watchers")
-
-    def __init__(self, game: KnownGame, match_id: str) -> None:
-        self.game = game
-        self.match_id = match_id
-        self.watchers: dict[Watcher, None] = {}
-        self.link: Link | None = None
-        self.latest = 0
-        """The highest version that has been pushed."""
-        self.asking = 0
-        self.epoch = 0
-        """Rises whenever the replica may have forgotten what it was asked to push."""
-
-    @property
-    def schema(self) -> LearntSchema:
-        return self.game.schema
-
-    async def follow(self, call: Call) -> Backlog:
-        """Raises `Refusal`."""
-        if self.link is None:
-            self.link = self.game.replicas.route(self.match_id)
-        if (link := self.link) is None:
-            raise self.game.replicas.down()
-        self.asking += 1
-        try:
-            answer = await link.send(call)
-        except LinkLost:
-            raise unavailable("The game's service went away.") from None
-        finally:
-            self.asking -= 1
-        if answer.HasField("error"):
-            raise Refusal.from_error(answer.error)
-        return answer.backlog
-
-    def start_over(self) -> None:
-        self.epoch += 1
-        self.link, self.latest = None, 0
-        for watcher in self.watchers:
-            watcher.resume()
 
 
 class Hub:
@@ -78,7 +33,7 @@ class Hub:
         self.resuming = asyncio.Semaphore(_MOST_RESUMING)
         self._games = games
         self._quota = quota
-        self._topics: dict[str, Topic] = {}
+        self._topics: dict[str, Topic[Watcher]] = {}
 
     def watcher(self, who: Identity, watch: Watch, sink: Sink) -> Watcher:
         """Call its `begin`, and its `end` unless the sink is told that it has ended."""
@@ -98,27 +53,31 @@ class Hub:
         del topic.watchers[watcher]
         self._quota.give_back(watcher.who)
         _WATCHES.dec()
-        self.tidy(topic)
+        self.drop_if_unused(topic)
 
-    def tidy(self, topic: Topic) -> None:
-        """A topic stays while a follow is on its way, so that none outlives its watchers."""
-        if not topic.watchers and not topic.asking and self._topics.get(topic.match_id) is topic:
+    def drop_if_unused(self, topic: Topic[Watcher]) -> None:
+        """Drops a topic with no watchers, once no call that would renew its pushes is in flight."""
+        if (
+            not topic.watchers
+            and not topic.calls_in_flight
+            and self._topics.get(topic.match_id) is topic
+        ):
             del self._topics[topic.match_id]
             if topic.link:
-                topic.link.unfollow(topic.match_id)
+                topic.link.unwatch(topic.match_id)
 
     def routes_changed(self, game: KnownGame) -> None:
         for topic in self._topics.values():
             link = topic.link
             if topic.game is game and link and link is not game.replicas.route(topic.match_id):
-                link.unfollow(topic.match_id)
-                topic.start_over()
+                link.unwatch(topic.match_id)
+                _start_over(topic)
 
     def deliver(self, push: Push) -> None:
         if (topic := self._topics.get(match_id := push.match_id)) is None:
             return
         if push.recheck:
-            topic.start_over()
+            _start_over(topic)
             return
         version, digest, previous = push.version, push.hash, push.previous_hash
         topic.latest = max(topic.latest, version)
@@ -148,6 +107,12 @@ class Hub:
                 watcher.finish()
 
 
+def _start_over(topic: Topic[Watcher]) -> None:
+    topic.forget_replica()
+    for watcher in topic.watchers:
+        watcher.resume()
+
+
 def _update(
     match_id: str,
     public: Rendition,
@@ -163,4 +128,4 @@ def _update(
     if view:
         match = (own and own.match) or public.match
         update += _UPDATE.match(match + own.legal_moves if own and legal_moves else match)
-    return RESPONSE.update(update)
+    return _RESPONSE.update(update)

@@ -1,7 +1,8 @@
 """One live connection's conversation, the same over a WebSocket and over gRPC."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
+from dataclasses import dataclass
 from typing import Any
 
 from kifu._errors import Refusal, malformed, too_many
@@ -9,34 +10,49 @@ from kifu._runtime.tasks import Tasks
 from kifu.v1.live_pb2 import LiveRequest, LiveResponse, SignedIn, WatchFailed
 from kifu.v1.requests_pb2 import Done
 from kifu_gateway.api import Api, refusal_for
+from kifu_gateway.authentication.authenticator import Authenticator
 from kifu_gateway.identity import Identity
-from kifu_gateway.live.watcher import RESPONSE, Sink, Watcher
+from kifu_gateway.limits import Limits
+from kifu_gateway.live.hub import Hub
+from kifu_gateway.live.watcher import Sink, Watcher
 from kifu_gateway.routes import ROUTES, Route
 
 # Each kind of request that is also a route, with the field of its answer.
 _ROUTED = {
-    "move": (ROUTES["MakeMove"], RESPONSE.moved),
-    "create": (ROUTES["CreateMatch"], RESPONSE.match),
-    "join": (ROUTES["JoinMatch"], RESPONSE.match),
+    "move": (ROUTES["MakeMove"], "moved"),
+    "create": (ROUTES["CreateMatch"], "match"),
+    "join": (ROUTES["JoinMatch"], "match"),
 }
 
 
+@dataclass(frozen=True, slots=True)
+class SessionNeeds:
+    """What every session works with."""
+
+    api: Api
+    authenticator: Authenticator
+    limits: Limits
+    hub: Hub
+    requests: Tasks
+    max_requests: int
+
+
 class Session(Sink):
-    def __init__(self, api: Api, address: str, tasks: Tasks) -> None:
+    def __init__(self, needs: SessionNeeds, address: str) -> None:
         self.who: Identity | None = None
         self.closed = False
-        self._api = api
-        self._parts = api.parts
+        self._api = needs.api
+        self._authenticator = needs.authenticator
+        self._limits = needs.limits
+        self._hub = needs.hub
+        self._max_requests = needs.max_requests
         self._address = address
-        self._tasks = tasks
+        self._tasks = needs.requests
         self._watchers: dict[str, Watcher] = {}
 
     @abstractmethod
     def hang_up(self, refusal: Refusal | None) -> None:
         """End the connection, after what has been written. None means: come back at once."""
-
-    def send(self, response: LiveResponse) -> None:
-        self.write(self.encode(response.SerializeToString(), None))
 
     def refuse(self, request_id: int, error: Exception) -> Refusal:
         refusal = refusal_for(error)
@@ -47,7 +63,7 @@ class Session(Sink):
         """A frame that can't be read counts against the rate like any other."""
         try:
             if self.who:
-                self._parts.limits.spend(self.who)
+                self._limits.spend(self.who)
         except Refusal as too_often:
             refusal = too_often
         self.refuse(request_id, refusal)
@@ -58,9 +74,9 @@ class Session(Sink):
             raise malformed("The first frame must be signIn, with an empty token for a spectator.")
         token = request.sign_in.token
         who = await self._api.identify(token and f"Bearer {token}", self._address)
-        self._parts.limits.spend(who)
+        self._limits.spend(who)
         if not self.closed:
-            self._parts.limits.sockets.take(who)
+            self._limits.sockets.take(who)
             self.who = who
             self.send(LiveResponse(id=request.id, signed_in=SignedIn(player_id=who.player_id)))
 
@@ -70,15 +86,15 @@ class Session(Sink):
         if who is None or self.closed:
             return
         try:
-            self._parts.sign_in.confirm(who)
+            self._authenticator.confirm(who)
             if routed := _ROUTED.get(kind):
                 self._api.admit(routed[0], who)
                 self._start(self._call(who, request.id, getattr(request, kind), *routed))
                 return
-            self._parts.limits.spend(who)
+            self._limits.spend(who)
             if kind == "watch":
                 self._unwatch(request.watch.match_id)
-                watcher = self._parts.hub.watcher(who, request.watch, self)
+                watcher = self._hub.watcher(who, request.watch, self)
                 self._watchers[request.watch.match_id] = watcher
                 self._tasks.spawn(self._begin(request.id, watcher))
             elif kind in ("unwatch", "ping"):
@@ -90,25 +106,18 @@ class Session(Sink):
             self.refuse(request.id, refusal)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        # Each game's link has its own bound, so that one stalled game leaves room for the others.
-        if len(self._tasks) >= 4 * self._parts.settings.max_pending_calls:
+        if len(self._tasks) >= self._max_requests:
             work.close()
             raise too_many("overloaded", "The gateway has too many requests in hand. Try again.")
         self._tasks.spawn(work)
 
     async def _call(
-        self,
-        who: Identity,
-        request_id: int,
-        request: Any,
-        route: Route,
-        field: Callable[[bytes], bytes],
+        self, who: Identity, request_id: int, request: Any, route: Route, field: str
     ) -> None:
         try:
             answer = await self._api.call(route, who, request)
-            response = RESPONSE.id(request_id) + field(answer.SerializeToString())
-            match_id = answer.match_id if field is RESPONSE.match else request.match_id
-            self.write(self.encode(response, self._parts.games.of_match(match_id).schema))
+            match_id = answer.match_id if field == "match" else request.match_id
+            self.send(LiveResponse(id=request_id, **{field: answer}), match_id)
         except Exception as error:
             self.refuse(request_id, error)
 
@@ -137,7 +146,7 @@ class Session(Sink):
         """Called about once a second."""
         try:
             if self.who and not self.closed:
-                self._parts.sign_in.confirm(self.who)
+                self._authenticator.confirm(self.who)
         except Refusal as refusal:
             self.hang_up(self.refuse(0, refusal))
 
@@ -147,5 +156,5 @@ class Session(Sink):
         for match_id in list(self._watchers):
             self._unwatch(match_id)
         if self.who:
-            self._parts.limits.sockets.give_back(self.who)
+            self._limits.sockets.give_back(self.who)
             self.who = None

@@ -1,24 +1,22 @@
 """One caller's watch on one match. It gets every version once and in order, or an error."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from kifu._errors import Code, Refusal
 from kifu._runtime.retry import attempts
+from kifu._runtime.tasks import Tasks
 from kifu._schema import LearntSchema
-from kifu._wire import Fields
 from kifu.v1.game_service_pb2 import Backlog
 from kifu.v1.live_pb2 import LiveResponse, Watch
 from kifu_gateway.identity import Identity
-
-if TYPE_CHECKING:
-    from kifu_gateway.live.hub import Hub, Topic
+from kifu_gateway.invitations import Invitations
+from kifu_gateway.live.topic import Topic
 
 # This gateway alone may be cut off from the game, so after this long its watchers are told.
 _STRANDED_SECONDS = 8
-
-RESPONSE = Fields(LiveResponse)
 
 Encoder = Callable[[bytes, LearntSchema | None], bytes]
 """Makes an encoded LiveResponse into what a connection is written."""
@@ -37,6 +35,10 @@ class Sink(ABC):
     def write(self, encoded: bytes, crowded: bool = False) -> None:
         """Never waits. What goes to a crowd may be sent after what goes to others."""
 
+    def send(self, response: LiveResponse, match_id: str = "") -> None:
+        """Encodes and writes a response for this sink alone. `match_id` is the match it shows."""
+        self.write(response.SerializeToString())
+
     @abstractmethod
     def watch_ended(self, match_id: str, refusal: Refusal | None) -> None:
         """The match is over, or else the watch has failed."""
@@ -46,13 +48,27 @@ class Sink(ABC):
         return
 
 
+class Registry(Protocol):
+    """What a watcher needs of the hub that holds it."""
+
+    invitations: Invitations
+    tasks: Tasks
+    resuming: asyncio.Semaphore
+
+    def forget(self, watcher: "Watcher") -> None: ...
+
+    def drop_if_unused(self, topic: "Topic[Watcher]") -> None: ...
+
+
 class Watcher:
     __slots__ = (
         *("_epoch", "_hub", "_invite_code", "catching_up", "ended", "hash", "sink"),
         *("topic", "version", "wants", "who"),
     )
 
-    def __init__(self, hub: "Hub", topic: "Topic", who: Identity, watch: Watch, sink: Sink) -> None:
+    def __init__(
+        self, hub: Registry, topic: "Topic[Watcher]", who: Identity, watch: Watch, sink: Sink
+    ) -> None:
         self._hub = hub
         self._epoch = topic.epoch
         self._invite_code = watch.invite_code
@@ -68,7 +84,7 @@ class Watcher:
     async def begin(self, accepted: Callable[[], object] = lambda: None) -> None:
         """Raises `Refusal`. `accepted` is called before the first update."""
         try:
-            backlog = await self._follow()
+            backlog = await self._subscribe()
         except BaseException:
             self.end()
             raise
@@ -77,7 +93,7 @@ class Watcher:
             self._hub.tasks.spawn(self._catch_up())
 
     def resume(self) -> None:
-        """Follow again from the last version, since pushes may have been missed."""
+        """Watch again from the last version, since pushes may have been missed."""
         if not self.catching_up and not self.ended:
             self.catching_up = True
             self._hub.tasks.spawn(self._catch_up())
@@ -100,7 +116,7 @@ class Watcher:
                     return
                 try:
                     async with self._hub.resuming:
-                        backlog = await self._follow()
+                        backlog = await self._subscribe()
                     break
                 except Refusal as refusal:
                     stranded = self.topic.game.replicas.down_seconds > _STRANDED_SECONDS
@@ -110,7 +126,7 @@ class Watcher:
             if self._take(backlog, first=False):
                 return
 
-    async def _follow(self) -> Backlog:
+    async def _subscribe(self) -> Backlog:
         call = self._hub.invitations.call(self.who, self.topic.match_id, self._invite_code)
         watch = call.follow
         watch.view, watch.legal_moves, watch.language = self.wants
@@ -118,9 +134,9 @@ class Watcher:
             watch.after, watch.hash = self.version, self.hash
         self._epoch = self.topic.epoch
         try:
-            return await self.topic.follow(call)
+            return await self.topic.watch(call)
         finally:
-            self._hub.tidy(self.topic)
+            self._hub.drop_if_unused(self.topic)
 
     def _take(self, backlog: Backlog, *, first: bool) -> bool:
         """Whether the watcher is now up to date."""
@@ -131,8 +147,7 @@ class Watcher:
             if first or update.HasField("entry"):
                 if update.HasField("match"):
                     self._hub.invitations.add_code(self.who, update.match)
-                response = RESPONSE.update(update.SerializeToString())
-                self.sink.write(self.sink.encode(response, topic.schema))
+                self.sink.send(LiveResponse(update=update), topic.match_id)
         self.version, self.hash = backlog.version, backlog.hash
         if backlog.ended:
             self.finish()

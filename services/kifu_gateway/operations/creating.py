@@ -5,20 +5,36 @@ from sqlalchemy import Connection
 from kifu._accounts import players, references
 from kifu._errors import Code, Refusal, malformed, not_allowed
 from kifu._ids import check_command_id, make_match_id
+from kifu._sql import Database
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.entry_pb2 import Command
 from kifu.v1.match_pb2 import Match
 from kifu_gateway import checks
-from kifu_gateway.catalogue import KnownGame
+from kifu_gateway.catalogue import Catalogue, KnownGame
 from kifu_gateway.identity import Identity
-from kifu_gateway.operations.asking import MatchOperations
+from kifu_gateway.open_matches import OpenMatches
+from kifu_gateway.operations.match_calls import MatchCalls
 
 
-class MatchCreation(MatchOperations):
+class MatchCreation:
+    def __init__(
+        self,
+        calls: MatchCalls,
+        games: Catalogue,
+        open_matches: OpenMatches,
+        accounts: Database,
+        id_key: bytes,
+    ) -> None:
+        self._calls = calls
+        self._games = games
+        self._open_matches = open_matches
+        self._accounts = accounts
+        self._id_key = id_key
+
     async def create_match(self, who: Identity, request: pb.CreateMatchRequest) -> Match:
-        parts, command_id = self.parts, check_command_id(request.command_id)
-        game = parts.games.named(request.game)
-        match_id = make_match_id(parts.keys.ring.id_key, game.id, who.id, command_id)
+        command_id = check_command_id(request.command_id)
+        game = self._games.named(request.game)
+        match_id = make_match_id(self._id_key, game.id, who.id, command_id)
         create = Command.Create(
             seat_count=request.seat_count,
             options=checks.payload(request.options, game.schema.options),
@@ -30,8 +46,8 @@ class MatchCreation(MatchOperations):
             return await self._for_host(who, request, game, match_id, create)
         if request.reserved or request.reference:
             raise not_allowed("Only a server key may reserve seats or attach a reference.")
-        async with parts.open_matches.adding(who, match_id):
-            return await self.command(who, match_id, command_id, Command(create=create))
+        async with self._open_matches.adding(who, match_id):
+            return await self._calls.command(who, match_id, command_id, Command(create=create))
 
     async def _for_host(
         self,
@@ -53,15 +69,17 @@ class MatchCreation(MatchOperations):
             return seats, references.attach(db, match_id, reference, seats)
 
         # The reference is stored first, so that no notice of the match can go out without it.
-        seats, earlier = await self.parts.accounts.write(attach)
+        seats, earlier = await self._accounts.write(attach)
         if earlier not in (None, reference):
             message = "That commandId was used with another reference. Choose a new one."
             raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
         for seat, player_id in seats:
             create.reserved.add(seat=seat, player_id=player_id)
         try:
-            return await self.command(who, match_id, request.command_id, Command(create=create))
+            return await self._calls.command(
+                who, match_id, request.command_id, Command(create=create)
+            )
         except Refusal as refusal:
             if earlier is None and refusal.code is not Code.UNAVAILABLE:
-                await self.parts.accounts.write(lambda db: references.detach(db, match_id))
+                await self._accounts.write(lambda db: references.detach(db, match_id))
             raise

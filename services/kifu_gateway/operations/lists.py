@@ -6,28 +6,44 @@ from kifu._accounts import players, references
 from kifu._domain.notices import MATCH_ENDED
 from kifu._errors import malformed, not_allowed, too_large
 from kifu._ids import PLAYER_ID
+from kifu._links.projection import Queries
+from kifu._sql import Database
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.notices_pb2 import Feed
 from kifu.v1.projection_service_pb2 import MatchQuery
 from kifu.v1.standings_pb2 import GameStatistics, Leaderboard, PlayerStatistics
 from kifu.v1.table_pb2 import Status
 from kifu_gateway import checks
+from kifu_gateway.catalogue import Catalogue
 from kifu_gateway.identity import Identity
 from kifu_gateway.operations.players import BOT_NAMES, player_named
-from kifu_gateway.parts import Operations
+from kifu_gateway.waiting import Waiting
 
 _MOST_WITH_ONE_REFERENCE = 10_000
 _FEED_PAUSE_SECONDS = 0.2
 
 
-class ListOperations(Operations):
+class ListOperations:
+    def __init__(
+        self,
+        queries: Queries,
+        games: Catalogue,
+        accounts: Database,
+        waiting: Waiting,
+        max_page_rows: int,
+    ) -> None:
+        self._queries = queries
+        self._games = games
+        self._accounts = accounts
+        self._waiting = waiting
+        self._max_page_rows = max_page_rows
+
     async def list_matches(
         self, who: Identity, request: pb.ListMatchesRequest
     ) -> pb.ListMatchesResponse:
-        parts = self.parts
-        request.page_size = checks.page_size(request.page_size, parts.settings)
+        request.page_size = checks.page_size(request.page_size, self._max_page_rows)
         if request.game:
-            parts.games.named(request.game)
+            self._games.named(request.game)
         if request.status not in Status.values():
             raise malformed("The status is STATUS_OPEN, STATUS_PLAYING or STATUS_ENDED.")
         if request.player == "me":
@@ -40,12 +56,12 @@ class ListOperations(Operations):
             query.match_ids.extend(await self._carrying(who, request.reference))
             if not query.match_ids:
                 return pb.ListMatchesResponse()
-        page = await parts.queries.list_matches(query)
+        page = await self._queries.list_matches(query)
         seated = {seat.player_id for match in page.matches for seat in match.seats}
         page.names.update(await self._names(seated))
         if who.knows_host_ids:
             ids = [match.match_id for match in page.matches]
-            attached = await parts.accounts.read(lambda db: references.of_matches(db, ids))
+            attached = await self._accounts.read(lambda db: references.of_matches(db, ids))
             for match in page.matches:
                 if found := attached.get(match.match_id):
                     match.reference = found.reference
@@ -56,23 +72,21 @@ class ListOperations(Operations):
             raise not_allowed("Only the host's server keys may list by reference.")
         checks.host_id(reference, "reference")
         most = _MOST_WITH_ONE_REFERENCE
-        ids = await self.parts.accounts.read(
-            lambda db: references.matches_with(db, reference, most + 1)
-        )
+        ids = await self._accounts.read(lambda db: references.matches_with(db, reference, most + 1))
         if len(ids) > most:
             raise too_large(f"Over {most} matches have this reference. List by game or by time.")
         return ids
 
     async def _names(self, player_ids: Collection[str]) -> dict[str, str]:
-        found = await self.parts.accounts.read(lambda db: players.find(db, player_ids))
+        found = await self._accounts.read(lambda db: players.find(db, player_ids))
         return {player_id: player.name for player_id, player in found.items()}
 
     async def get_leaderboard(
         self, who: Identity, request: pb.GetLeaderboardRequest
     ) -> Leaderboard:
-        self.parts.games.named(request.game)
-        request.page_size = checks.page_size(request.page_size, self.parts.settings)
-        board = await self.parts.queries.get_leaderboard(request)
+        self._games.named(request.game)
+        request.page_size = checks.page_size(request.page_size, self._max_page_rows)
+        board = await self._queries.get_leaderboard(request)
         names = await self._names([standing.player_id for standing in board.standings])
         for standing in board.standings:
             standing.name = names.get(standing.player_id, "")
@@ -82,7 +96,7 @@ class ListOperations(Operations):
         self, who: Identity, request: pb.GetPlayerStatisticsRequest
     ) -> PlayerStatistics:
         request.player_id = player_named(who, request.player_id)
-        statistics = await self.parts.queries.get_player_statistics(request)
+        statistics = await self._queries.get_player_statistics(request)
         name = (await self._names([request.player_id])).get(request.player_id, "")
         for game in statistics.games:
             if game.HasField("standing"):
@@ -92,25 +106,24 @@ class ListOperations(Operations):
     async def get_game_statistics(
         self, who: Identity, request: pb.GetGameStatisticsRequest
     ) -> GameStatistics:
-        self.parts.games.named(request.game)
-        return await self.parts.queries.get_game_statistics(request)
+        self._games.named(request.game)
+        return await self._queries.get_game_statistics(request)
 
     async def read_feed(self, who: Identity, request: pb.ReadFeedRequest) -> Feed:
-        parts = self.parts
-        request.page_size = checks.page_size(request.page_size, parts.settings, default=100)
-        with parts.waiting.polling(who, request.wait, _FEED_PAUSE_SECONDS) as rounds:
+        request.page_size = checks.page_size(request.page_size, self._max_page_rows, default=100)
+        with self._waiting.polling(who, request.wait, _FEED_PAUSE_SECONDS) as rounds:
             async for _ in rounds:
                 feed = await self._next_notices(who, request)
                 if feed.notices:
                     break
         if feed.notices and who.knows_host_ids:
-            await parts.accounts.read(lambda db: references.complete_notices(db, feed.notices))
+            await self._accounts.read(lambda db: references.complete_notices(db, feed.notices))
         return feed
 
     async def _next_notices(self, who: Identity, request: pb.ReadFeedRequest) -> Feed:
-        """Moves the request's cursor on. Only at the end of the feed are there none."""
+        """The next page with a notice for this caller, if any. Advances the request's cursor."""
         while True:
-            feed = await self.parts.queries.read_feed(request)
+            feed = await self._queries.read_feed(request)
             moved, request.cursor = feed.cursor != request.cursor, feed.cursor
             if "feed" not in who.scopes:
                 endings = [notice for notice in feed.notices if notice.type == MATCH_ENDED]

@@ -9,10 +9,13 @@ from kifu._accounts.match_requests import Request, Terms
 from kifu._domain.clock import check_clock
 from kifu._errors import Code, Refusal, malformed, no_such, too_many, unavailable
 from kifu._ids import check_command_id, keyed_hash
+from kifu._links.projection import Queries
+from kifu._sql import Database
 from kifu._time import now_ms, timestamp
 from kifu.v1 import requests_pb2 as pb
+from kifu_gateway.catalogue import Catalogue
 from kifu_gateway.identity import Identity, revoked_token
-from kifu_gateway.parts import Operations
+from kifu_gateway.waiting import Waiting
 
 _REQUEST_ID = re.compile(r"r-[0-9a-f]{32}")
 _MOST_WAITING = 10
@@ -29,10 +32,24 @@ _STATES = {
 }
 
 
-class Matchmaking(Operations):
+class Matchmaking:
+    def __init__(
+        self,
+        games: Catalogue,
+        queries: Queries,
+        accounts: Database,
+        waiting: Waiting,
+        id_key: bytes,
+    ) -> None:
+        self._games = games
+        self._queries = queries
+        self._accounts = accounts
+        self._waiting = waiting
+        self._id_key = id_key
+
     async def find_match(self, who: Identity, request: pb.FindMatchRequest) -> pb.MatchRequest:
         command_id, terms = check_command_id(request.command_id), self._terms(request)
-        digest = keyed_hash(self.parts.keys.ring.id_key, "request", who.id, command_id)
+        digest = keyed_hash(self._id_key, "request", who.id, command_id)
         skill = await self._skill(who.id, terms.game)
         new = Request(f"r-{digest[:16].hex()}", who.id, *terms, skill, now_ms())
 
@@ -47,14 +64,14 @@ class Matchmaking(Operations):
             match_requests.add(db, new)
             return new
 
-        stored = await self.parts.accounts.write(add)
+        stored = await self._accounts.write(add)
         if stored.terms != terms:
             message = "That commandId was used for another request. Choose a new one."
             raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
         return _shown(stored)
 
     def _terms(self, request: pb.FindMatchRequest) -> Terms:
-        known = self.parts.games.named(request.game)
+        known = self._games.named(request.game)
         if known.description is None:
             raise known.replicas.down()
         game = known.description.game
@@ -70,7 +87,7 @@ class Matchmaking(Operations):
         """Without the projection everyone is a newcomer: an uneven game is better than none."""
         try:
             request = pb.GetPlayerStatisticsRequest(player_id=player_id)
-            played = (await self.parts.queries.get_player_statistics(request)).games
+            played = (await self._queries.get_player_statistics(request)).games
         except Refusal:
             return _NEWCOMERS_SKILL
         rated = (one.standing.mu for one in played if one.game == game and one.HasField("standing"))
@@ -85,7 +102,7 @@ class Matchmaking(Operations):
         self, who: Identity, request: pb.CancelMatchRequestRequest
     ) -> pb.MatchRequest:
         request_id = _request_id(request.request_id)
-        await self.parts.accounts.write(lambda db: match_requests.cancel(db, request_id, who.id))
+        await self._accounts.write(lambda db: match_requests.cancel(db, request_id, who.id))
         found = await self._settled(who, request_id, _OPENING_SECONDS)
         if found.state in ("waiting", "paired"):
             raise unavailable("The request has been paired, but its match is not open yet.")
@@ -93,9 +110,9 @@ class Matchmaking(Operations):
 
     async def _settled(self, who: Identity, request_id: str, seconds: int) -> Request:
         """The request once it is matched or cancelled, or as it is when the time is up."""
-        with self.parts.waiting.polling(who, seconds, _POLL_SECONDS) as rounds:
+        with self._waiting.polling(who, seconds, _POLL_SECONDS) as rounds:
             async for _ in rounds:
-                found = await self.parts.accounts.read(
+                found = await self._accounts.read(
                     lambda db: match_requests.find(db, request_id, who.id)
                 )
                 if found is None or found.state in ("matched", "cancelled"):

@@ -5,12 +5,14 @@ from sqlalchemy import Connection
 from kifu._accounts import admin_log, players
 from kifu._errors import Code, Refusal, malformed, no_such, not_allowed
 from kifu._ids import PLAYER_ID, bot_player_id
-from kifu._time import now_ms, timestamp
+from kifu._sql import Database
+from kifu._time import timestamp
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.table_pb2 import LEVEL_CASUAL, LEVEL_RANDOM, LEVEL_STRONG
 from kifu_gateway import checks
+from kifu_gateway.authentication.authenticator import Authenticator
 from kifu_gateway.identity import Identity, unauthenticated
-from kifu_gateway.parts import Operations
+from kifu_gateway.limits import Rate
 
 BOT_NAMES = {
     bot_player_id(LEVEL_RANDOM): "Random bot",
@@ -30,32 +32,46 @@ def player_named(who: Identity, player_id: str) -> str:
     return player_id
 
 
-class PlayerOperations(Operations):
+class PlayerOperations:
+    def __init__(
+        self,
+        accounts: Database,
+        authenticator: Authenticator,
+        guest_rate: Rate,
+        *,
+        guests_allowed: bool,
+        max_name_characters: int,
+    ) -> None:
+        self._accounts = accounts
+        self._authenticator = authenticator
+        self._guest_rate = guest_rate
+        self._guests_allowed = guests_allowed
+        self._max_name_characters = max_name_characters
+
     async def create_player(self, who: Identity, request: pb.CreatePlayerRequest) -> pb.Session:
-        settings = self.parts.settings
-        if not settings.guests:
+        if not self._guests_allowed:
             message = "Guests are turned off here. Sign in through the host platform."
             raise Refusal(Code.PERMISSION_DENIED, "guests_off", message)
-        if not (name := checks.name(request.name, settings)):
+        if not (name := checks.name(request.name, self._max_name_characters)):
             raise malformed("Give a name.")
-        self.parts.limits.guests.spend(who.address)
-        guest = await self.parts.accounts.write(lambda db: players.add_guest(db, name))
-        return self._session(guest, settings.guest_token_seconds)
+        self._guest_rate.spend(who.address)
+        guest = await self._accounts.write(lambda db: players.add_guest(db, name))
+        return self._session(guest)
 
     async def create_token(self, who: Identity, request: pb.CreateTokenRequest) -> pb.Session:
         external_id = checks.host_id(request.external_id, "externalId")
-        name = checks.name(request.name, self.parts.settings)
+        name = checks.name(request.name, self._max_name_characters)
 
         def find(db: Connection) -> players.Player:
             player = players.of_host(db, external_id, name)
             admin_log.note(db, who.id, "token_minted", player.player_id)
             return player
 
-        player = await self.parts.accounts.write(find)
-        return self._session(player, self.parts.settings.host_token_seconds)
+        player = await self._accounts.write(find)
+        return self._session(player)
 
-    def _session(self, player: players.Player, seconds: int) -> pb.Session:
-        token, expires_ms = self.parts.sign_in.issue(player.player_id, seconds)
+    def _session(self, player: players.Player) -> pb.Session:
+        token, expires_ms = self._authenticator.issue(player)
         return pb.Session(
             player_id=player.player_id,
             token=token,
@@ -67,7 +83,7 @@ class PlayerOperations(Operations):
         player_id = player_named(who, request.player_id)
         if player_id in BOT_NAMES:
             return pb.Player(player_id=player_id, name=BOT_NAMES[player_id])
-        found = await self.parts.accounts.read(lambda db: players.find(db, [player_id]))
+        found = await self._accounts.read(lambda db: players.find(db, [player_id]))
         if (player := found.get(player_id)) is None:
             raise no_such("player")
         return pb.Player(
@@ -80,20 +96,16 @@ class PlayerOperations(Operations):
     async def rename_player(self, who: Identity, request: pb.RenamePlayerRequest) -> pb.Player:
         if player_named(who, request.player_id) != who.player_id:
             raise not_allowed("You may rename only yourself.")
-        if not (name := checks.name(request.name, self.parts.settings)):
+        if not (name := checks.name(request.name, self._max_name_characters)):
             raise malformed("Give a name.")
-        if not await self.parts.accounts.write(lambda db: players.rename_guest(db, who.id, name)):
+        if not await self._accounts.write(lambda db: players.rename_guest(db, who.id, name)):
             raise not_allowed("Your name comes from the host platform. Change it there.")
         return await self.get_player(who, pb.GetPlayerRequest(player_id=who.id))
 
     async def delete_player(self, who: Identity, request: pb.DeletePlayerRequest) -> pb.Done:
-        player_id, id_key = player_named(who, request.player_id), self.parts.keys.ring.id_key
+        player_id = player_named(who, request.player_id)
         if who.player_id not in ("", player_id):
             raise not_allowed("You may erase only yourself.")
-        accounts = self.parts.accounts
-        revoked = await accounts.write(lambda db: players.erase(db, player_id, id_key, who.id))
-        if not revoked:
+        if not await self._authenticator.erase(player_id, who.id):
             raise no_such("player")
-        self.parts.sign_in.revoked |= dict.fromkeys(revoked, now_ms())
-        await accounts.forget_deleted()
         return pb.Done()

@@ -5,42 +5,42 @@ import asyncio
 from kifu._errors import Refusal
 from kifu._paging import read_token
 from kifu.v1 import requests_pb2 as pb
-from kifu.v1.game_service_pb2 import Answer
 from kifu.v1.live_pb2 import Watch
 from kifu.v1.match_pb2 import EntryPage, Match, Receipt
 from kifu.v1.record_pb2 import Record, Verification
 from kifu_gateway import checks
 from kifu_gateway.identity import Identity
+from kifu_gateway.live.hub import Hub
 from kifu_gateway.live.watcher import Sink
-from kifu_gateway.operations.asking import MatchOperations
-
-_Request = (
-    pb.GetMatchRequest
-    | pb.ListEntriesRequest
-    | pb.GetReceiptRequest
-    | pb.GetRecordRequest
-    | pb.VerifyMatchRequest
-)
+from kifu_gateway.operations.match_calls import MatchCalls
+from kifu_gateway.waiting import Waiting
 
 
-class MatchReads(MatchOperations):
+class MatchReads:
+    def __init__(self, calls: MatchCalls, hub: Hub, waiting: Waiting, max_page_rows: int) -> None:
+        self._calls = calls
+        self._hub = hub
+        self._waiting = waiting
+        self._max_page_rows = max_page_rows
+
     async def get_match(self, who: Identity, request: pb.GetMatchRequest) -> Match:
-        return await self.finish(who, (await self._read(who, "get_match", request)).match)
+        return await self._calls.finish(
+            who, (await self._calls.read(who, "get_match", request)).match
+        )
 
     async def get_receipt(self, who: Identity, request: pb.GetReceiptRequest) -> Receipt:
-        return (await self._read(who, "get_receipt", request)).receipt
+        return (await self._calls.read(who, "get_receipt", request)).receipt
 
     async def get_record(self, who: Identity, request: pb.GetRecordRequest) -> Record:
-        return (await self._read(who, "get_record", request)).record
+        return (await self._calls.read(who, "get_record", request)).record
 
     async def verify_match(self, who: Identity, request: pb.VerifyMatchRequest) -> Verification:
-        return (await self._read(who, "verify_match", request)).verification
+        return (await self._calls.read(who, "verify_match", request)).verification
 
     async def list_entries(self, who: Identity, request: pb.ListEntriesRequest) -> EntryPage:
-        parts = self.parts
-        checks.page_size(request.page_size, parts.settings)
-        parts.waiting.check(request.wait)
-        page = (await self._read(who, "list_entries", request)).entries
+        checks.page_size(request.page_size, self._max_page_rows)
+        self._waiting.check(request.wait)
+        page = (await self._calls.read(who, "list_entries", request)).entries
         if page.entries or not request.wait:
             return page
         after = request.after
@@ -48,22 +48,17 @@ class MatchReads(MatchOperations):
             after = int(str(read_token(request.page_token, request.match_id, int, str)[0]))
         alarm = _Alarm()
         watch = Watch(match_id=request.match_id, after=after, invite_code=request.invite_code)
-        watcher = parts.hub.watcher(who, watch, alarm)
+        watcher = self._hub.watcher(who, watch, alarm)
         try:
             await watcher.begin()
-            await parts.waiting.until(alarm.rung, request.wait)
+            await self._waiting.until(alarm.rung, request.wait)
         finally:
             watcher.end()
-        return (await self._read(who, "list_entries", request)).entries
-
-    async def _read(self, who: Identity, kind: str, request: _Request) -> Answer:
-        call = self.parts.invitations.call(who, request.match_id, request.invite_code)
-        getattr(call, kind).CopyFrom(request)
-        return await self.ask(call)
+        return (await self._calls.read(who, "list_entries", request)).entries
 
 
 class _Alarm(Sink):
-    """Rings at the first sign of anything."""
+    """A sink that only sets an event, at the first update or when the watch ends."""
 
     def __init__(self) -> None:
         self.rung = asyncio.Event()

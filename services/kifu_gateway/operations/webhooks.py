@@ -10,12 +10,12 @@ from kifu._accounts import deliveries, webhooks
 from kifu._domain.notices import NOTICE_TYPES
 from kifu._errors import malformed, no_such, too_large
 from kifu._paging import read_token, write_token
+from kifu._sql import Database
 from kifu._time import timestamp
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.notices_pb2 import Delivery, Webhook
 from kifu_gateway import checks
 from kifu_gateway.identity import Identity
-from kifu_gateway.parts import Operations
 
 _MOST_WEBHOOKS = 100
 _LONGEST_URL = 2048
@@ -23,7 +23,12 @@ _WEBHOOK_ID = re.compile(r"w-[0-9a-f]{24}")
 _DELIVERY_ID = re.compile(r"[1-9][0-9]{0,17}")
 
 
-class WebhookOperations(Operations):
+class WebhookOperations:
+    def __init__(self, accounts: Database, id_key: bytes, max_page_rows: int) -> None:
+        self._accounts = accounts
+        self._id_key = id_key
+        self._max_page_rows = max_page_rows
+
     async def create_webhook(self, who: Identity, request: pb.CreateWebhookRequest) -> Webhook:
         url = _address(request.url)
         if not set(request.types) <= set(NOTICE_TYPES):
@@ -37,19 +42,19 @@ class WebhookOperations(Operations):
 
         # The workers pass what came before this request meanwhile, so that it is not sent.
         await asyncio.sleep(2 * webhooks.SKIP_SECONDS)
-        shown = _shown(await self.parts.accounts.write(add))
-        shown.secret = webhooks.secret_of(self.parts.keys.ring.id_key, shown.webhook_id)
+        shown = _shown(await self._accounts.write(add))
+        shown.secret = webhooks.secret_of(self._id_key, shown.webhook_id)
         return shown
 
     async def list_webhooks(
         self, who: Identity, request: pb.ListWebhooksRequest
     ) -> pb.ListWebhooksResponse:
-        found = await self.parts.accounts.read(webhooks.listed)
+        found = await self._accounts.read(webhooks.listed)
         return pb.ListWebhooksResponse(webhooks=map(_shown, found))
 
     async def delete_webhook(self, who: Identity, request: pb.DeleteWebhookRequest) -> pb.Done:
         webhook_id = _webhook_id(request.webhook_id)
-        if not await self.parts.accounts.write(lambda db: webhooks.remove(db, webhook_id, who.id)):
+        if not await self._accounts.write(lambda db: webhooks.remove(db, webhook_id, who.id)):
             raise no_such("webhook")
         return pb.Done()
 
@@ -57,7 +62,7 @@ class WebhookOperations(Operations):
         self, who: Identity, request: pb.ListDeliveriesRequest
     ) -> pb.ListDeliveriesResponse:
         webhook_id, token = _webhook_id(request.webhook_id), request.page_token
-        size = checks.page_size(request.page_size, self.parts.settings)
+        size = checks.page_size(request.page_size, self._max_page_rows)
         if request.state not in Delivery.State.values():
             raise malformed("The state is STATE_PENDING, STATE_DELIVERED or STATE_FAILED.")
         after = int(str(read_token(token, webhook_id, int)[0])) if token else 0
@@ -67,7 +72,7 @@ class WebhookOperations(Operations):
                 raise no_such("webhook")
             return deliveries.page(db, webhook_id, request.state, after, size + 1)
 
-        found = await self.parts.accounts.read(read)
+        found = await self._accounts.read(read)
         page = pb.ListDeliveriesResponse(deliveries=found[:size])
         if found[size:]:
             page.next_page_token = write_token(webhook_id, int(found[size - 1].delivery_id))
@@ -84,7 +89,7 @@ class WebhookOperations(Operations):
                 raise no_such("delivery")
             return delivery
 
-        return await self.parts.accounts.write(resend)
+        return await self._accounts.write(resend)
 
 
 def _webhook_id(text: str) -> str:

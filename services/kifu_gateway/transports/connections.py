@@ -8,8 +8,6 @@ from typing import Any
 
 from aiohttp import web
 
-from kifu._runtime.settings import Settings
-
 # Longer than a load balancer keeps an idle connection, so that it is never ours that closes first.
 _IDLE_FACTOR = 6
 _BUSY_BODY = b'{"code":"UNAVAILABLE","reason":"overloaded","message":"Too many connections."}'
@@ -58,9 +56,9 @@ class _Connection(asyncio.Protocol):
 
 
 class Connections:
-    def __init__(self, settings: Settings) -> None:
-        self.most = settings.max_connections
-        self.silence_seconds = settings.silence_seconds
+    def __init__(self, most: int, silence_seconds: float) -> None:
+        self.most = most
+        self.silence_seconds = silence_seconds
         self.open: dict[object, _Connection] = {}
         self.unserved: set[_Connection] = set()
         """Those with no request in hand. A live socket is one long request."""

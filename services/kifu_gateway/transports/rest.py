@@ -8,19 +8,22 @@ from google.protobuf.message import Message
 
 from kifu import _json
 from kifu._errors import Code, Refusal, malformed, too_large
-from kifu._runtime.settings import Settings
 from kifu.v1.record_pb2 import Record
 from kifu_gateway.addresses import Proxies
 from kifu_gateway.api import Api
+from kifu_gateway.catalogue import Catalogue
 from kifu_gateway.routes import ROUTES, Route
 from kifu_gateway.transports import decoding
+from kifu_gateway.transports.bounds import Bounds
 
 PROTOBUF = "application/x-protobuf"
 _JSON = "application/json; charset=utf-8"
 
 
-def rest_routes(api: Api, proxies: Proxies) -> list[web.RouteDef]:
-    return [web.route(r.verb, r.path, _handler(api, proxies, r)) for r in ROUTES.values()]
+def rest_routes(api: Api, games: Catalogue, proxies: Proxies, bounds: Bounds) -> list[web.RouteDef]:
+    return [
+        web.route(r.verb, r.path, _handler(api, games, proxies, bounds, r)) for r in ROUTES.values()
+    ]
 
 
 def address_of(request: web.Request, proxies: Proxies) -> str:
@@ -29,10 +32,8 @@ def address_of(request: web.Request, proxies: Proxies) -> str:
 
 
 def _handler(
-    api: Api, proxies: Proxies, route: Route
+    api: Api, games: Catalogue, proxies: Proxies, bounds: Bounds, route: Route
 ) -> Callable[[web.Request], Awaitable[web.Response]]:
-    settings, games = api.parts.settings, api.parts.games
-
     async def read(request: web.Request) -> Message:
         path = dict(request.match_info)
         if route.verb != "POST":
@@ -40,12 +41,12 @@ def _handler(
             return decoding.from_fields(fields, route.request, games, **path)
         if request.query_string:
             raise malformed("A POST takes its fields in the body, and no query.")
-        body = await _body(request, settings)
+        body = await _body(request, bounds)
         if request.content_type == PROTOBUF:
             message = decoding.from_bytes(body, route.request)
             decoding.add_path(message, path)
             return message
-        fields = _json.loads(body or b"{}", settings.max_depth)
+        fields = _json.loads(body or b"{}", bounds.max_depth)
         return decoding.from_fields(fields, route.request, games, **path)
 
     async def handle(request: web.Request) -> web.Response:
@@ -64,15 +65,15 @@ def _handler(
     return handle
 
 
-async def _body(request: web.Request, settings: Settings) -> bytes:
-    most = settings.max_body_bytes
+async def _body(request: web.Request, bounds: Bounds) -> bytes:
+    most = bounds.max_body_bytes
     past_limit = too_large(f"A request's body has at most {most} bytes.")
     if (request.content_length or 0) > most:
         raise past_limit
     if request.headers.get("Content-Encoding", "identity") != "identity":
         raise malformed("Send the body without a Content-Encoding.")
     try:
-        async with asyncio.timeout(settings.silence_seconds):
+        async with asyncio.timeout(bounds.silence_seconds):
             return await request.read()
     except web.HTTPRequestEntityTooLarge:
         raise past_limit from None

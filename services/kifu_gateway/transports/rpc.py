@@ -9,14 +9,17 @@ from urllib.parse import unquote
 import grpc
 
 from kifu._errors import Refusal, malformed, too_many, unavailable
+from kifu._runtime.listening import Endpoint
 from kifu._runtime.rpc import Context, RpcServer, abort, metadata_of
-from kifu._runtime.settings import KIB
+from kifu._units import KIB
 from kifu.v1.live_pb2 import LiveRequest
 from kifu_gateway.addresses import Proxies
-from kifu_gateway.api import Api, refusal_for
-from kifu_gateway.live.session import Session
+from kifu_gateway.api import refusal_for
+from kifu_gateway.catalogue import Catalogue
+from kifu_gateway.live.session import Session, SessionNeeds
 from kifu_gateway.live.sessions import Sessions
 from kifu_gateway.routes import ROUTES, SERVICE, Route
+from kifu_gateway.transports.bounds import Bounds
 from kifu_gateway.transports.decoding import from_bytes
 from kifu_gateway.transports.reflection import EveryPool
 
@@ -24,8 +27,15 @@ _ROOM_BYTES = 64 * KIB
 _STREAMS_PER_CONNECTION = 1024
 
 
-def public_server(api: Api, sessions: Sessions, proxies: Proxies) -> RpcServer:
-    settings = api.parts.settings
+def public_server(
+    endpoint: Endpoint,
+    needs: SessionNeeds,
+    sessions: Sessions,
+    games: Catalogue,
+    proxies: Proxies,
+    bounds: Bounds,
+) -> RpcServer:
+    api = needs.api
 
     def address_of(context: Context) -> str:
         peer = unquote(context.peer()).partition(":")[2]
@@ -45,7 +55,7 @@ def public_server(api: Api, sessions: Sessions, proxies: Proxies) -> RpcServer:
         return handle
 
     async def live(_: AsyncIterator[bytes], context: Context) -> None:
-        stream = _Stream(api, address_of(context), sessions, context)
+        stream = _Stream(needs, address_of(context), bounds, context)
         with sessions.holding(stream):
             await stream.converse()
 
@@ -53,24 +63,24 @@ def public_server(api: Api, sessions: Sessions, proxies: Proxies) -> RpcServer:
         name: grpc.unary_unary_rpc_method_handler(unary(route)) for name, route in ROUTES.items()
     }
     handlers["Live"] = grpc.stream_stream_rpc_method_handler(live)
-    silence_ms = int(settings.silence_seconds * 1000)
+    silence_ms = int(bounds.silence_seconds * 1000)
     options = [
-        ("grpc.max_receive_message_length", settings.max_body_bytes),
+        ("grpc.max_receive_message_length", bounds.max_body_bytes),
         ("grpc.max_concurrent_streams", _STREAMS_PER_CONNECTION),
-        ("grpc.max_allowed_incoming_connections", settings.max_connections),
+        ("grpc.max_allowed_incoming_connections", bounds.max_connections),
         ("grpc.server_handshake_timeout_ms", silence_ms),
         ("grpc.max_connection_idle_ms", 20 * silence_ms),
         ("grpc.keepalive_time_ms", 2 * silence_ms),
         ("grpc.keepalive_timeout_ms", silence_ms),
         ("grpc.keepalive_permit_without_calls", 1),
     ]
-    tls = settings.public_tls_cert, settings.public_tls_key
-    return RpcServer(settings, SERVICE, handlers, options, tls, EveryPool(api.parts.games))
+    return RpcServer(endpoint, SERVICE, handlers, options, EveryPool(games))
 
 
 class _Stream(Session):
-    def __init__(self, api: Api, address: str, sessions: Sessions, context: Context) -> None:
-        super().__init__(api, address, sessions.requests)
+    def __init__(self, needs: SessionNeeds, address: str, bounds: Bounds, context: Context) -> None:
+        super().__init__(needs, address)
+        self._bounds = bounds
         self._context = context
         self._unsent: deque[bytes] = deque()
         self._unsent_bytes = 0
@@ -81,7 +91,7 @@ class _Stream(Session):
     def write(self, encoded: bytes, crowded: bool = False) -> None:
         if self._over.done():
             return
-        if self._unsent_bytes > self._parts.settings.max_backlog_bytes:
+        if self._unsent_bytes > self._bounds.max_backlog_bytes:
             self._unsent.clear()
             self.hang_up(too_many("too_slow", "You read too slowly. Connect again, and resume."))
             return
@@ -120,7 +130,7 @@ class _Stream(Session):
         request_id = 0
         try:
             try:
-                async with asyncio.timeout(self._parts.settings.silence_seconds):
+                async with asyncio.timeout(self._bounds.silence_seconds):
                     data = await self._context.read()
             except TimeoutError:
                 raise malformed("No signIn came in time.") from None

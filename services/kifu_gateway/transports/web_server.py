@@ -8,9 +8,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from kifu._errors import Code, Refusal
-from kifu._runtime.listening import listen, server_tls
-from kifu._runtime.settings import Settings
+from kifu._runtime.listening import Endpoint, listen, server_tls
 from kifu_gateway.api import refusal_for
+from kifu_gateway.transports.bounds import Bounds
 from kifu_gateway.transports.connections import Connections
 from kifu_gateway.transports.rest import error_response
 
@@ -19,13 +19,19 @@ _QUIET = logging.Logger("kifu.http", logging.CRITICAL)
 
 
 class WebServer:
-    def __init__(self, settings: Settings, routes: Iterable[web.AbstractRouteDef]) -> None:
-        self.connections = Connections(settings)
-        self._origins = frozenset(origin.rstrip("/") for origin in settings.cors_origins)
-        self._tls = server_tls(settings.public_tls_cert, settings.public_tls_key)
-        self._socket = listen(settings.host, settings.port)
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        bounds: Bounds,
+        cors_origins: Iterable[str],
+        routes: Iterable[web.AbstractRouteDef],
+    ) -> None:
+        self.connections = Connections(bounds.max_connections, bounds.silence_seconds)
+        self._origins = frozenset(origin.rstrip("/") for origin in cors_origins)
+        self._tls = server_tls(endpoint.tls_cert, endpoint.tls_key)
+        self._socket = listen(endpoint.host, endpoint.port)
         self.port: int = self._socket.getsockname()[1]
-        self._silence_seconds = settings.silence_seconds
+        self._silence_seconds = bounds.silence_seconds
         self._server: asyncio.Server | None = None
 
         @web.middleware
@@ -38,7 +44,7 @@ class WebServer:
                     self._allow_origin(request, response)
             return response
 
-        app = web.Application(middlewares=[around], client_max_size=settings.max_body_bytes)
+        app = web.Application(middlewares=[around], client_max_size=bounds.max_body_bytes)
         app.add_routes(routes)
         self._runner = web.AppRunner(
             app,

@@ -4,21 +4,23 @@ import asyncio
 import struct
 import time
 from collections import deque
+from contextlib import suppress
 from typing import Any
 
 import structlog
 from aiohttp import WSCloseCode, WSMessage, WSMsgType, web
+from aiohttp.abc import AbstractStreamWriter
 
 from kifu import _json
 from kifu._errors import Code, Refusal, malformed
-from kifu._runtime.settings import KIB
 from kifu._schema import LearntSchema
 from kifu.v1.live_pb2 import LiveRequest, LiveResponse
 from kifu_gateway.addresses import Proxies
-from kifu_gateway.api import Api
-from kifu_gateway.live.session import Session
+from kifu_gateway.catalogue import Catalogue
+from kifu_gateway.live.session import Session, SessionNeeds
 from kifu_gateway.live.sessions import Sessions
 from kifu_gateway.transports import decoding
+from kifu_gateway.transports.bounds import Bounds
 from kifu_gateway.transports.rest import address_of
 
 _TEXT, _BINARY, _PING, _PONG = 0x81, 0x82, 0x89, 0x8A
@@ -28,7 +30,6 @@ _CROWD_WRITES_AT_ONCE = 32
 # A real pause: a loop that never sleeps starves the thread that commits to a SQLite log.
 _CROWD_PAUSE_SECONDS = 0.001
 _FRAMES_AT_ONCE = 64
-_ROOM_BYTES = 64 * KIB
 
 log = structlog.get_logger()
 
@@ -84,13 +85,17 @@ class _Socket(Session):
         address: str,
         socket: web.WebSocketResponse,
         transport: asyncio.Transport,
+        writer: AbstractStreamWriter,
     ) -> None:
-        super().__init__(endpoint.api, address, endpoint.sessions.requests)
+        super().__init__(endpoint.needs, address)
+        self._bounds = endpoint.bounds
+        self._games = endpoint.games
+        self._writer = writer
         self.encode = _text_frame
         self._socket = socket
         self._transport = transport
         self._flusher = endpoint.flusher
-        self._most_unread = endpoint.api.parts.settings.max_backlog_bytes
+        self._most_unread = endpoint.bounds.max_backlog_bytes
         self._frames: list[bytes] = []
         self._prompt = False
         self._heard = True
@@ -104,6 +109,13 @@ class _Socket(Session):
             self._flusher.add(self, crowded)
         self._frames.append(encoded)
 
+    def send(self, response: LiveResponse, match_id: str = "") -> None:
+        if self.encode is _binary_frame:
+            self.write(_frame(_BINARY, response.SerializeToString()))
+        else:
+            schema = self._games.of_match(match_id).schema if match_id else None
+            self.write(_frame(_TEXT, _json.to_json(response, schema)))
+
     def flush(self) -> None:
         frames, self._frames, self._prompt = self._frames, [], False
         transport = self._transport
@@ -116,10 +128,9 @@ class _Socket(Session):
             transport.write(b"".join(frames))
 
     async def drained(self) -> None:
-        transport = self._transport
         self.flush()
-        while not transport.is_closing() and transport.get_write_buffer_size() > _ROOM_BYTES:  # noqa: ASYNC110
-            await asyncio.sleep(0.02)
+        with suppress(ConnectionError):
+            await self._writer.drain()
 
     def hang_up(self, refusal: Refusal | None) -> None:
         if self.closed:
@@ -138,7 +149,7 @@ class _Socket(Session):
     def check(self) -> None:
         """Pings a silent peer. aiohttp's own heartbeat would reset a timer for every frame."""
         super().check()
-        now, patience = time.monotonic(), self._parts.settings.silence_seconds
+        now, patience = time.monotonic(), self._bounds.silence_seconds
         if self._heard:
             self._heard, self._heard_at, self._pinged = False, now, False
         elif self._pinged and now - self._heard_at > 3 * patience:
@@ -154,7 +165,7 @@ class _Socket(Session):
 
     async def converse(self) -> None:
         try:
-            async with asyncio.timeout(self._parts.settings.silence_seconds):
+            async with asyncio.timeout(self._bounds.silence_seconds):
                 while self._is_control(first := await self._socket.receive()):  # noqa: ASYNC110
                     await asyncio.sleep(0)
         except TimeoutError:
@@ -198,8 +209,8 @@ class _Socket(Session):
         """Leaves a text frame's JSON in `fields`, so that a refusal can name its request."""
         if message.type is WSMsgType.BINARY:
             return decoding.from_bytes(message.data, LiveRequest)
-        fields |= _json.loads(message.data, self._parts.settings.max_depth)
-        return decoding.live_request(fields, self._parts.games)
+        fields |= _json.loads(message.data, self._bounds.max_depth)
+        return decoding.live_request(fields, self._games)
 
     async def closed_down(self) -> None:
         if self._closing:
@@ -207,24 +218,34 @@ class _Socket(Session):
 
 
 class LiveEndpoint:
-    def __init__(self, api: Api, sessions: Sessions, proxies: Proxies) -> None:
-        self.api = api
+    def __init__(
+        self,
+        needs: SessionNeeds,
+        sessions: Sessions,
+        games: Catalogue,
+        proxies: Proxies,
+        bounds: Bounds,
+    ) -> None:
+        self.needs = needs
+        self.games = games
+        self.bounds = bounds
         self.sessions = sessions
         self.flusher = _Flusher()
         self._proxies = proxies
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
-        settings = self.api.parts.settings
         socket = web.WebSocketResponse(
             timeout=1,
             compress=False,
             autoping=False,
-            # The limit excludes its own size.
-            max_msg_size=settings.max_body_bytes + 1,
+            # aiohttp refuses a message of exactly this size too.
+            max_msg_size=self.bounds.max_body_bytes + 1,
         )
         if not socket.can_prepare(request).ok or request.transport is None:
             raise malformed("This route is a WebSocket. Connect with a WebSocket client.")
-        session = _Socket(self, address_of(request, self._proxies), socket, request.transport)
+        session = _Socket(
+            self, address_of(request, self._proxies), socket, request.transport, request.writer
+        )
         try:
             await socket.prepare(request)
         except ConnectionError:

@@ -10,7 +10,6 @@ from prometheus_client import Counter, Gauge
 from kifu._errors import Code, Refusal
 from kifu._links.replicas import Replicas
 from kifu._runtime.retry import pause_before
-from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu.rules import Game, Level
 from kifu.v1.entry_pb2 import Command
@@ -46,14 +45,21 @@ class _Effort:
 
 class Bots:
     def __init__(
-        self, roster: Roster, replicas: Replicas, game: Game | None, settings: Settings
+        self,
+        roster: Roster,
+        replicas: Replicas,
+        game: Game | None,
+        *,
+        processes: int,
+        think_seconds: float,
     ) -> None:
         """Without the game's code, every bot is the random one."""
         self._roster = roster
         self._replicas = replicas
         # A pool for each level, so that a slow bot never keeps a quick one waiting.
         self._pools = {
-            level: Pool(roster.game, level, settings) for level in (game.bots if game else ())
+            level: Pool(roster.game, level, processes, think_seconds)
+            for level in (game.bots if game else ())
         }
         self._calls = asyncio.Semaphore(_CALLS_AT_ONCE)
         self._taken: set[tuple[str, int, int]] = set()

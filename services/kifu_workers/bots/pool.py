@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 
-from kifu._runtime.settings import Settings
 from kifu.v1.match_pb2 import Match
 from kifu_workers.bots import mind
 
@@ -72,9 +71,9 @@ class _Process:
 
 
 class Pool:
-    def __init__(self, game: str, level: int, settings: Settings) -> None:
-        self._terms = game, level, settings.bot_seconds
-        self._room = asyncio.Semaphore(settings.bot_processes)
+    def __init__(self, game: str, level: int, processes: int, seconds: float) -> None:
+        self._terms = game, level, seconds
+        self._room = asyncio.Semaphore(processes)
         self._idle: list[_Process] = []
 
     async def __aenter__(self) -> None:

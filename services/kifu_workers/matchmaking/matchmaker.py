@@ -12,13 +12,13 @@ from kifu._accounts.match_requests import Request, State
 from kifu._errors import Code, Refusal
 from kifu._ids import make_match_id
 from kifu._links.replicas import Replicas
-from kifu._runtime.settings import DAY, Settings
 from kifu._runtime.tasks import Tasks
 from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import now_ms
+from kifu._units import DAY
 from kifu.v1.entry_pb2 import Command
 from kifu_workers import calls
-from kifu_workers.matchmaking.pairing import tables
+from kifu_workers.matchmaking.pairing import pairings
 
 PAUSE_SECONDS = 0.25
 
@@ -30,9 +30,13 @@ log = structlog.get_logger()
 
 class Matchmaker:
     def __init__(
-        self, settings: Settings, accounts: Database, games: Mapping[str, Replicas], id_key: bytes
+        self,
+        accounts: Database,
+        games: Mapping[str, Replicas],
+        id_key: bytes,
+        request_seconds: float,
     ) -> None:
-        self._patience_ms = int(settings.match_request_seconds * 1000)
+        self._patience_ms = int(request_seconds * 1000)
         self._accounts = accounts
         self._games = games
         self._id_key = id_key
@@ -53,26 +57,26 @@ class Matchmaker:
                 paired[one.match_id].append(one)
             elif one.created_ms >= oldest_ms:
                 waiting.append(one)
-        for match_id, table in paired.items():
-            self._open_soon(match_id, table)
-        for table in tables(waiting, now):
-            facts = " ".join(sorted(f"{one.request_id}:{one.created_ms}" for one in table))
-            match_id = make_match_id(self._id_key, table[0].game, "matchmaking", facts)
-            ids = [one.request_id for one in table]
-            pairing = partial(match_requests.pair, request_ids=ids, match_id=match_id)
-            if await self._accounts.write(pairing):
-                self._open_soon(match_id, table)
+        for match_id, pairing in paired.items():
+            self._open_soon(match_id, pairing)
+        for pairing in pairings(waiting, now):
+            facts = " ".join(sorted(f"{one.request_id}:{one.created_ms}" for one in pairing))
+            match_id = make_match_id(self._id_key, pairing[0].game, "matchmaking", facts)
+            ids = [one.request_id for one in pairing]
+            pair = partial(match_requests.pair, request_ids=ids, match_id=match_id)
+            if await self._accounts.write(pair):
+                self._open_soon(match_id, pairing)
 
-    def _open_soon(self, match_id: str, table: Sequence[Request]) -> None:
+    def _open_soon(self, match_id: str, pairing: Sequence[Request]) -> None:
         if match_id not in self._opening:
             self._opening.add(match_id)
-            self._tasks.spawn(self._open(match_id, table))
+            self._tasks.spawn(self._open(match_id, pairing))
 
-    async def _open(self, match_id: str, table: Sequence[Request]) -> None:
+    async def _open(self, match_id: str, pairing: Sequence[Request]) -> None:
         """Whatever is down now, the requests stay paired, and a later round finds them."""
         try:
-            async with self._room[table[0].game]:
-                if state := await self._create(match_id, table):
+            async with self._room[pairing[0].game]:
+                if state := await self._create(match_id, pairing):
                     await self._accounts.write(
                         lambda connection: match_requests.conclude(connection, match_id, state)
                     )
@@ -81,13 +85,13 @@ class Matchmaker:
         finally:
             self._opening.discard(match_id)
 
-    async def _create(self, match_id: str, table: Sequence[Request]) -> State | None:
-        terms = table[0].terms
-        if len(table) < terms.seat_count:
+    async def _create(self, match_id: str, pairing: Sequence[Request]) -> State | None:
+        terms = pairing[0].terms
+        if len(pairing) < terms.seat_count:
             # A player was erased. Nobody has been told of the match, so the others can wait again.
             return "waiting"
         # A request's id is a keyed hash, so nobody can choose a seat by it.
-        seats = enumerate(sorted(table, key=lambda one: one.request_id))
+        seats = enumerate(sorted(pairing, key=lambda one: one.request_id))
         create = Command.Create(
             seat_count=terms.seat_count,
             rated=terms.rated,

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from kifu._accounts.match_requests import Request, Terms
 
-# In the ratings' mu, of which a newcomer has 25.
+# The gap in skill that a request accepts, in the ratings' mu. A newcomer's mu is 25.
 _FIRST_REACH = 2.0
 _REACH_A_SECOND = 0.5
 
@@ -15,7 +15,7 @@ def reach(waited_ms: int) -> float:
     return _FIRST_REACH + _REACH_A_SECOND * max(0, waited_ms) / 1000
 
 
-def tables(waiting: Iterable[Request], time_ms: int) -> Iterator[list[Request]]:
+def pairings(waiting: Iterable[Request], time_ms: int) -> Iterator[list[Request]]:
     """Whoever has waited longest chooses first, and takes the nearest who are within reach."""
     pools: defaultdict[Terms, list[Request]] = defaultdict(list)
     for request in waiting:
@@ -26,7 +26,7 @@ def tables(waiting: Iterable[Request], time_ms: int) -> Iterator[list[Request]]:
             place = bisect_left(free, _by_skill(request), key=_by_skill)
             if free[place : place + 1] != [request]:
                 continue
-            if places := _table_around(free, place, reach(time_ms - request.created_ms)):
+            if places := _pairing_around(free, place, reach(time_ms - request.created_ms)):
                 yield [free.pop(one) for one in sorted(places, reverse=True)]
 
 
@@ -34,7 +34,7 @@ def _by_skill(request: Request) -> tuple[float, int, str]:
     return request.skill, request.created_ms, request.request_id
 
 
-def _table_around(free: list[Request], place: int, most: float) -> list[int]:
+def _pairing_around(free: list[Request], place: int, most: float) -> list[int]:
     """Places in `free`, each of another player; none if too few are within `most`."""
     first = free[place]
     seated, below, above = {first.player_id: place}, place - 1, place + 1

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 import aiohttp
 import structlog
@@ -15,10 +16,10 @@ from sqlalchemy import Connection
 from kifu._accounts import deliveries, references, webhooks
 from kifu._accounts.deliveries import DELIVERED, FAILED, PENDING, Attempt, Claimed
 from kifu._runtime.retry import pause_before
-from kifu._runtime.settings import DAY, Settings
 from kifu._runtime.tasks import Tasks
 from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import now_ms
+from kifu._units import DAY
 from kifu_workers.webhooks.posting import open_session, post
 
 POLL_SECONDS = 0.5
@@ -36,12 +37,19 @@ _BACKLOG = Gauge("kifu_webhook_backlog", "Pending deliveries, of all copies of t
 log = structlog.get_logger()
 
 
+class RetryPolicy(NamedTuple):
+    attempts: int
+    first_pause_seconds: float
+
+
 class Sender:
-    def __init__(self, settings: Settings, accounts: Database, id_key: bytes) -> None:
-        self._settings = settings
+    def __init__(
+        self, accounts: Database, id_key: bytes, request_seconds: float, retries: RetryPolicy
+    ) -> None:
+        self._retries = retries
         self._accounts = accounts
         self._id_key = id_key
-        self._session = open_session(settings.webhook_seconds)
+        self._session = open_session(request_seconds)
         self._couriers: dict[str, _Courier] = {}
         self._news = asyncio.Event()
         self._tasks = Tasks()
@@ -58,7 +66,7 @@ class Sender:
                 courier.news.set()
                 continue
             key = webhooks.signing_key(self._id_key, webhook_id)
-            courier = _Courier(webhook_id, key, self._settings, self._accounts, self._session)
+            courier = _Courier(webhook_id, key, self._retries, self._accounts, self._session)
             self._couriers[webhook_id] = courier
             self._tasks.spawn(self._run(courier))
 
@@ -97,14 +105,14 @@ class _Courier:
         self,
         webhook_id: str,
         key: bytes,
-        settings: Settings,
+        retries: RetryPolicy,
         accounts: Database,
         session: aiohttp.ClientSession,
     ) -> None:
         self.webhook_id = webhook_id
         self.news = asyncio.Event()
         self._key = key
-        self._settings = settings
+        self._retries = retries
         self._accounts = accounts
         self._session = session
         self._holder = secrets.token_hex(8)
@@ -156,11 +164,11 @@ class _Courier:
         return found[0].url, claimed
 
     async def _attempt(self, url: str, claimed: Claimed) -> None:
-        settings, count = self._settings, claimed.attempts + 1
+        retries, count = self._retries, claimed.attempts + 1
         if not (error := await post(self._session, url, self._key, claimed.notice)):
             attempt = Attempt(claimed, DELIVERED)
-        elif count < settings.webhook_attempts:
-            pause = pause_before(count, settings.webhook_retry_seconds, _LONGEST_PAUSE_SECONDS)
+        elif count < retries.attempts:
+            pause = pause_before(count, retries.first_pause_seconds, _LONGEST_PAUSE_SECONDS)
             attempt = Attempt(claimed, PENDING, error, now_ms() + int(pause * 1000))
         else:
             attempt = Attempt(claimed, FAILED, error)

@@ -1,20 +1,18 @@
-"""Turns a token into an identity. Checking a known one needs no database."""
+"""Issues tokens, turns them into identities, and revokes them. A known one needs no database."""
 
 import hashlib
 import hmac
 
 import jwt
 
-from kifu._accounts import revocations, server_keys
+from kifu._accounts import players, revocations, server_keys
 from kifu._ids import PLAYER_ID
 from kifu._keyring import KeyFile
-from kifu._runtime.settings import Settings
-from kifu._runtime.tasks import Tasks
 from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import now_ms
 from kifu.v1.table_pb2 import ROLE_AUDITOR, ROLE_HOST, ROLE_PLAYER, ROLE_UNSPECIFIED
-from kifu_gateway.host_tokens import HostTokens, host_signs_in
-from kifu_gateway.identity import Identity, bad_token, expired_token, revoked_token
+from kifu_gateway.authentication.host_tokens import HostTokens
+from kifu_gateway.identity import Identity, bad_token, expired_token, revoked_token, unauthenticated
 from kifu_gateway.recent import Recent
 
 _ISSUER = "kifu"
@@ -25,44 +23,67 @@ _MOST_REMEMBERED = 50_000
 _OVERLAP_MS = 5 * 60 * 1000
 
 
-class SignIn:
-    def __init__(self, settings: Settings, keys: KeyFile, accounts: Database, tasks: Tasks) -> None:
-        """Raises `SetupError`."""
+class Authenticator:
+    def __init__(
+        self,
+        keys: KeyFile,
+        accounts: Database,
+        host: HostTokens | None,
+        *,
+        guest_token_seconds: int,
+        host_token_seconds: int,
+    ) -> None:
+        """`host` is None unless the host's own JWTs are accepted."""
+        self._host = host
+        self._guest_token_seconds = guest_token_seconds
+        self._host_token_seconds = host_token_seconds
         self._keys = keys
         self._accounts = accounts
         self._known: Recent[bytes, Identity] = Recent(_MOST_REMEMBERED)
-        self.revoked: dict[str, int] = {}
+        self._revoked: dict[str, int] = {}
         self._fetched_ms = 0
-        self._host: HostTokens | None = None
-        if host_signs_in(settings):
-            self._host = HostTokens(settings, accounts, keys.ring.id_key, tasks)
 
     def start(self) -> None:
         if self._host:
             self._host.keys.start()
 
-    def issue(self, player_id: str, seconds: int) -> tuple[str, int]:
+    def issue(self, player: players.Player) -> tuple[str, int]:
         """A player's token, and when it expires."""
         keys, now = self._keys.ring.current(), now_ms() // 1000
-        claims = {"iss": _ISSUER, "sub": player_id, "iat": now, "exp": now + seconds}
+        is_guest = player.external_id is None
+        seconds = self._guest_token_seconds if is_guest else self._host_token_seconds
+        claims = {"iss": _ISSUER, "sub": player.player_id, "iat": now, "exp": now + seconds}
         token = jwt.encode(claims, bytes.fromhex(keys.token), _OWN_ALGORITHM, {"kid": keys.id})
         return token, (now + seconds) * 1000
 
-    async def identify(self, token: str) -> Identity:
-        """Raises `Refusal`."""
+    async def erase(self, player_id: str, actor: str) -> bool:
+        """Erases a player and revokes their tokens. Gives whether there was such a player."""
+        id_key = self._keys.ring.id_key
+        revoked = await self._accounts.write(lambda db: players.erase(db, player_id, id_key, actor))
+        if revoked:
+            self._revoked |= dict.fromkeys(revoked, now_ms())
+            await self._accounts.forget_deleted()
+        return bool(revoked)
+
+    async def identify(self, authorization: str) -> Identity:
+        """Takes an Authorization header's value. Raises `Refusal`."""
+        scheme, _, token = authorization.partition(" ")
+        if scheme.lower() != "bearer":
+            raise unauthenticated("bad_token", "Sign in with `Authorization: Bearer TOKEN`.")
+        token = token.strip()
         if len(token) > _LONGEST_TOKEN or not token.isascii():
             raise bad_token()
         digest = hashlib.sha256(token.encode()).digest()
         identity = self._known.get(digest)
         # A JWT from just after an erasure may have been taken for the old player's.
-        if identity is None or (identity.signer and identity.id in self.revoked):
+        if identity is None or (identity.signer and identity.id in self._revoked):
             self._known.put(digest, identity := await self._check(token))
         self.confirm(identity)
         return identity
 
     def confirm(self, identity: Identity) -> None:
         """Raises `Refusal` if the token has expired or been revoked since it was checked."""
-        if identity.id in self.revoked:
+        if identity.id in self._revoked:
             raise revoked_token()
         if identity.expires_ms is not None and identity.expires_ms <= now_ms():
             raise expired_token()
@@ -70,10 +91,10 @@ class SignIn:
             raise bad_token("The host has withdrawn the key that signed the token.")
 
     async def fetch_revocations(self) -> None:
-        """While the accounts are down, those that are known stay in force."""
+        """Learns what other gateways revoked. While the accounts are down, nothing changes."""
         began, start = now_ms(), self._fetched_ms - _OVERLAP_MS
         try:
-            self.revoked |= await self._accounts.read(lambda db: revocations.since(db, start))
+            self._revoked |= await self._accounts.read(lambda db: revocations.since(db, start))
         except DatabaseUnavailable:
             return
         self._fetched_ms = began
@@ -84,7 +105,7 @@ class SignIn:
         try:
             header = jwt.get_unverified_header(token)
             if self._host and header.get("alg") != _OWN_ALGORITHM:
-                return await self._host.identify(token, header, self.revoked)
+                return await self._host.identify(token, header, self._revoked)
             return self._own_token(token, header.get("kid", ""))
         except jwt.ExpiredSignatureError:
             raise expired_token() from None

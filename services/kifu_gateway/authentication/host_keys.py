@@ -18,8 +18,8 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
 from kifu import _textfile
 from kifu._errors import Refusal, SetupError
 from kifu._runtime.listening import read_pem
-from kifu._runtime.settings import MIB, Settings
 from kifu._runtime.tasks import Tasks
+from kifu._units import MIB
 from kifu_gateway.limits import Rate
 
 _FOR_RSA = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512")
@@ -35,6 +35,21 @@ _LOOKS_PER_SECOND, _LOOKS_AT_ONCE = 0.2, 3
 log = structlog.get_logger()
 
 
+class Issuer(NamedTuple):
+    """The host's sign-in service: what its JWTs must say, and where its public keys are."""
+
+    name: str
+    audience: str
+    algorithms: list[str]
+    jwks_url: str
+    public_key: Path | None
+    refresh_seconds: float
+
+    @property
+    def configured(self) -> bool:
+        return any((self.name, self.audience, self.jwks_url, self.public_key))
+
+
 class HostKey(NamedTuple):
     key_id: str | None
     public: Any
@@ -43,22 +58,22 @@ class HostKey(NamedTuple):
 
 
 class HostKeys:
-    def __init__(self, settings: Settings, tasks: Tasks) -> None:
+    def __init__(self, issuer: Issuer, tasks: Tasks) -> None:
         """Raises `SetupError`."""
-        _check(settings)
-        self._settings = settings
+        _check(issuer)
+        self.issuer = issuer
         self._tasks = tasks
         self._keys: list[HostKey] = []
         self._trusted: set[bytes] = set()
         self._looks = Rate(_LOOKS_PER_SECOND, _LOOKS_AT_ONCE, "unknown keys")
         self._loading: asyncio.Task[None] | None = None
         self.reachable = True
-        if settings.jwt_public_key:
-            self._adopt(self._from_file(settings.jwt_public_key))
+        if issuer.public_key:
+            self._adopt(self._from_file(issuer.public_key))
 
     def start(self) -> None:
         self._load_once()
-        self._tasks.every(self._settings.jwks_seconds, self._load_once)
+        self._tasks.every(self.issuer.refresh_seconds, self._load_once)
 
     def fitting(self, key_id: str | None, algorithm: str) -> list[HostKey]:
         return [
@@ -88,7 +103,7 @@ class HostKeys:
     async def _load(self) -> None:
         """If it fails, the keys that are known stay in force."""
         try:
-            if path := self._settings.jwt_public_key:
+            if path := self.issuer.public_key:
                 self._adopt(await asyncio.to_thread(self._from_file, path))
             else:
                 self._adopt(self._from_jwks(await self._fetch()))
@@ -104,7 +119,7 @@ class HostKeys:
         timeout, body = aiohttp.ClientTimeout(total=_FETCH_SECONDS), bytearray()
         async with (
             aiohttp.ClientSession(timeout=timeout) as session,
-            session.get(self._settings.jwks_url, allow_redirects=False) as response,
+            session.get(self.issuer.jwks_url, allow_redirects=False) as response,
         ):
             if response.status != 200:
                 raise ValueError(f"the JWKS address answers {response.status}")
@@ -128,7 +143,7 @@ class HostKeys:
                 continue
             keys += [key] if key else []
         if not keys:
-            log.warning("host_keys_unusable", allowed=self._settings.jwt_algorithms)
+            log.warning("host_keys_unusable", allowed=self.issuer.algorithms)
         return keys
 
     def _from_file(self, path: Path) -> list[HostKey]:
@@ -152,7 +167,7 @@ class HostKeys:
         self, public: Any, key_id: str | None = None, only: str | None = None
     ) -> HostKey | None:
         """The key decides which algorithms it serves, and never a token's header."""
-        allowed = set(self._settings.jwt_algorithms) & set(_algorithms_for(public))
+        allowed = set(self.issuer.algorithms) & set(_algorithms_for(public))
         if not (algorithms := frozenset(allowed & {only} if only else allowed)):
             return None
         form = serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
@@ -176,22 +191,22 @@ def _public_key(label: str, body: str) -> object:
     return serialization.load_pem_public_key(block.encode())
 
 
-def _check(settings: Settings) -> None:
+def _check(issuer: Issuer) -> None:
     needed = {
-        "KIFU_JWT_ISSUER": settings.jwt_issuer,
-        "KIFU_JWT_AUDIENCE": settings.jwt_audience,
-        "KIFU_JWT_ALGORITHMS": settings.jwt_algorithms,
-        "either KIFU_JWKS_URL or KIFU_JWT_PUBLIC_KEY": settings.jwks_url or settings.jwt_public_key,
+        "KIFU_JWT_ISSUER": issuer.name,
+        "KIFU_JWT_AUDIENCE": issuer.audience,
+        "KIFU_JWT_ALGORITHMS": issuer.algorithms,
+        "either KIFU_JWKS_URL or KIFU_JWT_PUBLIC_KEY": issuer.jwks_url or issuer.public_key,
     }
     if missing := [name for name, value in needed.items() if not value]:
         raise SetupError(f"The host's sign-in also needs {' and '.join(missing)}.")
-    if settings.jwks_url and settings.jwt_public_key:
+    if issuer.jwks_url and issuer.public_key:
         raise SetupError("Set KIFU_JWKS_URL or KIFU_JWT_PUBLIC_KEY, and not both.")
-    if wrong := [name for name in settings.jwt_algorithms if name not in _ALGORITHMS]:
+    if wrong := [name for name in issuer.algorithms if name not in _ALGORITHMS]:
         raise SetupError(
             f"KIFU_JWT_ALGORITHMS can't have {wrong[0]}: choose from {', '.join(_ALGORITHMS)}."
         )
-    if settings.jwks_url and not _is_web_address(settings.jwks_url):
+    if issuer.jwks_url and not _is_web_address(issuer.jwks_url):
         raise SetupError("KIFU_JWKS_URL must be an https:// or http:// address.")
 
 

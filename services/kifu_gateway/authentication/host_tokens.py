@@ -8,13 +8,11 @@ from sqlalchemy import Connection
 
 from kifu._accounts import players, revocations
 from kifu._errors import Refusal, unavailable
-from kifu._runtime.settings import Settings
-from kifu._runtime.tasks import Tasks
 from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import now_ms
 from kifu.v1.table_pb2 import ROLE_PLAYER
 from kifu_gateway import checks
-from kifu_gateway.host_keys import HostKey, HostKeys
+from kifu_gateway.authentication.host_keys import HostKey, HostKeys
 from kifu_gateway.identity import Identity, bad_token, expired_token, revoked_token
 from kifu_gateway.recent import Recent
 
@@ -25,23 +23,20 @@ _NEVER = -1
 
 
 class _User(NamedTuple):
-    """Holds nothing by which an erased person could be known."""
+    """One of the host's users, as cached. It holds nothing that identifies an erased person."""
 
     player_id: str
     name_hash: int
     erased_ms: int
 
 
-def host_signs_in(settings: Settings) -> bool:
-    given = settings.jwt_issuer, settings.jwt_audience, settings.jwks_url, settings.jwt_public_key
-    return any(given)
-
-
 class HostTokens:
-    def __init__(self, settings: Settings, accounts: Database, id_key: bytes, tasks: Tasks) -> None:
-        """Raises `SetupError`."""
-        self.keys = HostKeys(settings, tasks)
-        self._settings = settings
+    def __init__(
+        self, keys: HostKeys, accounts: Database, id_key: bytes, max_name_characters: int
+    ) -> None:
+        self.keys = keys
+        self._issuer = keys.issuer
+        self._max_name_characters = max_name_characters
         self._accounts = accounts
         self._id_key = id_key
         self._users: Recent[str, _User] = Recent(_MOST_USERS)
@@ -58,14 +53,14 @@ class HostTokens:
         except (Refusal, UnicodeError):
             raise bad_token("The token's `sub` must be 1 to 256 characters of text.") from None
         name = claims.get("name")
-        name = checks.fitted_name(name, self._settings) if isinstance(name, str) else ""
+        name = checks.fitted_name(name, self._max_name_characters) if isinstance(name, str) else ""
         # A token that does not say when it was issued may be older than any erasure.
         issued_ms = max(int(claims.get("iat", 0)), 0) * 1000
         player_id = await self._player(external_id, name, issued_ms, revoked)
         return Identity(ROLE_PLAYER, player_id, expires_ms=expires_ms, signer=key.encoded)
 
     async def _verify(self, token: str, header: dict[str, Any]) -> tuple[dict[str, Any], HostKey]:
-        if header.get("alg") not in self._settings.jwt_algorithms:
+        if header.get("alg") not in self._issuer.algorithms:
             raise bad_token("The token's algorithm is not allowed here.")
         if found := self._by_known_key(token, header):
             return found
@@ -85,8 +80,8 @@ class HostTokens:
                     token,
                     key.public,
                     sorted(key.algorithms),
-                    audience=self._settings.jwt_audience,
-                    issuer=[self._settings.jwt_issuer],
+                    audience=self._issuer.audience,
+                    issuer=[self._issuer.name],
                     leeway=_LEEWAY_SECONDS,
                     options={"require": ["exp", "sub"]},
                 )
