@@ -4,7 +4,8 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from kifu._runtime.settings import DAY, KIB, MIB, Settings
+from kifu._runtime.settings import Settings
+from kifu._units import DAY, KIB, MIB
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "operate" / "settings.md"
 

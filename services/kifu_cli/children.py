@@ -86,7 +86,7 @@ def spare_ports(count: int, taken: Iterable[int] = ()) -> list[int]:
 def nats_child(
     folder: DataFolder, settings: Settings, ring: KeyRing, port: int, lock: int
 ) -> Child:
-    program, config = find_nats_server(settings), folder.run / "nats.conf"
+    program, config = find_nats_server(settings.nats_server), folder.run / "nats.conf"
     text = nats_config(
         store=folder.nats_store,
         port=port,

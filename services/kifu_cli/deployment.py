@@ -48,7 +48,7 @@ class Deployment:
     settings: Settings
     """With the addresses filled in, so that another process can open the same stores."""
     ring: KeyRing
-    log: EventStore
+    store: EventStore
 
 
 def locate(
@@ -83,11 +83,11 @@ async def reach(settings: Settings) -> AsyncIterator[Deployment]:
         )
     ring = KeyRing.load(settings.key_path)
     with with_nats(folder, settings, ring) as settings, outages_as_errors():
-        log = await open_event_store(settings, ring)
+        store = await open_event_store(settings, ring)
         try:
-            yield Deployment(settings, ring, log)
+            yield Deployment(settings, ring, store)
         finally:
-            await asyncio.shield(log.close())
+            await asyncio.shield(store.close())
 
 
 @contextmanager
@@ -108,7 +108,7 @@ def with_nats(folder: DataFolder, settings: Settings, ring: KeyRing) -> Iterator
 
 @contextmanager
 def open_accounts(settings: Settings) -> Iterator[Database]:
-    """Migrated, and checked against the key ring. Needs no log."""
+    """Migrated, and checked against the key ring. Needs no event store."""
     ring, database = KeyRing.load(settings.key_path), accounts_database(settings.accounts_url)
     try:
         with outages_as_errors():

@@ -11,15 +11,15 @@ from kifu._errors import SetupError
 from kifu._eventstore.jetstream import READER_SUBJECTS, WRITER_SUBJECTS
 from kifu._eventstore.nats_link import OLDEST_SERVER, too_old
 from kifu._keyring import NATS_READER, NATS_WRITER, KeyRing
-from kifu._runtime.settings import KIB, MIB, Settings
+from kifu._units import KIB, MIB
 
 _PROGRAM = "nats-server"
 _CHECKOUT = Path(__file__).resolve().parents[2]
 
 
-def find_nats_server(settings: Settings) -> Path:
-    """KIFU_NATS_SERVER, else the first of .tools/ (here, or in Kifu's checkout) and PATH."""
-    if named := settings.nats_server:
+def find_nats_server(named: Path | None) -> Path:
+    """The program `named`, else the first of .tools/ (here, or in Kifu's checkout) and PATH."""
+    if named:
         if not (found := shutil.which(named)):
             raise SetupError(f"KIFU_NATS_SERVER names {named}, which is not a program.")
     elif not (

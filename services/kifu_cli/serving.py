@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from kifu._runtime.listening import host_and_port
-from kifu._runtime.settings import Settings
 
 HostOption = Annotated[
     str | None, typer.Option("--host", help="The address to listen on; 127.0.0.1 by default.")
@@ -17,7 +16,7 @@ GrpcPortOption = Annotated[
 ]
 
 
-def print_address(settings: Settings, port: int, grpc_port: int) -> None:
-    scheme = "https" if settings.public_tls_cert else "http"
-    address = f"{scheme}://{host_and_port(settings.host, port)}"
+def print_address(host: str, port: int, grpc_port: int, *, tls: bool) -> None:
+    scheme = "https" if tls else "http"
+    address = f"{scheme}://{host_and_port(host, port)}"
     typer.echo(f"Kifu is ready at {address} (gRPC on port {grpc_port}). Ctrl-C stops it.")

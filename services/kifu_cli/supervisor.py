@@ -43,7 +43,7 @@ class Supervisor:
             if signal.getsignal(number) is not signal.SIG_IGN or number != signal.SIGHUP:
                 signal.signal(number, lambda *_: self._stop.set())
         if not settings.nats_url:
-            find_nats_server(settings)
+            find_nats_server(settings.nats_server)
         with folder.locked() as lock:
             folder.expect("jetstream")
             try:

@@ -150,7 +150,7 @@ class Kifu(Server):
     async def _entries_by_match(self):
         counts, position = {}, 0
         async with reach(locate(self.deployment.data)) as deployment:
-            while page := await deployment.log.read("bossa", position, 5000):
+            while page := await deployment.store.read("bossa", position, 5000):
                 position = page[-1].position
                 for stored in page:
                     counts[stored.match_id] = counts.get(stored.match_id, 0) + 1

@@ -97,7 +97,7 @@ async def test_the_nats_of_a_data_folder_takes_the_deployments_certificate(tmp_p
     folder.ring(settings)
     folder.nats_store.mkdir()
     async with reach(settings) as deployment:
-        assert await deployment.log.games() == []
+        assert await deployment.store.games() == []
 
 
 @pytest.mark.parametrize(

@@ -31,10 +31,10 @@ def install(tmp_path, monkeypatch):
 
 
 def test_the_setting_comes_before_tools_and_tools_before_the_path(install):
-    assert install("bin") == find_nats_server(Settings())
-    assert install(".tools") == find_nats_server(Settings())
+    assert install("bin") == find_nats_server(Settings().nats_server)
+    assert install(".tools") == find_nats_server(Settings().nats_server)
     named = install("named")
-    assert find_nats_server(Settings(nats_server=named)) == named
+    assert find_nats_server(named) == named
 
 
 def test_a_missing_old_or_wrong_program_is_named(install):
@@ -45,7 +45,7 @@ def test_a_missing_old_or_wrong_program_is_named(install):
         (install("other", "Python 3.11.2"), "is not a nats-server"),
     ]:
         with pytest.raises(SetupError, match=cause):
-            find_nats_server(Settings(nats_server=program))
+            find_nats_server(program)
 
 
 def test_the_server_listens_on_loopback_and_syncs_every_write(tmp_path):

@@ -60,7 +60,7 @@ def holdings(settings):
 
     async def entries():
         async with reach(settings) as deployment:
-            log = deployment.log
+            log = deployment.store
             return {game: await read_all(log, game) for game in await log.games()}
 
     with writing_accounts(settings) as db:

@@ -27,7 +27,7 @@ IMAGE = "nats:2.15.1-alpine"
 @cache
 def nats_program():
     try:
-        return find_nats_server(Settings())
+        return find_nats_server(Settings().nats_server)
     except SetupError as error:
         missing(str(error))
 

@@ -1,21 +1,25 @@
-"""Notices on their way to webhooks.
+"""Deliveries: notices on their way to webhooks. Every transaction on them is here.
 
 A webhook's pending deliveries of one match form a line, in which only the first is ever due. So a
 notice that waits holds up its own match alone. Changes are made under the webhook's lock.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
-from kifu._accounts.tables import deliveries, webhooks
+from kifu._accounts import cursors, references, tables, webhooks
+from kifu._accounts.tables import deliveries
+from kifu._errors import no_such
 from kifu._sql import upsert
 from kifu._time import now_ms, timestamp
 from kifu.v1.notices_pb2 import Delivery, Notice
 
 PENDING, DELIVERED, FAILED = Delivery.STATE_PENDING, Delivery.STATE_DELIVERED, Delivery.STATE_FAILED
 _STATES = (PENDING, DELIVERED, FAILED)
+# An entry is dated before it is appended, and by another machine's clock.
+_DOUBT_MS = 120_000
 
 _column = deliveries.c
 
@@ -35,8 +39,37 @@ class Attempt(NamedTuple):
     due_ms: int | None = None
 
 
+def skip_unless_wanted(connection: Connection, game: str, position: int) -> int | None:
+    """Gives the game's cursor. With no webhook, moves it to `position` and gives None."""
+    cursor = cursors.lock(connection, game)
+    if webhooks.listed(connection):
+        return cursor
+    cursors.move(connection, game, position)
+    return None
+
+
+def collect(
+    connection: Connection, game: str, after: int, end: int, notices: Callable[[], Sequence[Notice]]
+) -> int | None:
+    """Queues the notices of the positions from `after` to `end`, unless another worker has.
+
+    Gives the game's cursor, or None if there is no webhook.
+    """
+    if (cursor := cursors.lock(connection, game)) != after:
+        return cursor
+    cursors.move(connection, game, end)
+    if not (receivers := webhooks.listed(connection, lock=True)):
+        return None
+    found = notices()
+    for webhook in receivers:
+        since = (webhook.created_ms - _DOUBT_MS) // 1000
+        wanted = [n for n in found if n.type in webhook.types and n.timestamp.seconds >= since]
+        enqueue(connection, webhook.webhook_id, wanted)
+    return end
+
+
 def enqueue(connection: Connection, webhook_id: str, notices: Sequence[Notice]) -> None:
-    """In the log's order. One that is known already is left as it is."""
+    """Queues notices, which must be in the log's order. A known one is left as it is."""
     new = {"webhook_id": webhook_id, "state": PENDING, "attempts": 0, "last_error": ""}
     rows = [
         new | {"match_id": n.data.match_id, "notice_id": n.id, "notice": n.SerializeToString()}
@@ -64,8 +97,34 @@ def _move_up(connection: Connection, webhook_id: str, match_ids: Collection[str]
 
 
 def webhooks_with_work(connection: Connection) -> list[str]:
-    due = exists().where(_column.webhook_id == webhooks.c.webhook_id, _column.due_ms <= now_ms())
-    return list(connection.scalars(select(webhooks.c.webhook_id).where(due)))
+    due = exists().where(
+        _column.webhook_id == tables.webhooks.c.webhook_id, _column.due_ms <= now_ms()
+    )
+    return list(connection.scalars(select(tables.webhooks.c.webhook_id).where(due)))
+
+
+def exchange(
+    connection: Connection,
+    webhook_id: str,
+    holder: str,
+    *,
+    made: Sequence[Attempt],
+    held: Collection[int],
+    lease_ms: int,
+    room: int,
+) -> tuple[str, list[Claimed]] | None:
+    """Records the attempts `made`, renews the leases `held`, and claims up to `room` more.
+
+    Gives the webhook's address and what was claimed, or None if the webhook has been removed.
+    """
+    if not (found := webhooks.listed(connection, webhook_id, lock=True)):
+        return None
+    until_ms = now_ms() + lease_ms
+    settle(connection, webhook_id, holder, made)
+    renew(connection, held, holder, until_ms)
+    if claimed := claim(connection, webhook_id, holder, until_ms, room):
+        references.complete_notices(connection, [one.notice for one in claimed])
+    return found[0].url, claimed
 
 
 def claim(
@@ -95,7 +154,7 @@ def renew(connection: Connection, numbers: Collection[int], holder: str, until_m
 
 
 def settle(connection: Connection, webhook_id: str, holder: str, made: Sequence[Attempt]) -> None:
-    """An attempt whose lease has passed to another holder changes nothing."""
+    """Records attempts. One whose lease has passed to another holder changes nothing."""
     rows = [
         {
             "which": one.claimed.number,
@@ -115,11 +174,13 @@ def settle(connection: Connection, webhook_id: str, holder: str, made: Sequence[
     _move_up(connection, webhook_id, finished)
 
 
-def resend(connection: Connection, webhook_id: str, number: int) -> Delivery | None:
-    """It takes its old place in its line, and the line's first is due at once."""
+def resend(connection: Connection, webhook_id: str, number: int) -> Delivery:
+    """Puts a delivery back in its old place, and makes its line due. Raises `Refusal`."""
+    if not webhooks.listed(connection, webhook_id, lock=True):
+        raise no_such("webhook")
     this = _column.webhook_id == webhook_id, _column.number == number
     if (row := connection.execute(select(deliveries).where(*this)).first()) is None:
-        return None
+        raise no_such("delivery")
     if row.state != PENDING:
         again = deliveries.update().where(*this).values(state=PENDING, attempts=0, finished_ms=None)
         connection.execute(again)
@@ -135,7 +196,10 @@ def resend(connection: Connection, webhook_id: str, number: int) -> Delivery | N
 def page(
     connection: Connection, webhook_id: str, state: Delivery.State.ValueType, after: int, size: int
 ) -> list[Delivery]:
-    """Oldest first. Each state is read by itself, so that the index gives the order."""
+    """A webhook's deliveries, oldest first. Raises `Refusal`."""
+    if not webhooks.listed(connection, webhook_id):
+        raise no_such("webhook")
+    # Each state is read by itself, so that the index gives the order.
     later = select(deliveries).where(_column.webhook_id == webhook_id, _column.number > after)
     rows = [
         row

@@ -1,4 +1,4 @@
-"""Players' wishes for a game. Erasing a player deletes theirs.
+"""Players' requests to be paired into a match. Erasing a player deletes theirs.
 
 A request goes from waiting to paired, which fixes its match's id, and to matched once that match
 exists. So whoever finds paired requests can finish the job, and nobody can pair them again.
@@ -10,8 +10,13 @@ from typing import Literal, NamedTuple
 from sqlalchemy import Connection, func, select
 
 from kifu._accounts.tables import match_requests, players
+from kifu._errors import Code, Refusal, too_many
+from kifu._units import DAY
 
 State = Literal["waiting", "paired", "matched", "cancelled"]
+
+_MOST_WAITING = 10
+_KEPT_MS = 7 * DAY * 1000
 
 _column = match_requests.c
 
@@ -39,16 +44,31 @@ class Request(NamedTuple):
     def terms(self) -> Terms:
         return Terms(self.game, self.seat_count, self.move_seconds, self.rated)
 
-
-def lock_player(connection: Connection, player_id: str) -> bool:
-    """Whether the player exists, which then holds until the transaction ends."""
-    query = select(players.c.player_id).where(players.c.player_id == player_id)
-    return connection.scalar(query.with_for_update(key_share=True)) is not None
+    @property
+    def settled(self) -> bool:
+        return self.state in ("matched", "cancelled")
 
 
-def count_waiting(connection: Connection, player_id: str) -> int:
-    theirs = _column.player_id == player_id, _column.state == "waiting"
-    return connection.scalar(select(func.count()).where(*theirs)) or 0
+def submit(connection: Connection, new: Request) -> Request | None:
+    """Gives the request as stored, which for a repeat is the first; None if its player is erased.
+
+    Raises `Refusal`.
+    """
+    # The lock on the player keeps out an erasure, and their other requests.
+    player = select(players.c.player_id).where(players.c.player_id == new.player_id)
+    if connection.scalar(player.with_for_update(key_share=True)) is None:
+        return None
+    if earlier := find(connection, new.request_id, new.player_id):
+        if earlier.terms != new.terms:
+            message = "That commandId was used for another request. Choose a new one."
+            raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
+        return earlier
+    waiting = _column.player_id == new.player_id, _column.state == "waiting"
+    if (connection.scalar(select(func.count()).where(*waiting)) or 0) >= _MOST_WAITING:
+        message = f"You have {_MOST_WAITING} requests waiting. Cancel one first."
+        raise too_many("too_many_requests_waiting", message, retry_after=10)
+    add(connection, new)
+    return new
 
 
 def add(connection: Connection, request: Request) -> None:
@@ -68,7 +88,7 @@ def unsettled(connection: Connection) -> list[Request]:
 
 
 def pair(connection: Connection, request_ids: Collection[str], match_id: str) -> bool:
-    """All of them, or none if one has stopped waiting."""
+    """Pairs all of the requests, or none if one has stopped waiting. Gives whether it did."""
     these = _column.request_id.in_(request_ids), _column.state == "waiting"
     locking = select(_column.request_id).where(*these).order_by(_column.request_id)
     if len(connection.execute(locking.with_for_update()).all()) < len(request_ids):
@@ -80,7 +100,7 @@ def pair(connection: Connection, request_ids: Collection[str], match_id: str) ->
 
 
 def conclude(connection: Connection, match_id: str, state: State) -> None:
-    """Says what became of a pairing. Only the first word counts."""
+    """Records what became of a pairing, unless another worker already has."""
     paired = _column.state == "paired", _column.match_id == match_id
     changes = {"state": state, "match_id": match_id if state == "matched" else ""}
     connection.execute(match_requests.update().where(*paired), changes)
@@ -97,6 +117,8 @@ def cancel_older(connection: Connection, time_ms: int) -> None:
     connection.execute(match_requests.update().where(*stale), {"state": "cancelled"})
 
 
-def prune(connection: Connection, before_ms: int) -> None:
+def prune(connection: Connection, expired_ms: int) -> None:
+    """Deletes the settled requests that were made a week or more before `expired_ms`."""
+    before_ms = expired_ms - _KEPT_MS
     old = _column.state.in_(["matched", "cancelled"]), _column.created_ms < before_ms
     connection.execute(match_requests.delete().where(*old))

@@ -9,11 +9,11 @@ from sqlalchemy import Connection, select
 
 from kifu._accounts import admin_log
 from kifu._accounts.tables import webhooks
+from kifu._errors import too_large
 from kifu._ids import keyed_hash
 from kifu._time import now_ms
 
-SKIP_SECONDS = 0.25
-"""While there is no webhook, the workers note this often how far the log has come."""
+_MOST_WEBHOOKS = 100
 
 
 class Webhook(NamedTuple):
@@ -24,7 +24,7 @@ class Webhook(NamedTuple):
 
 
 def signing_key(id_key: bytes, webhook_id: str) -> bytes:
-    """It is derived, so that a copy of the database can sign nothing."""
+    """The key of a webhook's signatures. It is derived, so a copy of the database signs nothing."""
     return keyed_hash(id_key, "webhook", webhook_id)
 
 
@@ -33,6 +33,9 @@ def secret_of(id_key: bytes, webhook_id: str) -> str:
 
 
 def add(connection: Connection, url: str, types: Iterable[str], actor: str) -> Webhook:
+    """Raises `Refusal`."""
+    if len(listed(connection)) >= _MOST_WEBHOOKS:
+        raise too_large(f"There can be {_MOST_WEBHOOKS} webhooks at most. Remove one.")
     new = Webhook(f"w-{secrets.token_hex(12)}", url, list(types), now_ms())
     connection.execute(webhooks.insert(), new._asdict() | {"types": " ".join(new.types)})
     admin_log.note(connection, actor, "webhook_added", new.webhook_id)

@@ -1,4 +1,4 @@
-"""What both back ends of the log promise."""
+"""What both back ends of the event store promise."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Conflict(Exception):
 
 
 class StoreUnavailable(Exception):
-    """The log can't be reached or written. An append may have landed, or may still land."""
+    """The event store can't be reached or written. An append may have landed, or may yet."""
 
 
 class EventStore(ABC):
@@ -85,7 +85,7 @@ class EventStore(ABC):
 
 
 def check_game(game: str) -> str:
-    """Nothing else may become the name of a table or a stream."""
+    """Refuses what is not a game's id, since the id becomes the name of a table or a stream."""
     if not GAME_ID.fullmatch(game):
         raise no_such("game")
     return game

@@ -72,7 +72,7 @@ class Progress:
 
 
 async def follow(
-    log: EventStore,
+    store: EventStore,
     game: str,
     after: int,
     *,
@@ -89,7 +89,7 @@ async def follow(
     Raises a `HistoryLost` once the log has looked wrong for `doubt_seconds`: for a moment, a
     replica that trails or a leader that was just replaced can look the same.
     """
-    follower = _Follower(log, game, after, limit, progress or Progress())
+    follower = _Follower(store, game, after, limit, progress or Progress())
     failures = 0
     doubted_at: float | None = None
     began = time.monotonic()
@@ -126,9 +126,9 @@ async def follow(
 
 class _Follower:
     def __init__(
-        self, log: EventStore, game: str, after: int, limit: int, progress: Progress
+        self, store: EventStore, game: str, after: int, limit: int, progress: Progress
     ) -> None:
-        self._log = log
+        self._store = store
         self._game = game
         self._limit = limit
         self.progress = progress
@@ -141,7 +141,7 @@ class _Follower:
     async def next_batch(self) -> list[LogEntry]:
         progress = self.progress
         after = progress.position
-        batch = await progress._ask(self._log.read(self._game, after, self._limit))
+        batch = await progress._ask(self._store.read(self._game, after, self._limit))
         if not progress._answered or time.monotonic() - self._checked_at >= _CHECK_SECONDS:
             await self._check_history()
         if not batch:
@@ -162,7 +162,7 @@ class _Follower:
     async def _check_history(self) -> None:
         progress = self.progress
         self._checked_at = float("-inf")
-        progress.end = await progress._ask(self._log.last_position(self._game))
+        progress.end = await progress._ask(self._store.last_position(self._game))
         progress._answered = True
         advice = "Was an older copy restored? Then rebuild what was made from it (`kifu rebuild`)."
         if progress.end < progress.position:
@@ -173,7 +173,7 @@ class _Follower:
         for had in {self._witness, self._latest}:
             if had is None:
                 continue
-            found = await progress._ask(self._log.read(self._game, had.position - 1, 1))
+            found = await progress._ask(self._store.read(self._game, had.position - 1, 1))
             if found and found[0] != had:
                 raise LogRewound(
                     f"The log of {self._game} has changed at position {had.position}. {advice}"

@@ -1,4 +1,4 @@
-"""The log on JetStream: a stream per game, a subject per match. See docs/change/log.md."""
+"""The event store on JetStream: a stream per game, a subject per match. See docs/change/log.md."""
 
 import asyncio
 import json
@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 import structlog
+from nats.aio.msg import Msg
 
 from kifu._errors import SetupError
 from kifu._eventstore.contract import (
@@ -25,7 +26,7 @@ from kifu._eventstore.contract import (
     check_position,
     check_restorable,
 )
-from kifu._eventstore.nats_link import HEADER_BYTES, Denied, NatsLink, Part, TryAgain
+from kifu._eventstore.nats_link import HEADER_BYTES, Denied, NatsLink, TryAgain
 from kifu._ids import split_match_id
 from kifu._runtime.retry import attempts, pause_before
 
@@ -79,9 +80,6 @@ _LEASE_SECONDS = 3.0
 _MOVE_ON_SECONDS = 3.0
 
 _ACKED = re.compile(rb'\{"stream":"\w+", ?"seq":([1-9]\d*)\}').fullmatch
-_DIGITS = re.compile(rb"\nNats-Subject: kifu\.\w+\.(\w+)").search
-_POSITION = re.compile(rb"\nNats-Sequence: (\d+)").search
-_PREVIOUS = re.compile(rb"\nNats-Last-Sequence: (\d+)").search
 
 logger = structlog.get_logger()
 
@@ -361,18 +359,19 @@ def _position(answer: bytes) -> int:
     return int(position)
 
 
-def _entries(game: str, parts: list[Part]) -> list[LogEntry]:
-    """Each message names the one before it. One that was lost on the way ends the page."""
-    status = parts.pop()[0].partition(b"\r")[0].decode(errors="replace").removeprefix("NATS/1.0 ")
+def _entries(game: str, parts: list[Msg]) -> list[LogEntry]:
+    """A page's entries, up to any that was lost on the way: each names the position before it."""
+    ending = parts.pop().headers or {}
+    status = f"{ending.get('Status', '')} {ending.get('Description', '')}".strip()
     entries = []
-    last = b"0"
-    for headers, data in parts:
-        digits, position, previous = _DIGITS(headers), _POSITION(headers), _PREVIOUS(headers)
-        if not (position and previous and previous[1] == last):
+    last = "0"
+    for part in parts:
+        headers = part.headers or {}
+        if "Nats-Sequence" not in headers or headers.get("Nats-Last-Sequence") != last:
             break
-        last = position[1]
-        match_id = f"{game}-{digits[1].decode() if digits else ''}"
-        entries.append(tuple.__new__(LogEntry, (match_id, int(last), data)))
+        last = headers["Nats-Sequence"]
+        match_id = f"{game}-{headers.get('Nats-Subject', '').rpartition('.')[2]}"
+        entries.append(tuple.__new__(LogEntry, (match_id, int(last), part.data)))
     if not entries and (parts or not status.startswith("404")):
         raise TryAgain(f"JetStream broke off a read ({status}).")
     return entries

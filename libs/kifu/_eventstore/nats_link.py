@@ -1,4 +1,4 @@
-"""Requests to NATS, over a connection that mends itself. They share one inbox and one timer."""
+"""Requests to NATS, over a connection that reconnects. They share one inbox and one timer."""
 
 import asyncio
 import random
@@ -6,7 +6,7 @@ import re
 import secrets
 import ssl
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 import nats.errors
 import structlog
 from nats.aio.client import Client
+from nats.aio.msg import Msg
 
 from kifu._errors import SetupError
 from kifu._eventstore.contract import StoreUnavailable
@@ -25,13 +26,9 @@ HEADER_BYTES = 1024
 
 _TICK_SECONDS = 0.25
 _ANSWER_SECONDS = 2
-_NO_RESPONDERS = b"NATS/1.0 503"
-_HAS_STATUS = b"NATS/1.0 "
+_NO_RESPONDERS = "503"
 _DENIED = re.compile(r'permissions violation for publish to "([^"]+)"')
 _ADDRESS = re.compile(r"(?:(?:nats|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?/?")
-
-Part = tuple[bytes, bytes]
-"""One message of an answer: its headers as they came, and its data."""
 
 logger = structlog.get_logger()
 
@@ -42,19 +39,6 @@ class TryAgain(StoreUnavailable):
 
 class Denied(StoreUnavailable):
     """This login may not do that."""
-
-
-class _Client(Client):
-    """Hands each message straight over. nats-py would parse all of its headers, wrap it and queue
-    it, and a full queue drops messages. Only the inbox is subscribed, so nothing else comes.
-    """
-
-    deliver: Callable[[bytes, bytes, bytes], None]
-
-    async def _process_msg(
-        self, sid: int, subject: bytes, reply: bytes, data: bytes, headers: bytes
-    ) -> None:
-        self.deliver(subject, headers, data)
 
 
 class NatsLink:
@@ -79,11 +63,11 @@ class NatsLink:
         self._inbox = f"_INBOX.{secrets.token_hex(8)}."
         self._numbers = count()
         # By number, oldest first: the answer, the tick it is due by, the subject, parts so far.
-        self._asked: dict[int, tuple[asyncio.Future[Any], int, str, list[Part] | None]] = {}
+        self._asked: dict[int, tuple[asyncio.Future[Any], int, str, list[Msg] | None]] = {}
         # Ticks, not the clock: a stalled event loop must not time out answers that have come.
         self._tick = 0
         self._patience = int(min(seconds, _ANSWER_SECONDS) / _TICK_SECONDS) + 2
-        self._client = _Client()
+        self._client = Client()
         self._ready = False
         self._lost = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
@@ -96,7 +80,9 @@ class NatsLink:
         cause = ""
         async for _ in attempts(self._seconds):
             if not (cause := await self._dial_any()):
-                self._tasks = [asyncio.create_task(job()) for job in (self._sweep, self._mend)]
+                self._tasks = [
+                    asyncio.create_task(job()) for job in (self._expire, self._reconnect)
+                ]
                 return
         raise SetupError(f"NATS can't be reached at {', '.join(self._urls)}: {cause}.")
 
@@ -105,9 +91,9 @@ class NatsLink:
         answer: bytes = await (await self.send(subject, data, headers))
         return answer
 
-    async def ask_for_parts(self, subject: str, data: bytes) -> list[Part]:
+    async def ask_for_parts(self, subject: str, data: bytes) -> list[Msg]:
         """Sends once, and gives the answer's messages, up to and with one that has a status."""
-        parts: list[Part] = []
+        parts: list[Msg] = []
         await (await self.send(subject, data, None, parts))
         return parts
 
@@ -116,7 +102,7 @@ class NatsLink:
         subject: str,
         data: bytes,
         headers: dict[str, str] | None,
-        parts: list[Part] | None = None,
+        parts: list[Msg] | None = None,
     ) -> "asyncio.Future[bytes]":
         if not self._ready:
             if self._closed:
@@ -133,28 +119,28 @@ class NatsLink:
             self._fail(number, TryAgain("The connection to NATS was lost."))
         return answer
 
-    def _deliver(self, inbox: bytes, headers: bytes, data: bytes) -> None:
-        digits = inbox[len(self._inbox) :]
-        if not digits.isdigit() or (asked := self._asked.get(number := int(digits))) is None:
+    async def _deliver(self, message: Msg) -> None:
+        digits, headers = message.subject[len(self._inbox) :], message.headers
+        if not digits.isdecimal() or (asked := self._asked.get(number := int(digits))) is None:
             return
         answer, _, _, parts = asked
-        if headers and headers.startswith(_NO_RESPONDERS):
+        if headers and headers.get("Status") == _NO_RESPONDERS:
             self._fail(number, TryAgain("JetStream is not serving the log."))
             return
         if parts is not None:
-            parts.append((headers or b"", data))
-            if headers and not headers.startswith(_HAS_STATUS):
+            parts.append(message)
+            if headers and "Status" not in headers:
                 return
         del self._asked[number]
         if not answer.done():
-            answer.set_result(data)
+            answer.set_result(message.data)
 
     def _fail(self, number: int, error: StoreUnavailable) -> None:
         if (asked := self._asked.pop(number, None)) and not asked[0].done():
             asked[0].set_exception(error)
             asked[0].exception()  # Its caller may have gone, which asyncio would report.
 
-    async def _sweep(self) -> None:
+    async def _expire(self) -> None:
         while True:
             await asyncio.sleep(_TICK_SECONDS)
             self._tick += 1
@@ -174,7 +160,7 @@ class NatsLink:
             for number in list(self._asked):
                 self._fail(number, TryAgain("The connection to NATS was lost."))
 
-    async def _mend(self) -> None:
+    async def _reconnect(self) -> None:
         # nats-py's own reconnecting gives up for good after some errors, waits for a frozen server
         # to take what was written, and would not look at the version of the server that it finds.
         while True:
@@ -209,8 +195,7 @@ class NatsLink:
             if denied := _DENIED.search(str(error)):
                 self._deny(denied[1])
 
-        client = _Client()
-        client.deliver = self._deliver
+        client = Client()
         try:
             await client.connect(
                 url,
@@ -233,7 +218,10 @@ class NatsLink:
             version = client.connected_server_version
             if (version.major, version.minor) < OLDEST_SERVER:
                 raise SetupError(too_old(f"at {url}", version.major, version.minor))
-            await client.subscribe(self._inbox + "*")
+            # With a limit, nats-py would drop answers. Callers bound what is in flight.
+            await client.subscribe(
+                self._inbox + "*", cb=self._deliver, pending_msgs_limit=0, pending_bytes_limit=0
+            )
         except BaseException as error:
             await _hang_up(client)
             if not isinstance(error, OSError | nats.errors.Error):

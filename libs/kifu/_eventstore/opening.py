@@ -1,4 +1,4 @@
-"""Chooses the log's back end from the settings."""
+"""Opens the event store that the settings name. Only composition roots call this."""
 
 import ssl
 
@@ -12,7 +12,7 @@ LOG_FILE = "log.db"
 
 
 async def open_event_store(settings: Settings, ring: KeyRing) -> EventStore:
-    """Raises `SetupError` if the log can't be used, or can't be reached within `log_seconds`."""
+    """Raises `SetupError` if it can't be used, or can't be reached within `log_seconds`."""
     if not settings.nats_url:
         return SqliteEventStore(settings.data / LOG_FILE, seconds=settings.log_seconds)
 

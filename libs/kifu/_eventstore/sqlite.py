@@ -1,4 +1,4 @@
-"""The log in one SQLite file: a table for each game, whose row ids are the positions."""
+"""The event store in one SQLite file: a table for each game, whose row ids are the positions."""
 
 import asyncio
 import json

@@ -7,10 +7,8 @@ from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from kifu._errors import SetupError
-
-KIB = 1024
-MIB = 1024 * KIB
-DAY = 24 * 60 * 60
+from kifu._units import DAY, KIB
+from kifu._units import MIB as MIB
 
 
 def _split_list(value: object) -> object:

@@ -71,8 +71,8 @@ async def restore(
             with accounts.transaction(writes=False) as connection:
                 _check_empty(connection, ring)
         with _held(folder, settings, ring, kind) as settings:
-            async with await open_event_store(settings, ring) as log:
-                await _restore_log(archive, log, settings.log_seconds, on_progress)
+            async with await open_event_store(settings, ring) as store:
+                await _restore_log(archive, store, settings.log_seconds, on_progress)
             with _filling(accounts) as connection:
                 _check_empty(connection, ring)
                 account_rows.load(accounts, connection, archive)
@@ -93,7 +93,7 @@ def _held(
     if kind and folder.kind not in (None, kind):
         raise _occupied(f"The data folder {folder.path} holds another kind of log")
     if (kind or folder.kind) == "jetstream":
-        find_nats_server(settings)
+        find_nats_server(settings.nats_server)
         with folder.locked():
             folder.nats_store.mkdir(mode=0o700, exist_ok=True)
         with with_nats(folder, settings, ring) as settings:
@@ -104,29 +104,29 @@ def _held(
 
 
 async def _restore_log(
-    archive: Archive, log: EventStore, seconds: float, on_progress: OnProgress
+    archive: Archive, store: EventStore, seconds: float, on_progress: OnProgress
 ) -> None:
     games = archive.manifest.games
-    ends = {game: await log.last_position(game) for game in await log.games()}
+    ends = {game: await store.last_position(game) for game in await store.games()}
     for game, end in ends.items():
         if end and not (
-            end <= games.get(game, 0) and await _agrees(archive, log, game, end, seconds)
+            end <= games.get(game, 0) and await _agrees(archive, store, game, end, seconds)
         ):
             raise _occupied(f"The log has entries of {game} that are not in the backup")
     for game, total in games.items():
-        await log.prepare(game)
+        await store.prepare(game)
         done = ends.get(game, 0)
         for page in archive.pages(game):
             try:
-                await log.restore(game, [entry for entry in page if entry.position > done])
+                await store.restore(game, [entry for entry in page if entry.position > done])
             except Conflict:
                 raise _occupied(f"Something else is writing to the log of {game}") from None
             on_progress(game, page[-1].position, total)
 
 
-async def _agrees(archive: Archive, log: EventStore, game: str, end: int, seconds: float) -> bool:
+async def _agrees(archive: Archive, store: EventStore, game: str, end: int, seconds: float) -> bool:
     ours = (entry for page in archive.pages(game) for entry in page)
-    async for page in pages(log, game, 0, end, seconds):
+    async for page in pages(store, game, 0, end, seconds):
         if any(entry != next(ours) for entry in page):
             return False
     return True

@@ -32,7 +32,7 @@ _NO_ACCOUNTS = "There are no accounts to back up. Give the services' database wi
 
 async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> Manifest:
     async with reach(settings) as deployment:
-        log = deployment.log
+        store = deployment.store
         with closing(accounts_database(settings.accounts_url)) as accounts:
             if not account_rows.exists(accounts):
                 raise SetupError(_NO_ACCOUNTS)
@@ -43,14 +43,14 @@ async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> 
                     made_at = datetime.now(UTC)
                     if not (version := account_rows.begin_snapshot(connection)):
                         raise SetupError(_NO_ACCOUNTS)
-                    ends = {game: await log.last_position(game) for game in await log.games()}
+                    ends = {game: await store.last_position(game) for game in await store.games()}
                     ring = _whole_ring(settings, account_rows.ring_id(connection))
                     with writer.member(KEYS) as write:
                         write(ring.encode())
                     tables = account_rows.save(connection, writer)
                 for game, end in ends.items():
                     with writer.member(log_member(game)) as write:
-                        async for page in pages(log, game, 0, end, settings.log_seconds):
+                        async for page in pages(store, game, 0, end, settings.log_seconds):
                             write(pack_entries(page))
                             on_progress(game, page[-1].position, end)
                 manifest = Manifest(
@@ -76,12 +76,12 @@ def _whole_ring(settings: Settings, accounts_ring: str | None) -> KeyRing:
 
 
 async def pages(
-    log: EventStore, game: str, after: int, end: int, seconds: float
+    store: EventStore, game: str, after: int, end: int, seconds: float
 ) -> AsyncIterator[list[LogEntry]]:
     """Every position up to `end`. A replica that trails is waited for."""
     while after < end:
         async for _ in attempts(seconds):
-            if page := await log.read(game, after, min(PAGE_ENTRIES, end - after)):
+            if page := await store.read(game, after, min(PAGE_ENTRIES, end - after)):
                 break
         if not page or page[-1].position != after + len(page):
             had = {entry.position for entry in page}

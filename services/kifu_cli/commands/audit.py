@@ -90,4 +90,4 @@ async def _audit(
     async with reach(settings) as deployment:
         url = deployment.settings.projection_url if read_models else None
         with shown_progress() as on_progress:
-            return await audit_log(deployment.log, keys_of, url, jobs, on_progress)
+            return await audit_log(deployment.store, keys_of, url, jobs, on_progress)

@@ -117,8 +117,8 @@ async def _from_log(
         def keys_of(game: str) -> GameKeys:
             return GameKeys.of(game, deployment.ring.part_for(game))
 
-        log = deployment.log
-        found = log_records.named(log, keys_of, named) if named else None
-        async with aclosing(found or log_records.selected(log, keys_of, selection)) as records:
+        store = deployment.store
+        found = log_records.named(store, keys_of, named) if named else None
+        async with aclosing(found or log_records.selected(store, keys_of, selection)) as records:
             async for fetched in records:
                 keep(fetched)

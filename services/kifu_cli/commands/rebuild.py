@@ -67,7 +67,7 @@ async def _rebuild(settings: Settings) -> "list[Rebuilt]":
     async with reach(settings) as deployment:
         with bars:
             url = deployment.settings.projection_url
-            return await rebuilding.rebuild(url, deployment.log, show_progress)
+            return await rebuilding.rebuild(url, deployment.store, show_progress)
 
 
 def _described(rebuilt: "Rebuilt") -> dict[str, object]:

@@ -28,7 +28,7 @@ def serve(
         gateway = await start_everything(process)
         ports = {"port": gateway.web.port, "grpc_port": gateway.rpc.port}
         folder.announce(settings, ports={"gateway-0": ports})
-        print_address(settings, **ports)
+        print_address(settings.host, **ports, tls=bool(settings.public_tls_cert))
 
     with folder.locked():
         folder.expect("sqlite")

@@ -33,4 +33,5 @@ def up(
     settings = load_settings(port=port, grpc_port=grpc_port, data=data, host=host)
     configure_logs("up", settings.log_level, settings.log_format)
     supervisor = Supervisor(settings, replicas)
-    supervisor.run(lambda: print_address(settings, **supervisor.ports["gateway-0"]))
+    tls = bool(settings.public_tls_cert)
+    supervisor.run(lambda: print_address(settings.host, **supervisor.ports["gateway-0"], tls=tls))

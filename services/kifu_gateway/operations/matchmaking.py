@@ -2,12 +2,10 @@
 
 import re
 
-from sqlalchemy import Connection
-
 from kifu._accounts import match_requests
 from kifu._accounts.match_requests import Request, Terms
 from kifu._domain.clock import check_clock
-from kifu._errors import Code, Refusal, malformed, no_such, too_many, unavailable
+from kifu._errors import Refusal, malformed, no_such, unavailable
 from kifu._ids import check_command_id, keyed_hash
 from kifu._links.projection import Queries
 from kifu._sql import Database
@@ -18,7 +16,6 @@ from kifu_gateway.identity import Identity, revoked_token
 from kifu_gateway.waiting import Waiting
 
 _REQUEST_ID = re.compile(r"r-[0-9a-f]{32}")
-_MOST_WAITING = 10
 _NEWCOMERS_SKILL = 25.0
 _POLL_SECONDS = 0.5
 _OPENING_SECONDS = 5
@@ -52,22 +49,9 @@ class Matchmaking:
         digest = keyed_hash(self._id_key, "request", who.id, command_id)
         skill = await self._skill(who.id, terms.game)
         new = Request(f"r-{digest[:16].hex()}", who.id, *terms, skill, now_ms())
-
-        def add(db: Connection) -> Request:
-            if not match_requests.lock_player(db, who.id):
-                raise revoked_token()
-            if earlier := match_requests.find(db, new.request_id, who.id):
-                return earlier
-            if match_requests.count_waiting(db, who.id) >= _MOST_WAITING:
-                message = f"You have {_MOST_WAITING} requests waiting. Cancel one first."
-                raise too_many("too_many_requests_waiting", message, retry_after=10)
-            match_requests.add(db, new)
-            return new
-
-        stored = await self._accounts.write(add)
-        if stored.terms != terms:
-            message = "That commandId was used for another request. Choose a new one."
-            raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
+        stored = await self._accounts.write(lambda db: match_requests.submit(db, new))
+        if stored is None:
+            raise revoked_token()
         return _shown(stored)
 
     def _terms(self, request: pb.FindMatchRequest) -> Terms:
@@ -84,7 +68,7 @@ class Matchmaking:
         return Terms(game.id, seats, request.clock.move_seconds, rated)
 
     async def _skill(self, player_id: str, game: str) -> float:
-        """Without the projection everyone is a newcomer: an uneven game is better than none."""
+        """The player's rating. While the projection is down, everyone counts as a newcomer."""
         try:
             request = pb.GetPlayerStatisticsRequest(player_id=player_id)
             played = (await self._queries.get_player_statistics(request)).games
@@ -104,7 +88,7 @@ class Matchmaking:
         request_id = _request_id(request.request_id)
         await self._accounts.write(lambda db: match_requests.cancel(db, request_id, who.id))
         found = await self._settled(who, request_id, _OPENING_SECONDS)
-        if found.state in ("waiting", "paired"):
+        if not found.settled:
             raise unavailable("The request has been paired, but its match is not open yet.")
         return _shown(found)
 
@@ -115,7 +99,7 @@ class Matchmaking:
                 found = await self._accounts.read(
                     lambda db: match_requests.find(db, request_id, who.id)
                 )
-                if found is None or found.state in ("matched", "cancelled"):
+                if found is None or found.settled:
                     break
         if found is None:
             raise no_such("request")

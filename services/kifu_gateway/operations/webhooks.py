@@ -1,10 +1,7 @@
 """Registering webhooks, and looking after their deliveries. The workers send them."""
 
-import asyncio
 import re
 from urllib.parse import urlsplit
-
-from sqlalchemy import Connection
 
 from kifu._accounts import deliveries, webhooks
 from kifu._domain.notices import NOTICE_TYPES
@@ -17,7 +14,6 @@ from kifu.v1.notices_pb2 import Delivery, Webhook
 from kifu_gateway import checks
 from kifu_gateway.identity import Identity
 
-_MOST_WEBHOOKS = 100
 _LONGEST_URL = 2048
 _WEBHOOK_ID = re.compile(r"w-[0-9a-f]{24}")
 _DELIVERY_ID = re.compile(r"[1-9][0-9]{0,17}")
@@ -34,15 +30,7 @@ class WebhookOperations:
         if not set(request.types) <= set(NOTICE_TYPES):
             raise malformed(f"Each type is one of: {', '.join(NOTICE_TYPES)}.")
         types = [kind for kind in NOTICE_TYPES if kind in (request.types or NOTICE_TYPES)]
-
-        def add(db: Connection) -> webhooks.Webhook:
-            if len(webhooks.listed(db)) >= _MOST_WEBHOOKS:
-                raise too_large(f"There can be {_MOST_WEBHOOKS} webhooks at most. Remove one.")
-            return webhooks.add(db, url, types, who.id)
-
-        # The workers pass what came before this request meanwhile, so that it is not sent.
-        await asyncio.sleep(2 * webhooks.SKIP_SECONDS)
-        shown = _shown(await self._accounts.write(add))
+        shown = _shown(await self._accounts.write(lambda db: webhooks.add(db, url, types, who.id)))
         shown.secret = webhooks.secret_of(self._id_key, shown.webhook_id)
         return shown
 
@@ -66,13 +54,9 @@ class WebhookOperations:
         if request.state not in Delivery.State.values():
             raise malformed("The state is STATE_PENDING, STATE_DELIVERED or STATE_FAILED.")
         after = int(str(read_token(token, webhook_id, int)[0])) if token else 0
-
-        def read(db: Connection) -> list[Delivery]:
-            if not webhooks.listed(db, webhook_id):
-                raise no_such("webhook")
-            return deliveries.page(db, webhook_id, request.state, after, size + 1)
-
-        found = await self._accounts.read(read)
+        found = await self._accounts.read(
+            lambda db: deliveries.page(db, webhook_id, request.state, after, size + 1)
+        )
         page = pb.ListDeliveriesResponse(deliveries=found[:size])
         if found[size:]:
             page.next_page_token = write_token(webhook_id, int(found[size - 1].delivery_id))
@@ -80,16 +64,8 @@ class WebhookOperations:
 
     async def resend_delivery(self, who: Identity, request: pb.ResendDeliveryRequest) -> Delivery:
         webhook_id, delivery_id = _webhook_id(request.webhook_id), request.delivery_id
-
-        def resend(db: Connection) -> Delivery:
-            if not webhooks.listed(db, webhook_id, lock=True):
-                raise no_such("webhook")
-            number = int(delivery_id) if _DELIVERY_ID.fullmatch(delivery_id) else 0
-            if (delivery := deliveries.resend(db, webhook_id, number)) is None:
-                raise no_such("delivery")
-            return delivery
-
-        return await self._accounts.write(resend)
+        number = int(delivery_id) if _DELIVERY_ID.fullmatch(delivery_id) else 0
+        return await self._accounts.write(lambda db: deliveries.resend(db, webhook_id, number))
 
 
 def _webhook_id(text: str) -> str:

@@ -15,7 +15,6 @@ from kifu._links.replicas import Replicas
 from kifu._runtime.tasks import Tasks
 from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import now_ms
-from kifu._units import DAY
 from kifu.v1.entry_pb2 import Command
 from kifu_workers import calls
 from kifu_workers.matchmaking.pairing import pairings
@@ -23,7 +22,6 @@ from kifu_workers.matchmaking.pairing import pairings
 PAUSE_SECONDS = 0.25
 
 _OPENED_AT_ONCE = 32
-_KEPT_SECONDS = 7 * DAY
 
 log = structlog.get_logger()
 
@@ -73,7 +71,7 @@ class Matchmaker:
             self._tasks.spawn(self._open(match_id, pairing))
 
     async def _open(self, match_id: str, pairing: Sequence[Request]) -> None:
-        """Whatever is down now, the requests stay paired, and a later round finds them."""
+        """Opens a pairing's match. In an outage its requests stay paired, for a later round."""
         try:
             async with self._room[pairing[0].game]:
                 if state := await self._create(match_id, pairing):
@@ -109,8 +107,8 @@ class Matchmaker:
         return "matched"
 
     async def prune(self) -> None:
-        before_ms = now_ms() - self._patience_ms - _KEPT_SECONDS * 1000
-        await self._accounts.write(partial(match_requests.prune, before_ms=before_ms))
+        expired_ms = now_ms() - self._patience_ms
+        await self._accounts.write(partial(match_requests.prune, expired_ms=expired_ms))
 
     async def stop(self) -> None:
         await self._tasks.stop()

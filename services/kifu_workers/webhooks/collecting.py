@@ -4,15 +4,14 @@ Entries are read from the log before the webhooks are read from the accounts. So
 this misses was registered after those entries were appended.
 """
 
-import asyncio
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import structlog
 from google.protobuf.message import DecodeError
-from sqlalchemy import Connection
 
-from kifu._accounts import cursors, deliveries, webhooks
+from kifu._accounts import deliveries
 from kifu._domain.notices import notices_of
 from kifu._errors import Refusal
 from kifu._eventstore import EventStore, LogEntry
@@ -24,21 +23,22 @@ from kifu_workers.roster import Roster
 PAUSE_SECONDS = 0.05
 
 _PAGE = 500
-# An entry is dated before it is appended, and by another machine's clock.
-_DOUBT_MS = 120_000
+# While there is no webhook, the cursor is moved to the log's end no more often than this.
+_SKIP_SECONDS = 0.25
 
 log = structlog.get_logger()
 
 
 class Collector:
     def __init__(
-        self, roster: Roster, entries: EventStore, accounts: Database, on_news: Callable[[], None]
+        self, roster: Roster, store: EventStore, accounts: Database, on_news: Callable[[], None]
     ) -> None:
         self._game = roster.game
         self._progress = roster.progress
-        self._log = entries
+        self._store = store
         self._accounts = accounts
         self._on_news = on_news
+        self._next_skip_at = 0.0
         self._seen: int | None = None
         # None while there is no webhook.
         self._cursor: int | None = None
@@ -48,47 +48,35 @@ class Collector:
         if position == self._seen or not self._progress.reachable:
             return
         if self._cursor is None:
-            self._cursor = await self._accounts.write(partial(self._skip_unless_wanted, position))
+            if time.monotonic() < self._next_skip_at:
+                return
+            skip = partial(deliveries.skip_unless_wanted, game=self._game, position=position)
+            self._cursor = await self._accounts.write(skip)
+            self._next_skip_at = time.monotonic() + _SKIP_SECONDS
         while self._cursor is not None and self._cursor != position:
-            if batch := await self._log.read(self._game, self._cursor, _PAGE):
+            if batch := await self._store.read(self._game, self._cursor, _PAGE):
                 end = batch[-1].position
-            elif (end := await self._log.last_position(self._game)) > self._cursor:
+            elif (end := await self._store.last_position(self._game)) > self._cursor:
                 return
             elif end == self._cursor:
                 break
             # With no batch, the accounts are ahead of a log that was restored, and so go back.
             self._cursor = await self._accounts.write(
-                partial(self._store, self._cursor, batch, end)
+                partial(
+                    deliveries.collect,
+                    game=self._game,
+                    after=self._cursor,
+                    end=end,
+                    notices=partial(_notices_in, batch),
+                )
             )
             self._on_news()
             position = max(position, end)
         self._seen = position
-        if self._cursor is None:
-            await asyncio.sleep(webhooks.SKIP_SECONDS - PAUSE_SECONDS)
 
-    def _skip_unless_wanted(self, position: int, connection: Connection) -> int | None:
-        cursor = cursors.lock(connection, self._game)
-        if webhooks.listed(connection):
-            return cursor
-        cursors.move(connection, self._game, position)
-        return None
 
-    def _store(
-        self, after: int, batch: Sequence[LogEntry], end: int, connection: Connection
-    ) -> int | None:
-        if (cursor := cursors.lock(connection, self._game)) != after:
-            return cursor
-        cursors.move(connection, self._game, end)
-        if not (receivers := webhooks.listed(connection, lock=True)):
-            return None
-        notices = [notice for stored in batch for notice in _notices(stored)]
-        for webhook in receivers:
-            since = (webhook.created_ms - _DOUBT_MS) // 1000
-            wanted = [
-                n for n in notices if n.type in webhook.types and n.timestamp.seconds >= since
-            ]
-            deliveries.enqueue(connection, webhook.webhook_id, wanted)
-        return end
+def _notices_in(batch: Sequence[LogEntry]) -> list[Notice]:
+    return [notice for stored in batch for notice in _notices(stored)]
 
 
 def _notices(stored: LogEntry) -> list[Notice]:

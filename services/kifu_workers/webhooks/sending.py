@@ -11,9 +11,8 @@ from typing import NamedTuple
 import aiohttp
 import structlog
 from prometheus_client import Counter, Gauge
-from sqlalchemy import Connection
 
-from kifu._accounts import deliveries, references, webhooks
+from kifu._accounts import deliveries, webhooks
 from kifu._accounts.deliveries import DELIVERED, FAILED, PENDING, Attempt, Claimed
 from kifu._runtime.retry import pause_before
 from kifu._runtime.tasks import Tasks
@@ -139,7 +138,7 @@ class _Courier:
         made = list(self._made)
         held = self._held - {one.claimed.number for one in made}
         room = _REQUESTS_AT_ONCE - len(held)
-        found = await self._accounts.write(partial(self._exchange, made, held, _LEASE_MS, room))
+        found = await self._exchange(made, held, _LEASE_MS, room)
         if found is None:
             return False
         url, claimed = found
@@ -150,18 +149,20 @@ class _Courier:
                 self._requests.spawn(self._attempt(url, one))
         return bool(self._held)
 
-    def _exchange(
-        self, made: Sequence[Attempt], held: set[int], lease_ms: int, room: int, db: Connection
+    async def _exchange(
+        self, made: Sequence[Attempt], held: set[int], lease_ms: int, room: int
     ) -> tuple[str, list[Claimed]] | None:
-        """None once the webhook has been removed."""
-        if not (found := webhooks.listed(db, self.webhook_id, lock=True)):
-            return None
-        until_ms = now_ms() + lease_ms
-        deliveries.settle(db, self.webhook_id, self._holder, made)
-        deliveries.renew(db, held, self._holder, until_ms)
-        if claimed := deliveries.claim(db, self.webhook_id, self._holder, until_ms, room):
-            references.complete_notices(db, [one.notice for one in claimed])
-        return found[0].url, claimed
+        return await self._accounts.write(
+            lambda db: deliveries.exchange(
+                db,
+                self.webhook_id,
+                self._holder,
+                made=made,
+                held=held,
+                lease_ms=lease_ms,
+                room=room,
+            )
+        )
 
     async def _attempt(self, url: str, claimed: Claimed) -> None:
         retries, count = self._retries, claimed.attempts + 1
@@ -184,7 +185,7 @@ class _Courier:
 
     async def hand_back(self) -> None:
         """Ends its leases, so that another copy need not wait for them."""
-        await self._accounts.write(partial(self._exchange, self._made, self._held, 0, 0))
+        await self._exchange(self._made, self._held, 0, 0)
 
 
 async def _until(news: asyncio.Event, seconds: float) -> None:

@@ -10,7 +10,8 @@ from kifu._eventstore import StoreUnavailable
 from kifu._eventstore.nats_link import Denied
 from kifu._eventstore.opening import open_event_store
 from kifu._keyring import NATS_READER, NATS_WRITER, KeyRing
-from kifu._runtime.settings import MIB, Settings
+from kifu._runtime.settings import Settings
+from kifu._units import MIB
 from tests.support.certificates import make_certificates
 from tests.support.log_entries import GAME, match
 from tests.support.nats import LocalNats
