@@ -2,9 +2,10 @@
 
 import asyncio
 import math
-from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+
+from cachetools import LRUCache
 
 from kifu._errors import Code, Refusal, too_many
 from kifu.v1.game_service_pb2 import Call
@@ -23,7 +24,7 @@ class OpenMatches:
     def __init__(self, games: Catalogue, most: float) -> None:
         self._games = games
         self._most = most
-        self._created: OrderedDict[str, set[str]] = OrderedDict()
+        self._created: LRUCache[str, set[str]] = LRUCache(_MOST_PLAYERS)
         self._being_made: set[str] = set()
 
     @asynccontextmanager
@@ -37,9 +38,6 @@ class OpenMatches:
             message = f"You have {self._most} matches that wait for players. Fill one first."
             raise too_many("too_many_open_matches", message, retry_after=60)
         self._created.setdefault(who.id, set()).add(match_id)
-        self._created.move_to_end(who.id)
-        if len(self._created) > _MOST_PLAYERS:
-            self._created.popitem(last=False)
         self._being_made.add(match_id)
         try:
             yield

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 
 import jwt
+from cachetools import LRUCache
 
 from kifu._accounts import players, revocations, server_keys
 from kifu._ids import PLAYER_ID
@@ -13,7 +14,6 @@ from kifu._time import now_ms
 from kifu.v1.table_pb2 import ROLE_AUDITOR, ROLE_HOST, ROLE_PLAYER, ROLE_UNSPECIFIED
 from kifu_gateway.authentication.host_tokens import HostTokens
 from kifu_gateway.identity import Identity, bad_token, expired_token, revoked_token, unauthenticated
-from kifu_gateway.recent import Recent
 
 _ISSUER = "kifu"
 _OWN_ALGORITHM = "HS256"
@@ -39,7 +39,7 @@ class Authenticator:
         self._host_token_seconds = host_token_seconds
         self._keys = keys
         self._accounts = accounts
-        self._known: Recent[bytes, Identity] = Recent(_MOST_REMEMBERED)
+        self._known: LRUCache[bytes, Identity] = LRUCache(_MOST_REMEMBERED)
         self._revoked: dict[str, int] = {}
         self._fetched_ms = 0
 
@@ -77,7 +77,7 @@ class Authenticator:
         identity = self._known.get(digest)
         # A JWT from just after an erasure may have been taken for the old player's.
         if identity is None or (identity.signer and identity.id in self._revoked):
-            self._known.put(digest, identity := await self._check(token))
+            identity = self._known[digest] = await self._check(token)
         self.confirm(identity)
         return identity
 

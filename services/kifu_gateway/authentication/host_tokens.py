@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import jwt
+from cachetools import LRUCache
 from sqlalchemy import Connection
 
 from kifu._accounts import players, revocations
@@ -14,7 +15,6 @@ from kifu.v1.table_pb2 import ROLE_PLAYER
 from kifu_gateway import checks
 from kifu_gateway.authentication.host_keys import HostKey, HostKeys
 from kifu_gateway.identity import Identity, bad_token, expired_token, revoked_token
-from kifu_gateway.recent import Recent
 
 _MOST_USERS = 200_000
 # The host's clock may be ahead of ours. Expiry gets no such leeway.
@@ -39,7 +39,7 @@ class HostTokens:
         self._max_name_characters = max_name_characters
         self._accounts = accounts
         self._id_key = id_key
-        self._users: Recent[str, _User] = Recent(_MOST_USERS)
+        self._users: LRUCache[str, _User] = LRUCache(_MOST_USERS)
 
     async def identify(
         self, token: str, header: dict[str, Any], revoked: Mapping[str, int]
@@ -120,5 +120,5 @@ class HostTokens:
         except DatabaseUnavailable:
             if user is None:
                 raise
-        self._users.put(subject, user)
+        self._users[subject] = user
         return user.player_id
