@@ -67,7 +67,7 @@ def stop_all(children: Iterable[Child], grace: float = 0) -> None:
 
 
 def spare_ports(count: int, taken: Iterable[int] = ()) -> list[int]:
-    """Free now. They lie below the range from which connections take theirs, and so stay free."""
+    """Free ports, below the range that outgoing connections use, so that they stay free."""
     ports: list[int] = []
     avoid = set(taken)
     while len(ports) < count:
@@ -100,7 +100,7 @@ def nats_child(
 
 
 def wait_for_nats(child: Child, folder: DataFolder, port: int) -> None:
-    """It listens once it has read its store, which for a large one takes a while."""
+    """Waits until nats-server listens, which it does only once it has read its files."""
     while child.exit_code is None:
         try:
             socket.create_connection((LOOPBACK, port), timeout=1).close()

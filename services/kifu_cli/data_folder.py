@@ -32,7 +32,7 @@ class DataFolder:
 
     @property
     def kind(self) -> Kind | None:
-        """Which log it holds, if any."""
+        """Which kind of event store it holds, if any."""
         if self.nats_store.is_dir():
             return "jetstream"
         return "sqlite" if (self.path / LOG_FILE).exists() else None
@@ -98,7 +98,7 @@ class DataFolder:
         return announced
 
     def ring(self, settings: Settings) -> KeyRing:
-        """Made only for a folder with no data: a lost ring is never replaced in silence."""
+        """The key ring. One is made only for a folder with no data, never to replace a lost one."""
         path = settings.key_path
         if not path.exists() and self.kind is None and not (self.path / "accounts.db").exists():
             KeyRing.new().save(path, overwrite=False)

@@ -117,7 +117,7 @@ class Workers:
                 return
 
     async def _beat(self) -> None:
-        """It writes all the time, so it is what finds out whether the accounts can be written."""
+        """Records a heartbeat, which is also the check that the accounts can be written."""
         try:
             await self._heartbeat.beat()
         except DatabaseUnavailable as error:

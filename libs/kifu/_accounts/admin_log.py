@@ -35,14 +35,14 @@ def note(connection: Connection, actor: str, action: Action, subject: str) -> No
 
 
 def note_once(connection: Connection, actor: str, action: Action, subject: str) -> None:
-    """For what can happen only once, so that a retry leaves no second line."""
+    """Notes an action that can happen only once, so that a retry leaves no second line."""
     noted = select(admin_log.c.line).where(admin_log.c.subject == subject)
     if connection.scalar(noted.where(admin_log.c.action == action).limit(1)) is None:
         note(connection, actor, action, subject)
 
 
 def lines(connection: Connection) -> Iterator[Line]:
-    """Oldest first."""
+    """The lines of the administration log, oldest first."""
     query = select(*(admin_log.c[name] for name in Line._fields)).order_by(admin_log.c.line)
     for row in connection.execute(query.execution_options(yield_per=1000)):
         yield Line(*row)

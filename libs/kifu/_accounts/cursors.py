@@ -7,7 +7,7 @@ from kifu._sql import upsert
 
 
 def lock(connection: Connection, game: str) -> int:
-    """The position, which nobody else can move until the transaction ends."""
+    """Gives a game's cursor, and locks it until the transaction ends."""
     insert = upsert(connection, cursors).values(game=game, position=0)
     unchanged = insert.on_conflict_do_update(
         index_elements=["game"], set_={"position": cursors.c.position}

@@ -37,7 +37,7 @@ def of_host(connection: Connection, external_id: str, name: str = "") -> Player:
 
 
 def rename_guest(connection: Connection, player_id: str, name: str) -> bool:
-    """Whether there is such a guest."""
+    """Renames a guest. Gives whether there is such a guest."""
     guest = players.update().where(
         players.c.player_id == player_id, players.c.external_id.is_(None)
     )
@@ -54,7 +54,7 @@ def find(connection: Connection, player_ids: Collection[str]) -> dict[str, Playe
 
 
 def erase(connection: Connection, player_id: str, id_key: bytes, actor: str) -> list[str]:
-    """The subjects that are now revoked; none if there was no such player."""
+    """Erases a player. Gives the subjects now revoked: none if there was no such player."""
     delete = players.delete().where(players.c.player_id == player_id)
     row = connection.execute(delete.returning(players.c.external_id)).first()
     if row is None:

@@ -21,7 +21,7 @@ class Attached(NamedTuple):
 def attach(
     connection: Connection, match_id: str, reference: str, reserved: Sequence[tuple[int, str]]
 ) -> str | None:
-    """The reference that the match had already, which stays; None if it had none."""
+    """Attaches a reference, unless the match has one. Gives that earlier one, or None."""
     insert = upsert(connection, references).values(
         match_id=match_id, reference=reference, reserved=json.dumps(reserved)
     )

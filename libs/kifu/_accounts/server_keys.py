@@ -38,7 +38,7 @@ def hash_of(secret: str) -> str:
 
 
 def make(connection: Connection, name: str, scopes: Iterable[str]) -> tuple[str, str]:
-    """The key's id, and its secret, which can't be had again."""
+    """Makes a key. Gives its id and its secret, which can't be had again."""
     digits = secrets.token_hex(6)
     key_id, secret = f"k-{digits}", f"{PREFIX}{digits}_{secrets.token_hex(32)}"
     connection.execute(
@@ -55,7 +55,7 @@ def make(connection: Connection, name: str, scopes: Iterable[str]) -> tuple[str,
 
 
 def listed(connection: Connection, key_id: str | None = None) -> list[ServerKey]:
-    """Oldest first; all of them, or the one that is named."""
+    """All the keys, oldest first, or only the one that is named."""
     query = (
         select(server_keys, revocations.c.revoked_ms)
         .outerjoin(revocations, revocations.c.subject == server_keys.c.key_id)
@@ -70,7 +70,7 @@ def listed(connection: Connection, key_id: str | None = None) -> list[ServerKey]
 
 
 def withdraw(connection: Connection, key_id: str) -> bool:
-    """Whether there is such a key."""
+    """Revokes a key. Gives whether there is such a key."""
     found = listed(connection, key_id)
     if found and found[0].revoked_ms is None:
         revoke(connection, key_id)

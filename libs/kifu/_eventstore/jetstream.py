@@ -222,7 +222,7 @@ class JetStreamEventStore(EventStore):
         return await self._retry(page) if limit > 0 else []
 
     async def _page(self, game: str, subject: str, after: int, limit: int) -> list[LogEntry]:
-        """From any replica."""
+        """Reads one page from any replica, which may trail the leader."""
         request = f'"seq":{after + 1},"next_by_subj":"{subject}","batch":{limit}'
         async with self._page_turns:
             parts = await self._link.ask_for_parts(

@@ -21,7 +21,7 @@ _REVIEW_SECONDS = 0.5
 
 
 def weight(address: str, match_id: str) -> bytes:
-    """Rendezvous hashing: the heaviest has the match, so losing one moves only its share."""
+    """Rendezvous hashing: a match goes to the replica with the greatest weight for it."""
     return hashlib.blake2b(f"{address} {match_id}".encode(), digest_size=8).digest()
 
 

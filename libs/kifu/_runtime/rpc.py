@@ -161,7 +161,7 @@ def metadata_of(context: Context, name: str) -> str:
 
 
 async def abort(context: Context, refusal: Refusal) -> NoReturn:
-    """The details have a standard ErrorInfo, and the same Error as over HTTP."""
+    """Ends a call. The status details have a standard ErrorInfo, and the Error of the HTTP API."""
     code = grpc.StatusCode[refusal.code.name]
     status = status_pb2.Status(code=code.value[0], message=refusal.message)
     status.details.add().Pack(error_details_pb2.ErrorInfo(reason=refusal.reason, domain="kifu"))

@@ -60,7 +60,7 @@ class Session(Sink):
         return refusal
 
     def refuse_unread(self, request_id: int, refusal: Refusal) -> None:
-        """A frame that can't be read counts against the rate like any other."""
+        """Refuses a frame that can't be decoded. It counts against the rate like any other."""
         try:
             if self.who:
                 self._limits.spend(self.who)

@@ -14,6 +14,7 @@ from aiohttp.abc import AbstractStreamWriter
 from kifu import _json
 from kifu._errors import Code, Refusal, malformed
 from kifu._schema import LearntSchema
+from kifu._units import KIB
 from kifu.v1.live_pb2 import LiveRequest, LiveResponse
 from kifu_gateway.addresses import Proxies
 from kifu_gateway.catalogue import Catalogue
@@ -30,6 +31,8 @@ _CROWD_WRITES_AT_ONCE = 32
 # A real pause: a loop that never sleeps starves the thread that commits to a SQLite log.
 _CROWD_PAUSE_SECONDS = 0.001
 _FRAMES_AT_ONCE = 64
+# A watcher that is catching up waits while more than this is unsent.
+_ROOM_BYTES = 64 * KIB
 
 log = structlog.get_logger()
 
@@ -91,6 +94,7 @@ class _Socket(Session):
         self._bounds = endpoint.bounds
         self._games = endpoint.games
         self._writer = writer
+        transport.set_write_buffer_limits(_ROOM_BYTES)
         self.encode = _text_frame
         self._socket = socket
         self._transport = transport

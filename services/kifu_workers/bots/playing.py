@@ -103,7 +103,7 @@ class Bots:
     async def _try(self, effort: _Effort) -> None:
         match_id, turn = effort.match_id, effort.turn
         if effort.pool and effort.thoughts < _MOST_THOUGHTS:
-            # The look comes after the wait, so that the view is fresh and few are held at once.
+            # The match is read once a process is free, so its view is fresh and few are in memory.
             async with effort.pool:
                 if (match := await self._look(effort)) is None:
                     return
