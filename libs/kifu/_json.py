@@ -6,9 +6,7 @@ faster than `json_format`, and is tested against it.
 
 import base64
 import json
-import re
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 from google.protobuf import json_format
@@ -24,7 +22,7 @@ _Write = Callable[[Any, LearntSchema | None], Any]
 ANY = "google.protobuf.Any"
 _LONG_INTEGERS = (FieldDescriptor.CPPTYPE_INT64, FieldDescriptor.CPPTYPE_UINT64)
 _FLOATS = (FieldDescriptor.CPPTYPE_FLOAT, FieldDescriptor.CPPTYPE_DOUBLE)
-_ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.DOTALL)
+_CONTAINERS = (dict, list)
 _LONGEST_CAUSE = 300
 
 
@@ -110,18 +108,28 @@ def _by_library(value: Message, schema: LearntSchema | None) -> Any:
 def loads(text: str | bytes, max_depth: int) -> dict[str, Any]:
     """A JSON object from a caller. Raises `Refusal`."""
     try:
-        if isinstance(text, bytes):
-            text = text.decode(json.detect_encoding(text))
-        if text.count("{") + text.count("[") > max_depth:
-            steps = (1 if c in "[{" else -1 for c in _ALL_BUT_BRACKETS.sub("", text))
-            if any(depth > max_depth for depth in accumulate(steps)):
-                raise too_large(f"The JSON is nested more than {max_depth} deep.")
         value = json.loads(text, object_pairs_hook=_without_repeats)
+        too_deep = _nests_deeper(value, max_depth)
+    except RecursionError:
+        too_deep = True
     except ValueError as error:
         raise malformed(f"This is not JSON: {_short(error)}.") from None
+    if too_deep:
+        raise too_large(f"The JSON is nested more than {max_depth} deep.")
     if not isinstance(value, dict):
         raise malformed("The JSON must be an object.")
     return value
+
+
+def _nests_deeper(value: Any, depth: int) -> bool:
+    if type(value) not in _CONTAINERS:
+        return False
+    if depth == 0:
+        return True
+    for inner in value.values() if type(value) is dict else value:
+        if type(inner) in _CONTAINERS and _nests_deeper(inner, depth - 1):
+            return True
+    return False
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

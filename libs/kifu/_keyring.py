@@ -20,12 +20,26 @@ from kifu._time import now_ms
 _FORMAT = 1
 _VERSIONS_IN_FILE = "generations"
 _WHOLE = "whole"
+_PLATFORM_PARTS = (_WHOLE, "gateway", "projection", "workers")
+# With the other containers of a deployment, and the folder that holds the ring.
+_TAKEN_NAMES = (*_PLATFORM_PARTS, "nats", "postgres", "ring")
+# No game's id has a dot.
+GAME_PREFIX = "game."
 _RELOAD_SECONDS = 1.0
 
 NATS_WRITER = "writer"
 NATS_READER = "reader"
 
 log = structlog.get_logger()
+
+
+def service_of(game: str) -> str:
+    """The name of a game's service and of its part of the ring: the id, unless that is taken."""
+    return GAME_PREFIX + game if game in _TAKEN_NAMES else game
+
+
+def _game_of(service: str) -> str | None:
+    return None if service in _PLATFORM_PARTS else service.removeprefix(GAME_PREFIX)
 
 
 def _secret() -> str:
@@ -100,25 +114,25 @@ class KeyRing:
         whole = self.part_for(_WHOLE)
         return replace(whole, versions=(*whole.versions, KeyVersion.new(use_from_ms)))
 
+    def part_for_game(self, game: str) -> "KeyRing":
+        return self.part_for(service_of(game))
+
     def part_for(self, service: str) -> "KeyRing":
-        """`service` is `gateway`, `projection`, `workers`, or a game's id."""
-        if self.part == service:
+        """`service` is `whole`, `gateway`, `projection`, `workers`, or `service_of` a game."""
+        game = _game_of(service)
+        if self.part == service or (game and game == _game_of(self.part)):
             return self
         if self.part != _WHOLE:
             raise SetupError(f"The key file is the {self.part} part of the ring, not {service}.")
         bare = [KeyVersion(g.id, g.use_from_ms) for g in self.versions]
         reader = {NATS_READER: self.nats_passwords[NATS_READER]}
-        match service:
-            case "gateway":
-                tokens = [KeyVersion(g.id, g.use_from_ms, token=g.token) for g in self.versions]
-                return self._part(service, tokens, {}, self.match_id)
-            case "workers":
-                return self._part(service, bare, reader, self.match_id)
-            case "projection":
-                return self._part(service, bare, reader)
-            case game:
-                writer = {NATS_WRITER: self.nats_passwords[NATS_WRITER]}
-                return self._part(game, [g.for_game(game) for g in self.versions], writer)
+        if game:
+            writer = {NATS_WRITER: self.nats_passwords[NATS_WRITER]}
+            return self._part(service_of(game), [g.for_game(game) for g in self.versions], writer)
+        if service == "gateway":
+            tokens = [KeyVersion(g.id, g.use_from_ms, token=g.token) for g in self.versions]
+            return self._part(service, tokens, {}, self.match_id)
+        return self._part(service, bare, reader, self.match_id if service == "workers" else "")
 
     def _part(
         self, part: str, versions: list[KeyVersion], nats: dict[str, str], match_id: str = ""

@@ -14,6 +14,7 @@ import typer
 
 from kifu import _textfile
 from kifu._errors import SetupError
+from kifu._names import visible_or_empty
 from kifu.client import Client, KifuError, Unavailable
 from kifu.client._core import DEFAULT_SERVER
 from kifu.client._gateways import normal_address
@@ -131,7 +132,7 @@ def _try_token(client: Client, token: str) -> Player | None:
 
 
 def _guest(client: Client, guests: "Guests", name: str | None) -> Player:
-    name = name and name.strip()
+    name = name and visible_or_empty(name.strip())
     for token in guests.tokens(name):
         if player := _try_token(client, token):
             guests.save(Session(player_id=player.player_id, name=player.name, token=token))

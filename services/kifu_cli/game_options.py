@@ -1,6 +1,7 @@
 """Reads `--options`, which is JSON or the name of a file that holds it."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,23 @@ def read_options(given: str | None) -> dict[str, Any]:
         raise SetupError(f"{source} is not valid JSON: {error}.") from error
     if not isinstance(options, dict):
         raise SetupError(f"{source} must be a JSON object, in braces.")
+    if place := next(_nulls(options), None):
+        shown = "".join(c for c in place.lstrip(".")[:200] if c.isprintable())
+        raise SetupError(f"{source} has null at {shown}. Give a value, or leave it out.")
     return options
+
+
+def _nulls(options: dict[str, Any]) -> Iterator[str]:
+    """The place of each null, which protobuf would drop without a word."""
+    waiting: list[tuple[str, Any]] = [("", options)]
+    while waiting:
+        place, value = waiting.pop()
+        if value is None:
+            yield place
+        elif isinstance(value, dict):
+            waiting += [(f"{place[:200]}.{key}", value[key]) for key in reversed(value)]
+        elif isinstance(value, list):
+            waiting += [(f"{place[:200]}[{n}]", value[n]) for n in reversed(range(len(value)))]
 
 
 def parse_options(given: str | None, options_type: type[Message]) -> Message:

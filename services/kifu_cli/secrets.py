@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kifu._errors import SetupError
 from kifu._ids import keyed_hash
-from kifu._keyring import KeyRing
+from kifu._keyring import KeyRing, service_of
 from kifu._runtime.settings import Settings
 from kifu.rules._game import GAME_ID
 from kifu_cli.nats_server import nats_config
@@ -18,7 +18,6 @@ Files = dict[str, str]
 _KEYS = "keys.json"
 _DATABASES = {"gateway": "accounts", "workers": "accounts", "projection": "projection"}
 _SERVERS = ("nats", "postgres")
-_NOT_GAMES = {*_DATABASES, *_SERVERS, "ring", "whole"}
 _ROUTES = [f"nats-{node}.nats:6222" for node in range(3)]
 
 
@@ -69,7 +68,7 @@ def kubernetes_secrets(settings: Settings, games: Sequence[str], namespace: str)
 
 def _check(games: Sequence[str]) -> None:
     for game in games:
-        if not GAME_ID.fullmatch(game) or game in _NOT_GAMES:
+        if not GAME_ID.fullmatch(game):
             raise SetupError(f"{game!r} is not a game's id.")
 
 
@@ -90,7 +89,8 @@ def _ring_behind(folder: Path, path: Path) -> KeyRing:
 def _parts(
     ring: KeyRing, settings: Settings, games: Sequence[str], routes: Sequence[str]
 ) -> dict[str, Files]:
-    parts = {name: {_KEYS: ring.part_for(name).encode().decode()} for name in (*_DATABASES, *games)}
+    services = (*_DATABASES, *map(service_of, games))
+    parts = {name: {_KEYS: ring.part_for(name).encode().decode()} for name in services}
     config = nats_config(
         store=Path("/data"),
         host="0.0.0.0",

@@ -12,6 +12,7 @@ import structlog
 
 from kifu._errors import SetupError
 from kifu._games import installed_games
+from kifu._keyring import service_of
 from kifu._runtime.listening import check_port
 from kifu._runtime.retry import pause_before
 from kifu._runtime.settings import Settings
@@ -59,7 +60,7 @@ class Supervisor:
     def _start(self, lock: int) -> None:
         settings, folder, replicas = self._settings, self._folder, range(self._replicas)
         games = [game for game in installed_games() if game not in settings.games]
-        inner = {f"{game}-{n}": game for game in games for n in replicas}
+        inner = {f"{name}-{n}": name for name in map(service_of, games) for n in replicas}
         inner |= {"projection": "projection", "workers": "workers"}
         nats_port = self._choose_ports(list(inner))
         ring = folder.ring(settings)
@@ -70,7 +71,7 @@ class Supervisor:
         def address(name: str) -> str:
             return f"{LOOPBACK}:{self.ports[name]['grpc_port']}"
 
-        addresses = {game: [address(f"{game}-{n}") for n in replicas] for game in games}
+        addresses = {game: [address(f"{service_of(game)}-{n}") for n in replicas] for game in games}
         shared = {
             "KIFU_DATA": str(folder.path),
             "KIFU_NATS_URL": ",".join(settings.nats_url),

@@ -11,7 +11,7 @@ from kifu._eventstore.opening import open_event_store
 from kifu._game_service.server import GAME_SERVICE, GameServicer
 from kifu._game_service.service import GameService
 from kifu._games import installed_games, load_game
-from kifu._keyring import KeyFile
+from kifu._keyring import GAME_PREFIX, KeyFile, service_of
 from kifu._links.local import LocalLink
 from kifu._links.projection import PROJECTION_SERVICE, Queries, RemoteQueries
 from kifu._links.remote import RemoteLink
@@ -48,9 +48,9 @@ async def start_everything(process: Process) -> "Gateway":
 
 
 async def start_service(process: Process, name: str) -> None:
-    """`name` is one of the platform's services, or a game's id."""
-    game = None if name in PLATFORM_SERVICES else load_game(name)
-    settings, keys = process.settings, _keys(process, name)
+    """`name` is one of the platform's services, or a game's id, with or without `game.`."""
+    game = None if name in PLATFORM_SERVICES else load_game(name.removeprefix(GAME_PREFIX))
+    settings, keys = process.settings, _keys(process, service_of(game.id) if game else name)
     credential = keys.ring.service_credential
     if name == "gateway":
         games, queries = _remote_games(process, keys), await _remote_queries(process, keys)
@@ -88,7 +88,7 @@ async def _event_store(process: Process, keys: KeyFile) -> EventStore:
 
 
 async def _game(process: Process, game: Game, store: EventStore) -> GameService:
-    service = GameService(game, store, _keys(process, game.id), process.settings)
+    service = GameService(game, store, _keys(process, service_of(game.id)), process.settings)
     process.stack.push_async_callback(service.stop)
     await service.start()
     return service

@@ -6,6 +6,7 @@ from google.protobuf import any_pb2
 from google.protobuf.message import Message
 
 from kifu._errors import malformed, too_large
+from kifu._names import visible_or_empty
 
 _LONGEST_ID = 256
 # Controls, line breaks, and the marks that turn the direction of the text around them.
@@ -13,17 +14,18 @@ _NOT_IN_A_LINE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufdd0
 
 
 def name(text: str, max_characters: int) -> str:
+    """A person's name, trimmed. One that shows nothing comes back empty."""
     if len(text := text.strip()) > max_characters:
         raise too_large(f"A name has at most {max_characters} characters.")
     if _NOT_IN_A_LINE.search(text):
         raise malformed("A name is one line, with no control characters.")
-    return text
+    return visible_or_empty(text)
 
 
 def fitted_name(text: str, max_characters: int) -> str:
     """For a name from the host's sign-in, which its bearer has no way to correct."""
     line = _NOT_IN_A_LINE.sub(" ", text.encode(errors="replace").decode())
-    return line.strip()[:max_characters].strip()
+    return visible_or_empty(line.strip()[:max_characters].strip())
 
 
 def host_id(text: str, field: str, *, required: bool = True) -> str:

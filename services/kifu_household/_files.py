@@ -3,7 +3,6 @@
 import difflib
 import json
 import re
-import tomllib
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -14,14 +13,13 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
-from kifu._textfile import decode
+from kifu._documents import MOST_FILE_BYTES, BadDocument, parse_file, parse_text
 from kifu_household.rules.pack_mistakes import Mistake, mistakes, place_of, with_defaults
 from kifu_household.rules.refusals import quoted
 from kifu_household.v1.options_pb2 import Options
 from kifu_household.v1.pack_pb2 import Pack, Words
 from kifu_household.v1.table_pb2 import Sheet
 
-MOST_FILE_BYTES = 2 * 1024 * 1024
 _MOST_NUMBER = 2**31 - 1
 _MOST_MISTAKES = 200
 
@@ -41,12 +39,19 @@ def starter_pack() -> Pack:
 
 
 def read_pack(path: Path) -> Pack:
-    return parse_pack(_read(path))
+    return _pack_of(_read(path))
 
 
 def parse_pack(text: str) -> Pack:
+    try:
+        return _pack_of(parse_text(text))
+    except BadDocument as error:
+        raise BadFile(Mistake(error.place, error.message)) from None
+
+
+def _pack_of(tree: dict[str, Any]) -> Pack:
     """A sound pack with its defaults, from a pack or from options that hold one."""
-    tree, options, reader = _parse(text), Options(), _Reader()
+    options, reader = Options(), _Reader()
     if "pack" in tree:
         reader.fill(options, tree, "")
     else:
@@ -67,7 +72,7 @@ def parse_pack(text: str) -> Pack:
 def read_sheet(path: Path) -> Sheet:
     """The sheet as it is written. Whether it may be played is for the rules to say."""
     sheet, reader = Sheet(), _Reader()
-    reader.fill(sheet, _parse(_read(path)), "")
+    reader.fill(sheet, _read(path), "")
     if reader.mistakes:
         raise BadFile(*reader.mistakes)
     return sheet
@@ -96,58 +101,16 @@ def _overlap(place: str, other: str) -> bool:
     return long == short or long.startswith((f"{short}.", f"{short}["))
 
 
-def _read(path: Path) -> str:
+def _read(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_FILE_BYTES + 1)
-        if len(data) > MOST_FILE_BYTES:
-            raise BadFile(Mistake("", f"it is larger than {MOST_FILE_BYTES // 1024**2} MiB"))
-        return decode(data, fallbacks=("cp932",))
+            return parse_file(file.read(MOST_FILE_BYTES + 1))
+    except BadDocument as error:
+        raise BadFile(Mistake(error.place, error.message)) from None
     except OSError as error:
         raise BadFile(Mistake("", f"it can't be read: {error.strerror}")) from None
-    except ValueError as error:  # Text in no known encoding, or a name that no file can have.
+    except ValueError as error:  # A name that no file can have.
         raise BadFile(Mistake("", str(error))) from None
-
-
-def _parse(text: str) -> dict[str, Any]:
-    """No TOML begins with a brace, so the content decides the format, whatever the file's name."""
-    if not text.strip():
-        raise BadFile(Mistake("", "it is empty"))
-    try:
-        if text.lstrip().startswith("{"):
-            tree: dict[str, Any] = json.loads(text, object_pairs_hook=_without_repeats)
-            return tree
-        return tomllib.loads(text)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise BadFile(Mistake(place, f"not JSON: {error.msg}{_hint(text, error.lineno)}")) from None
-    except tomllib.TOMLDecodeError as error:
-        if at := re.fullmatch(r"(.*) \(at (line (\d+), column \d+)\)", str(error), re.DOTALL):
-            raise BadFile(Mistake(at[2], f"not TOML: {at[1]}{_hint(text, int(at[3]))}")) from None
-        raise BadFile(Mistake("", f"not TOML: {error}")) from None
-    except (RecursionError, ValueError):
-        raise BadFile(Mistake("", "it nests too deeply, or has an endless number")) from None
-
-
-def _hint(text: str, number: int) -> str:
-    """What word processors, Japanese input methods and pasting slip in."""
-    line = "".join(text.split("\n")[number - 1 : number])
-    if line.lstrip().startswith("```"):
-        return " (remove the ``` lines around the text)"
-    if line.lstrip().startswith(("//", "/*")):
-        return " (JSON has no comments, and those of TOML begin with #)"
-    if re.search("[\u3000\u00a0“”＝０-９]", line):
-        return " (the line has a curly quote, or a wide or unbreakable space, sign or digit)"
-    return ""
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise BadFile(Mistake("", f"the key {quoted(key)} stands twice in one object"))
-        table[key] = value
-    return table
 
 
 @dataclass
@@ -175,7 +138,7 @@ class _Reader:
             place = f"{at}.{fields[key].name}".lstrip(".")
             if place in seen:
                 self._note(place, "is given twice, in two spellings")
-            elif value is not None:
+            else:
                 self._set(message, fields[key], value, place)
             seen.add(place)
 
@@ -230,6 +193,8 @@ class _Reader:
     def _wrong(self, at: str, wanted: str, value: object) -> None:
         if isinstance(value, list | dict):
             shown = "a list" if isinstance(value, list) else "a table"
+        elif value is None:
+            shown = "null"
         elif isinstance(value, int) and abs(value) > _MOST_NUMBER:
             shown = "one so large"
         else:

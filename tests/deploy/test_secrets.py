@@ -74,7 +74,21 @@ def test_a_lost_older_or_foreign_ring_is_named_and_nothing_is_replaced(tmp_path)
     assert (tmp_path / "chess" / "keys.json").read_bytes() == before and not path.exists()
 
 
-@pytest.mark.parametrize("game", ["../up", "nats", "ring", "gateway"])
+def test_a_game_named_like_a_container_gets_secrets_of_its_own(tmp_path):
+    games = ["whole", "ring", "gateway", "workers", "projection", "nats", "postgres"]
+    settings = Settings(key_file=tmp_path / "ring" / "keys.json")
+    ring = write_for_compose(settings, tmp_path, games)
+    listed = json.loads(kubernetes_secrets(settings, games, "kifu"))["items"]
+    secrets = {item["metadata"]["name"]: item["stringData"] for item in listed}
+    for game in games:
+        (file,) = (tmp_path / f"game.{game}").iterdir()
+        assert KeyRing.load(file).versions == (ring.current().for_game(game),)
+        assert secrets[f"game.{game}"] == {"keys.json": file.read_text()}
+    assert KeyRing.load(tmp_path / "gateway" / "keys.json") == ring.part_for("gateway")
+    assert KeyRing.load(settings.key_path) == ring
+
+
+@pytest.mark.parametrize("game", ["../up", "game.nats", "Chess"])
 def test_a_name_that_is_no_games_is_refused(tmp_path, game):
     with pytest.raises(SetupError, match="is not a game's id"):
         write_for_compose(Settings(data=tmp_path), tmp_path, [game])

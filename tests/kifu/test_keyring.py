@@ -1,9 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from kifu._errors import SetupError
-from kifu._keyring import KeyFile, KeyRing
+from kifu._keyring import KeyFile, KeyRing, service_of
 from kifu._time import now_ms
 
 
@@ -25,6 +26,24 @@ def test_each_service_gets_only_its_own_keys(tmp_path):
     for service, secrets in expected.items():
         assert secrets_in(ring.part_for(service), tmp_path) == {*secrets, ring.service_credential}
     assert own.seed not in (keys.seed, ring.part_for("kakomist").current().seed)
+
+
+@pytest.mark.parametrize("game", ["whole", "gateway", "workers", "projection", "nats", "ring"])
+def test_a_game_named_like_a_service_gets_only_its_own_keys(tmp_path, game):
+    ring = KeyRing.new()
+    own, writer = ring.current().for_game(game), ring.nats_passwords["writer"]
+    expected = {own.seed, own.signing, writer, ring.service_credential}
+    assert secrets_in(ring.part_for_game(game), tmp_path) == expected
+    assert KeyFile(tmp_path / "part.json", service_of(game)).ring.current() == own
+    for service in ("whole", "gateway", "workers", "projection"):
+        with pytest.raises(SetupError, match="part of the ring"):
+            KeyFile(tmp_path / "part.json", service)
+
+
+@pytest.mark.parametrize("game", ["bossa", "nats"])
+def test_a_part_that_bears_a_bare_id_is_that_games(game):
+    part = replace(KeyRing.new().part_for_game(game), part=game)
+    assert KeyRing.decode(part.encode(), "").part_for_game(game) == part
 
 
 def test_one_service_cannot_run_on_the_part_of_another():

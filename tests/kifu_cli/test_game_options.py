@@ -1,7 +1,7 @@
 import pytest
 
 from kifu._errors import SetupError
-from kifu_cli.game_options import parse_options
+from kifu_cli.game_options import parse_options, read_options
 from tests.support.broken_games import pb
 
 
@@ -27,3 +27,14 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
 def test_bad_options_are_refused_with_the_cause(given, words):
     with pytest.raises(SetupError, match=words):
         parse_options(given, pb.Options)
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [('{"dice": null}', "dice"), ('{"a": [1, {"b": null}]}', "a[1].b"), ('{"a": [null]}', "a[0]")],
+)
+def test_a_null_is_refused_with_its_place(tmp_path, text, place):
+    (file := tmp_path / "options.json").write_text(text)
+    with pytest.raises(SetupError) as refused:
+        read_options(str(file))
+    assert f"has null at {place}." in str(refused.value)

@@ -9,7 +9,14 @@ from typer.testing import CliRunner
 
 from kifu.rules import BadOptions
 from kifu_household import GAME
-from kifu_household._files import BadFile, parse_pack, read_pack, starter_pack, starter_text
+from kifu_household._files import (
+    BadFile,
+    parse_pack,
+    read_pack,
+    read_sheet,
+    starter_pack,
+    starter_text,
+)
 from kifu_household.commands import app
 from kifu_household.v1 import pack_pb2 as pk
 from kifu_household.v1 import view_pb2 as vw
@@ -71,6 +78,34 @@ def test_a_pack_reads_the_same_however_it_was_saved(tmp_path, form, encoding, ne
     file.write_bytes(text.replace("\n", newline).encode(encoding))
     pack = read_pack(file)
     assert (pack.title.en, pack.accidents, pack.talents) == ("ソ表能", PACK.accidents, PACK.talents)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [
+        *(("cp1252", title) for title in ("Mum’s chores", "Renée", "“Home” – sweet…", "£5 niño")),
+        *(("cp932", title) for title in ("花子", "杏", "たろう", "ﾊﾅｺ", "山田さんの家")),
+        *(("utf-8", title) for title in ("Mum’s chores", "★♣♠♥♦", "a\u200bb", "棋譜😀")),
+    ],
+)
+def test_one_title_in_an_english_pack_reads_as_it_was_typed(tmp_path, encoding, title):
+    (file := tmp_path / "pack.toml").write_bytes(TEXT.replace("Test house", title).encode(encoding))
+    assert read_pack(file).title.en == title
+
+
+def test_a_null_anywhere_in_a_pack_or_a_sheet_is_named(tmp_path):
+    file, tree = tmp_path / "file.json", tomllib.loads(TEXT)
+    tree["scenarios"][0]["needs"] = {"clubs": 3, "spades": None}
+    for read, content, cause in (
+        (read_pack, tree, r"scenarios\[0.*needs.spades: must be a small whole number, not null"),
+        (read_pack, {"pack": None}, "pack: must be a table, not null"),
+        (read_pack, {"tasks": None}, "tasks: must be a list, not null"),
+        (read_sheet, {"name": None}, "name: must be text in quotes, not null"),
+        (read_sheet, {"symbols": [None]}, r"symbols\[0\]: must be text in quotes, not null"),
+    ):
+        file.write_text(json.dumps(content))
+        with pytest.raises(BadFile, match=cause):
+            read(file)
 
 
 def test_the_starter_pack_survives_shift_jis(tmp_path):
@@ -161,9 +196,10 @@ def test_pack_check_lists_every_mistake_and_exits_with_one(tmp_path):
     [
         (None, "it can't be read"),
         (b"", "it is empty"),
-        (b"\x89PNG\x81\x00", "it is not text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "it is not text"),
         (b'{"title": "a", "title": "b"}', "stands twice"),
         (b'{"title": ' + b"[" * 100_000, "nests too deeply"),
+        (b"a" + b'."a"' * 100_000 + b" = 1", "nests too deeply"),
         (b"#" * 3_000_000, "larger than 2 MiB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -51,7 +51,7 @@ class History:
     ):
         self.game = game
         self.random = random.Random(f"{game.id} {number}")
-        self.ring = ring.part_for(game.id)
+        self.ring = ring.part_for_game(game.id)
         self.keys = self.ring.current()
         self.match_id = make_match_id(ring.id_key, game.id, "history", str(number))
         self.time_ms = time_ms

@@ -19,11 +19,16 @@ from kifu.v1.game_pb2 import GameSchema
 STANDARD_INPUT = "-"
 
 _GZIP = b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
 _CHUNK = 1024 * 1024
 # Protobuf nests 100 messages deep at most, and each may be in a list.
 _DEEPEST = 210
-# An empty list or object takes 3 bytes of a file and some 70 of memory.
-_LEAST_BYTES_PER_BRACKET = 16
+# Each of these marks begins a key or a value, which takes a few bytes of a file and up to 150 of
+# memory. The record of a match of 4 MiB has some 1.4 million.
+_MARKS = ",:[{"
+_UP_TO_A_MARK = r'(?:"(?:[^"\\]++|\\.)*+"?|[^",:\[{]++)*+.'
+_LEAST_MARKS_ALLOWED = 2**21
+_BYTES_PER_MARK = 64
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*+")
 _KINDS = {str: "a string", list: "a list", dict: "an object", int: "a whole number"}
 
@@ -44,7 +49,7 @@ class RecordFile:
 
 
 def read_text(name: str, most_bytes: int) -> str:
-    """A file's text, unpacked if it was gzipped."""
+    """A file's text, unpacked if it was gzipped, that is safe to parse as JSON."""
     try:
         piped = name == STANDARD_INPUT
         with nullcontext(sys.stdin.buffer) if piped else Path(name).open("rb") as file:
@@ -58,14 +63,25 @@ def text_of(data: bytes, most_bytes: int) -> str:
     try:
         if data.startswith(_GZIP):
             data = _at_most(gzip.GzipFile(fileobj=io.BytesIO(data)), most_bytes, "unpacked, it is")
+        if data.startswith(_ZIP):
+            raise Unreadable("it is a zip file; unpack it")
         text = _textfile.decode(data)
     except (OSError, EOFError, zlib.error):
         raise Unreadable("it is a gzip file that is damaged or cut short") from None
     except _textfile.UnreadableText as error:
-        raise Unreadable("it is a zip file; unpack it" if data[:2] == b"PK" else error) from None
+        raise Unreadable(error) from None
     if not text or text.isspace():
         raise Unreadable("it is empty")
+    if _has_marks(text, most := max(most_bytes // _BYTES_PER_MARK, _LEAST_MARKS_ALLOWED)):
+        raise Unreadable(f"it has over {most:,} keys and values, the limit (KIFU_MAX_RECORD_BYTES)")
     return text
+
+
+def _has_marks(text: str, count: int) -> bool:
+    """Whether that many stand outside strings. A plain count settles it for nearly every file."""
+    if sum(map(text.count, _MARKS)) < count:
+        return False
+    return bool(re.match(f"(?:{_UP_TO_A_MARK}){{{count}}}+", text, re.DOTALL))
 
 
 def _at_most(file: Any, most_bytes: int, subject: str) -> bytes:
@@ -86,9 +102,7 @@ def json_object(text: str) -> dict[str, Any]:
         raise Unreadable(refusal.message[0].lower() + refusal.message[1:-1]) from None
 
 
-def parse_record(text: str, most_bytes: int) -> RecordFile:
-    if max(text.count("{"), text.count("[")) * _LEAST_BYTES_PER_BRACKET > most_bytes:
-        raise Unreadable("it has more lists or objects than a record within the limit can")
+def parse_record(text: str) -> RecordFile:
     fields = json_object(text)
     if "recordFormat" not in fields:
         if fields.keys() >= {"code", "reason", "message"}:

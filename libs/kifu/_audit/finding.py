@@ -50,7 +50,7 @@ class Examiner:
     games: Callable[[str], Game | None] = find_game
 
     def read(self, name: str) -> RecordFile:
-        return parse_record(read_text(name, self.most_bytes), self.most_bytes)
+        return parse_record(read_text(name, self.most_bytes))
 
     def examine_file(self, name: str) -> Finding:
         try:

@@ -12,6 +12,7 @@ from kifu._domain.proof import signed_text
 from kifu._domain.state import BrokenHistory
 
 _KEY = re.compile(r"[0-9a-fA-F]{64}")
+_BARE_KEYS = re.compile(rf"(?:\s*+{_KEY.pattern}(?!\S))++\s*+")
 _SPACE = re.compile(r"\s*")
 
 
@@ -46,8 +47,8 @@ def read_signers(given: str, most_bytes: int) -> list[Signer]:
         if given != STANDARD_INPUT and not (len(given) < 256 and Path(given).exists()):
             raise Unreadable("it is neither 64 hex digits nor a file") from None
         raise
-    if all(map(_KEY.fullmatch, words := text.split())):
-        return [Signer(bytes.fromhex(word)) for word in words]
+    if _BARE_KEYS.fullmatch(text):
+        return [Signer(bytes.fromhex(key)) for key in dict.fromkeys(text.split())]
     signers = []
     for value in _values(text):
         for key in member(value, "keys", list) if "publicKey" not in value else [value]:

@@ -81,7 +81,7 @@ async def _audit(
     def keys_of(game: str) -> GameKeys:
         ring = KeyRing.load(settings.key_path)
         try:
-            return GameKeys.of(game, ring.part_for(game), signers)
+            return GameKeys.of(game, ring.part_for_game(game), signers)
         except SetupError as error:
             if not signers:
                 raise SetupError(f"{error} Give the whole ring, or --key.") from None

@@ -115,7 +115,7 @@ async def _from_log(
     async with reach(settings) as deployment:
 
         def keys_of(game: str) -> GameKeys:
-            return GameKeys.of(game, deployment.ring.part_for(game))
+            return GameKeys.of(game, deployment.ring.part_for_game(game))
 
         store = deployment.store
         found = log_records.named(store, keys_of, named) if named else None

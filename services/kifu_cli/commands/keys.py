@@ -12,7 +12,7 @@ from kifu._accounts import admin_log, server_keys
 from kifu._accounts.server_keys import AUDIT_SCOPE, HOST_SCOPES
 from kifu._errors import SetupError
 from kifu._games import installed_game_ids
-from kifu._keyring import KeyRing
+from kifu._keyring import GAME_PREFIX, KeyRing
 from kifu._runtime.settings import Settings
 from kifu._time import now_ms
 from kifu.rules._game import GAME_ID
@@ -149,14 +149,16 @@ def init(data: DataOption = None, key_file: KeyFileOption = None) -> None:
 @app.command()
 def split(
     folder: Annotated[Path, typer.Argument(help="Where to write NAME/keys.json for each.")],
-    services: Annotated[list[str], typer.Argument(help="gateway, projection, workers, or games.")],
+    services: Annotated[
+        list[str], typer.Argument(help="gateway, projection, workers, or a game, as ID or game.ID.")
+    ],
     data: DataOption = None,
     key_file: KeyFileOption = None,
 ) -> None:
     """Write each service's own part of the key ring, to hand out."""
     ring = KeyRing.load(locate(data, key_file=key_file).key_path)
     for service in services:
-        if not GAME_ID.fullmatch(service) or service == ring.part:
+        if not GAME_ID.fullmatch(service.removeprefix(GAME_PREFIX)) or service == ring.part:
             raise SetupError(f"{service!r} is not the name of a service.")
         ring.part_for(service).save(path := folder / service / "keys.json")
         typer.echo(path)

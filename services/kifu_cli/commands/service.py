@@ -13,7 +13,9 @@ app = typer.Typer(add_completion=False)
 
 @app.command()
 def service(
-    name: Annotated[str, typer.Argument(help="gateway, projection, workers, or a game's id.")],
+    name: Annotated[
+        str, typer.Argument(help="gateway, projection, workers, or a game, as ID or game.ID.")
+    ],
 ) -> None:
     """Run one service, set by KIFU_* variables. This is what a container runs."""
     run_process(load_settings(), name, lambda process: start_service(process, name))

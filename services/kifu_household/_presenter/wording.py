@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, Final
 
+from kifu._names import visible_or_empty
 from kifu.rules import Scene, Text
 from kifu_household.rules.state import STOCK
 from kifu_household.rules.suits import CLUBS, DIAMONDS, HEARTS, RANKS, SPADES, SUIT_NAMES, Suit
@@ -111,7 +112,7 @@ class Wording:
         ready_made = sheet.ready_made and self.words(
             self.item("characters", sheet.ready_made).title
         )
-        return plain(sheet.name) or ready_made
+        return visible_or_empty(plain(sheet.name)) or ready_made
 
     def who(self, seat: int) -> str:
         """The character's name, with the player's if it is not enough."""
@@ -125,7 +126,7 @@ class Wording:
 
     def relative(self, seat: int, suit: Suit) -> str:
         own = plain(getattr(self.character(seat).sheet.family, SUIT_NAMES[suit]))
-        return own or self.words(getattr(self.pack.family, SUIT_NAMES[suit]))
+        return visible_or_empty(own) or self.words(getattr(self.pack.family, SUIT_NAMES[suit]))
 
     # The pack
 

@@ -47,7 +47,7 @@ export class Position {
   /** @param {Sheet} [sheet] */
   sheetName(sheet) {
     const readyMade = this.pack.characters.find(({ id }) => id === sheet?.readyMade);
-    return sheet?.name.trim() || read(readyMade?.title);
+    return visibleOrEmpty(sheet?.name) || read(readyMade?.title);
   }
 
   /** @param {number} seat A character's name, with the player's if it is not enough. */
@@ -65,7 +65,7 @@ export class Position {
    * @param {Suit} suit
    */
   relative(seat, suit) {
-    const own = this.character(seat).sheet?.family?.[fieldOf(suit)]?.trim();
+    const own = visibleOrEmpty(this.character(seat).sheet?.family?.[fieldOf(suit)]);
     return own || read(this.pack.family[fieldOf(suit)]);
   }
 
@@ -116,4 +116,10 @@ export class Position {
  */
 export function byId(items, id) {
   return /** @type {Found} */ (items.find((item) => item.id === id));
+}
+
+/** A name, trimmed, or "" if it shows nothing. */
+function visibleOrEmpty(name = "") {
+  const visible = /[^\p{Z}\p{Cc}\p{Cf}\p{Mn}\p{Me}\p{DI}\u2800\ufffc\u{1d159}]/u;
+  return visible.test(name) ? name.trim() : "";
 }

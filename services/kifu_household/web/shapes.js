@@ -94,7 +94,7 @@ export async function readPack(file) {
       say("it is a character's sheet, not a pack", "パックではなくキャラクターシートです"),
     ]);
   }
-  return shaped(PACK, tree.pack ?? tree);
+  return shaped(PACK, "pack" in tree ? tree.pack : tree);
 }
 
 /**
@@ -152,7 +152,7 @@ function table(fields, needed = []) {
         found.push(
           `${inside(key)}: ${say("is given twice, in two spellings", "二通りの綴りで重複しています")}`,
         );
-      } else if (inner !== null) message[name] = fields[name](inner, inside(key), found);
+      } else message[name] = fields[name](inner, inside(key), found);
     }
     for (const name of needed.filter((one) => !(one in message))) {
       found.push(`${inside(name)}: ${say("is missing", "ありません")}`);

@@ -34,7 +34,7 @@ def saved(path, record):
 def examine(record, **given):
     """`record` is JSON values, or a file's bytes."""
     data = record if isinstance(record, bytes) else json.dumps(record).encode()
-    return Examiner(LIMIT, **given).examine(parse_record(text_of(data, LIMIT), LIMIT))[0]
+    return Examiner(LIMIT, **given).examine(parse_record(text_of(data, LIMIT)))[0]
 
 
 def bodies_of(history):

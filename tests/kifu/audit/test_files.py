@@ -11,7 +11,7 @@ import tracemalloc
 
 import pytest
 
-from kifu._audit.files import Unreadable
+from kifu._audit.files import Unreadable, text_of
 from kifu._audit.finding import Examiner, Verdict
 from kifu._audit.verifying import verify_stored
 from kifu_bossa import GAME
@@ -51,7 +51,7 @@ NOT_RECORDS = {
     "a server sent: Wait": b'{"code": "X", "reason": "y", "message": "Wait."}',
     "same key twice": TEXT.replace('"rated"', '"rated": true, "rated"').encode(),
     "nested more than": b"[" * 100_000,
-    "more lists or objects": b"[" + b"{}," * (LIMIT // 16 + 1),
+    "keys and values": b"[" + b"{}," * (LIMIT // 128 + 1),
     "not text": bytes(range(128, 256)),
     "zip file; unpack": b"PK\x03\x04\xff\xfe",
     "damaged or cut short": SAVED["gzipped"][:-20],
@@ -118,6 +118,24 @@ def test_a_gzip_bomb_is_unpacked_no_further_than_the_limit(tmp_path):
         tracemalloc.stop()
     assert finding.why.startswith("unpacked, it is over the limit of 134,217,728 bytes")
     assert peak < 1.5 * LIMIT
+
+
+@pytest.mark.parametrize("item", [b'"ab",', b"{},", b"[],", b"0,", b'{"a":0},', b"[", b'"\\"",'])
+def test_a_file_of_tiny_values_is_refused_before_it_is_parsed(item):
+    data = b"[" + item * (LIMIT // 60)
+    tracemalloc.start()
+    try:
+        with pytest.raises(Unreadable, match="over 2,097,152 keys and values"):
+            text_of(data, LIMIT)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 4 * len(data)
+
+
+def test_what_players_wrote_is_not_counted_as_values():
+    text = json.dumps({"said": '",:[{\\' * (LIMIT // 128)})
+    assert text_of(text.encode(), LIMIT) == text
 
 
 def mutated(chance, data):
