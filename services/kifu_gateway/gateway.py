@@ -39,6 +39,7 @@ from kifu_gateway.open_matches import OpenMatches
 from kifu_gateway.openapi.document import openapi_route
 from kifu_gateway.operations.commands import MatchCommands
 from kifu_gateway.operations.creating import MatchCreation
+from kifu_gateway.operations.documents import DocumentOperations
 from kifu_gateway.operations.games import GameOperations
 from kifu_gateway.operations.lists import ListOperations
 from kifu_gateway.operations.match_calls import MatchCalls
@@ -93,6 +94,7 @@ class Gateway:
         calls = MatchCalls(catalogue, invitations, open_matches, accounts)
         operations = [
             GameOperations(catalogue),
+            DocumentOperations(limits.bytes_parsed),
             PlayerOperations(
                 accounts,
                 authenticator,
@@ -224,6 +226,7 @@ def _limits(settings: Settings) -> Limits:
         people=Rate(settings.rate_limit, settings.rate_burst, "requests"),
         server_keys=Rate(on * settings.key_rate_limit, settings.key_rate_limit, "requests"),
         guests=Rate(on * guests / 60, guests, "new guests from this address"),
+        bytes_parsed=Rate(on * 32 * 1024, 3 * 1024 * 1024, "files to parse"),
         sockets=Quota(_cap(settings, "max_sockets"), "sockets"),
     )
 

@@ -28,6 +28,11 @@ class Rate:
             raise too_many("rate_limited", message, seconds)
         self._full_at[caller] = full_at + self._interval
 
+    def charge(self, caller: str, tokens: int) -> None:
+        """Takes more for work that `spend` admitted. The bucket may go into debt."""
+        if caller in self._full_at:
+            self._full_at[caller] += tokens * self._interval
+
     def forget_idle(self) -> None:
         now = time.monotonic()
         self._full_at = {caller: at for caller, at in self._full_at.items() if at > now}
@@ -58,11 +63,12 @@ class Limits:
     people: Rate
     server_keys: Rate
     guests: Rate
+    bytes_parsed: Rate
     sockets: Quota
 
     def spend(self, who: Identity) -> None:
         (self.server_keys if who.scopes else self.people).spend(who.id)
 
     def forget_idle(self) -> None:
-        for rate in (self.people, self.server_keys, self.guests):
+        for rate in (self.people, self.server_keys, self.guests, self.bytes_parsed):
             rate.forget_idle()

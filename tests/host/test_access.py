@@ -69,6 +69,7 @@ TABLE = [
     public("GetGameStatistics", "game"),
     public("GetLeaderboard", "game"),
     public("ListKeys"),
+    public("ParseDocument"),
     public("ListMatches"),
     Row("ListMatches", "reference", DENIED, DENIED, DENIED, "matches"),
     public("CreatePlayer", "name"),

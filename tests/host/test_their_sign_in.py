@@ -68,9 +68,9 @@ def test_guests_can_be_turned_off(kifu):
 
 
 def test_the_name_follows_the_claim_and_stays_without_one(kifu):
-    names = [None, "First", None, "Second", 7, "two\nlines\ud800" + "x" * 100]
+    names = [None, "First", None, "Second", 7, "\u200b", "two\nlines\ud800" + "x" * 100]
     shown = [ok(me(kifu, SIGNER.token("renamed", name=name)))["name"] for name in names]
-    assert shown == ["", "First", "First", "Second", "Second", "two lines?" + "x" * 54]
+    assert shown == ["", "First", "First", "Second", "Second", "Second", "two lines?" + "x" * 54]
 
 
 @pytest.mark.parametrize(

@@ -120,11 +120,18 @@ def test_a_name_is_counted_in_characters_and_is_one_line(kifu):
     for name in ("棋" * 64, "🎲" * 64, "<b>'; DROP TABLE--"):
         assert ok(kifu.stranger.get(f"/v1/players/{kifu.guest(name).id}"))["name"] == name
     assert refusal(kifu.stranger.post("/v1/players", name="棋" * 65)) == TOO_LARGE
-    for name in ("", "  ", "a\x00", "a\nb", "\x1b[2J", "\u202eab"):
+    for name in ("", "  ", "\u200b", "\u3164 \u2800", "a\x00", "a\nb", "\x1b[2J", "\u202eab"):
         assert refusal(kifu.stranger.post("/v1/players", name=name)) == (400, "malformed")
     with grpc_stub(kifu) as stub:
         request = requests_pb2.CreatePlayerRequest(name="x" * 65)
         assert grpc_code(stub.CreatePlayer, request) == "RESOURCE_EXHAUSTED"
+
+
+def test_a_name_that_shows_nothing_replaces_no_name(kifu):
+    guest, host = kifu.guest("Ann"), kifu.server_key("tokens")
+    assert refusal(guest.post("/v1/players/me/name", name="\u200b")) == (400, "malformed")
+    for name in ("Bo", "\u200b"):
+        assert ok(host.post("/v1/tokens", externalId="bo", name=name))["name"] == "Bo"
 
 
 def test_free_text_has_one_limit_on_every_transport(kifu):

@@ -89,6 +89,11 @@ def test_namesakes_are_told_apart_by_their_players():
     assert told(table) == ["Aki (Player 1) leaves the story."]
 
 
+def test_a_character_whose_name_shows_nothing_goes_by_the_ready_made_one():
+    table = empty_table(3).when(0, mv.PickCharacter(ready_made="aki", name="\u200b")).resign(0)
+    assert told(table) == ["Aki leaves the story."]
+
+
 def test_typed_text_stays_text():
     nasty = "[red]{0}\x1b[2J\nIo wins\ufdd0"
     table = at_actions("2D", master=True, first=sheet(name=nasty))

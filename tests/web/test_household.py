@@ -1,12 +1,11 @@
 import json
 import re
-import tomllib
 
 import pytest
 from google.protobuf.json_format import MessageToDict, ParseDict
 from playwright.sync_api import expect
 
-from kifu_household._files import starter_pack, starter_text
+from kifu_household._files import BadFile, read_pack, starter_pack, starter_text
 from kifu_household.rules.pack_mistakes import with_defaults
 from kifu_household.v1.pack_pb2 import Pack
 from tests.support.api import ok
@@ -290,7 +289,7 @@ def reading(site, browser):
     return lambda module, name, data: json.loads(page.evaluate(script, [module, name, data.hex()]))
 
 
-def test_files_read_as_they_do_in_the_terminal(reading):
+def test_files_read_as_they_do_in_the_terminal(reading, tmp_path):
     as_json = json.dumps(MessageToDict(starter_pack()), ensure_ascii=False)
     encodings = "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp932"
     files = [starter_text().replace("\n", "\r\n").encode(encoding) for encoding in encodings]
@@ -298,33 +297,25 @@ def test_files_read_as_they_do_in_the_terminal(reading):
         pack = pack_of({"pack": reading("shapes", "readPack", data)})
         assert with_defaults(pack) == starter_pack()
 
-    sound = "\n".join(
-        [
-            r"""a.b . "c d" = 'C:\new' # a comment""",
-            r'''escaped = "\t\"\\ \u00e9\U0001F345#"''',
-            'long = """\none "two"\n\\\n   three"""""',
-            "raw = '''\nit's\\\n'''",
-            "numbers = [+1, -2, 1_000, 0x1F, 0o7, 0b11, 1.5e1, # more\n [true, ''], {x.y = 0},]",
-            "__proto__ = 1",
-            "[t.u]\n[t]\n'' = false\n[[list]]\n[list.in]\nn = 1\n[[ list ]]\n[list.in]\nn = 2",
-        ]
-    )
-    assert reading("files", "readTree", sound.encode()) == tomllib.loads(sound)
-    for text, cause in (
-        ("a = 1\na = 2", "line 2, column 3: not TOML: a is given twice"),
-        ("[a]\n[a]", "a is given twice"),
-        ("a = {b = 1}\n[a.c]", "a is given twice"),
-        ('a = "open\nb = 1', "line 1, column 10: not TOML: expected a closing quote"),
-        ('a = "\\q"', "expected an escape"),
-        ("a = [1 2]", "expected a comma or ]"),
-        ("a = 01", "expected the end of the line"),
-        ("a = “b”", "the line has a curly quote"),
-        ("```toml\na = 1\n```", "remove the ``` lines"),
-        ("// mine\n{}", "JSON has no comments"),
-        ("a = " + "[" * 99, "nests too deeply"),
-        ('{"a": 1,\n}', "line 2, column 1: not JSON"),
-        ('{"a": {"a": "{"}, "a": 2}', 'column 19: the key "a" stands twice'),
-        (" \n", "it is empty"),
+    western = 'title = "Mum’s chores"'.encode("cp1252")
+    assert reading("shapes", "readPack", western) == {"title": {"en": "Mum’s chores"}}
+    large = (starter_text() + "# A note to myself.\n" * 20_000).encode("utf-16")
+    assert with_defaults(pack_of({"pack": reading("shapes", "readPack", large)})) == starter_pack()
+
+    for data, cause in (
+        (b"a = 1\na = 2\n", "line 2, column 6: not TOML"),
+        (b'a = "open\nb = 1', "line 1, column 10: not TOML"),
+        ("a = “b”".encode(), "the line has a curly quote"),
+        (b"```toml\na = 1\n```", "remove the ``` lines"),
+        (b"// mine\n{}", "JSON has no comments"),
+        (b"a = " + b"[" * 9999, "nests too deeply"),
+        (b'{"a": 1,\n}', "not JSON"),
+        (b'{"a": {"a": "{"}, "a": 2}', "stands twice"),
+        (b" \n", "it is empty"),
+        (b"a = '\x81\x7f '", "save it as UTF-8"),
+        (b'{"prices": {"fuel": null}}', "prices.fuel: must be a small whole number, not null"),
     ):
-        assert cause in reading("files", "readTree", text.encode())
-    assert "save it as UTF-8" in reading("files", "readTree", b"a = '\x81\xff'")
+        (file := tmp_path / "pack").write_bytes(data)
+        with pytest.raises(BadFile, match=cause) as in_terminal:
+            read_pack(file)
+        assert reading("shapes", "readPack", data) == str(in_terminal.value.mistakes[0])

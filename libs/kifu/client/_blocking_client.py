@@ -71,6 +71,7 @@ class Client(Face[AsyncClient]):
     get_record_file = blocking(AsyncClient.get_record_file)
     verify_match = blocking(AsyncClient.verify_match)
     list_keys = blocking(AsyncClient.list_keys)
+    parse_document = blocking(AsyncClient.parse_document)
 
     create_token = blocking(AsyncClient.create_token)
     read_feed = blocking(AsyncClient.read_feed)

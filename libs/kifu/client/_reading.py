@@ -167,3 +167,8 @@ class Reading(Core):
     async def list_keys(self) -> list[PublicKey]:
         """The public keys that sign records and receipts."""
         return list((await self._call(pb.ListKeysRequest(), pb.ListKeysResponse)).keys)
+
+    async def parse_document(self, content: bytes, *, gzipped: bool = False) -> pb.Document:
+        """A TOML or JSON file's bytes as JSON, or the mistake in it."""
+        request = pb.ParseDocumentRequest(content=content, gzipped=gzipped)
+        return await self._call(request, pb.Document)

@@ -166,6 +166,11 @@ class GatewayServiceStub:
                 request_serializer=kifu_dot_v1_dot_requests__pb2.ListKeysRequest.SerializeToString,
                 response_deserializer=kifu_dot_v1_dot_requests__pb2.ListKeysResponse.FromString,
                 _registered_method=True)
+        self.ParseDocument = channel.unary_unary(
+                '/kifu.v1.GatewayService/ParseDocument',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.ParseDocumentRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_requests__pb2.Document.FromString,
+                _registered_method=True)
         self.FindMatch = channel.unary_unary(
                 '/kifu.v1.GatewayService/FindMatch',
                 request_serializer=kifu_dot_v1_dot_requests__pb2.FindMatchRequest.SerializeToString,
@@ -397,6 +402,13 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ParseDocument(self, request, context):
+        """Turns a TOML or JSON file, in any usual encoding, into JSON. Nothing is stored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def FindMatch(self, request, context):
         """Asks to be paired with players of a like rating.
         """
@@ -594,6 +606,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.ListKeys,
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.ListKeysRequest.FromString,
                     response_serializer=kifu_dot_v1_dot_requests__pb2.ListKeysResponse.SerializeToString,
+            ),
+            'ParseDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.ParseDocument,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.ParseDocumentRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_requests__pb2.Document.SerializeToString,
             ),
             'FindMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.FindMatch,
@@ -1322,6 +1339,33 @@ class GatewayService:
             '/kifu.v1.GatewayService/ListKeys',
             kifu_dot_v1_dot_requests__pb2.ListKeysRequest.SerializeToString,
             kifu_dot_v1_dot_requests__pb2.ListKeysResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ParseDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/ParseDocument',
+            kifu_dot_v1_dot_requests__pb2.ParseDocumentRequest.SerializeToString,
+            kifu_dot_v1_dot_requests__pb2.Document.FromString,
             options,
             channel_credentials,
             insecure,

@@ -89,6 +89,8 @@ class GatewayServiceStub:
     """The server's own check of an ended match. To trust nobody, verify the record offline."""
     ListKeys: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ListKeysRequest, _requests_pb2.ListKeysResponse]
     """The public keys that sign records and receipts."""
+    ParseDocument: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ParseDocumentRequest, _requests_pb2.Document]
+    """Turns a TOML or JSON file, in any usual encoding, into JSON. Nothing is stored."""
     FindMatch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.FindMatchRequest, _requests_pb2.MatchRequest]
     """Asks to be paired with players of a like rating."""
     PollMatchRequest: _grpc.UnaryUnaryMultiCallable[_requests_pb2.PollMatchRequestRequest, _requests_pb2.MatchRequest]
@@ -165,6 +167,8 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """The server's own check of an ended match. To trust nobody, verify the record offline."""
     ListKeys: _aio.UnaryUnaryMultiCallable[_requests_pb2.ListKeysRequest, _requests_pb2.ListKeysResponse]  # type: ignore[assignment]
     """The public keys that sign records and receipts."""
+    ParseDocument: _aio.UnaryUnaryMultiCallable[_requests_pb2.ParseDocumentRequest, _requests_pb2.Document]  # type: ignore[assignment]
+    """Turns a TOML or JSON file, in any usual encoding, into JSON. Nothing is stored."""
     FindMatch: _aio.UnaryUnaryMultiCallable[_requests_pb2.FindMatchRequest, _requests_pb2.MatchRequest]  # type: ignore[assignment]
     """Asks to be paired with players of a like rating."""
     PollMatchRequest: _aio.UnaryUnaryMultiCallable[_requests_pb2.PollMatchRequestRequest, _requests_pb2.MatchRequest]  # type: ignore[assignment]
@@ -388,6 +392,14 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_requests_pb2.ListKeysResponse, _abc.Awaitable[_requests_pb2.ListKeysResponse]]:
         """The public keys that sign records and receipts."""
+
+    @_abc_1.abstractmethod
+    def ParseDocument(
+        self,
+        request: _requests_pb2.ParseDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_requests_pb2.Document, _abc.Awaitable[_requests_pb2.Document]]:
+        """Turns a TOML or JSON file, in any usual encoding, into JSON. Nothing is stored."""
 
     @_abc_1.abstractmethod
     def FindMatch(

@@ -925,6 +925,97 @@ class ListKeysResponse(_message.Message):
 Global___ListKeysResponse: _TypeAlias = ListKeysResponse  # noqa: Y015
 
 @_typing.final
+class ParseDocumentRequest(_message.Message):
+    """A TOML or JSON file that a person wrote."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTENT_FIELD_NUMBER: _builtins.int
+    GZIPPED_FIELD_NUMBER: _builtins.int
+    content: _builtins.bytes
+    """The file's bytes, in UTF-8, UTF-16, UTF-32, Shift_JIS or Windows-1252."""
+    gzipped: _builtins.bool
+    """Whether the content is gzipped. Unpacked, it may have 2 MiB."""
+    def __init__(
+        self,
+        *,
+        content: _builtins.bytes = ...,
+        gzipped: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "gzipped", b"gzipped"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ParseDocumentRequest: _TypeAlias = ParseDocumentRequest  # noqa: Y015
+
+@_typing.final
+class Document(_message.Message):
+    """What a file holds, or what is wrong with it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JSON_FIELD_NUMBER: _builtins.int
+    MISTAKE_FIELD_NUMBER: _builtins.int
+    json: _builtins.str
+    """The text of a JSON object. Empty if there is a mistake."""
+    @_builtins.property
+    def mistake(self) -> Global___DocumentMistake: ...
+    def __init__(
+        self,
+        *,
+        json: _builtins.str = ...,
+        mistake: Global___DocumentMistake | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["mistake", b"mistake"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["json", b"json", "mistake", b"mistake"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Document: _TypeAlias = Document  # noqa: Y015
+
+@_typing.final
+class DocumentMistake(_message.Message):
+    """Why a file can't be parsed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REASON_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    COLUMN_FIELD_NUMBER: _builtins.int
+    HINT_FIELD_NUMBER: _builtins.int
+    reason: _builtins.str
+    """`empty`, `too_large`, `not_text`, `not_json`, `not_toml`, `too_deep`, `repeated_key`, or
+    `no_json_form` for a date, a time, or a number that JSON lacks.
+    """
+    message: _builtins.str
+    """The cause and the hint in English, as a clause."""
+    line: _builtins.int
+    """From 1, or 0 if the mistake has no place."""
+    column: _builtins.int
+    hint: _builtins.str
+    """What seems to have slipped into that line: `code_fence`, `comment`, `lookalike`, or nothing."""
+    def __init__(
+        self,
+        *,
+        reason: _builtins.str = ...,
+        message: _builtins.str = ...,
+        line: _builtins.int = ...,
+        column: _builtins.int = ...,
+        hint: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["column", b"column", "hint", b"hint", "line", b"line", "message", b"message", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DocumentMistake: _TypeAlias = DocumentMistake  # noqa: Y015
+
+@_typing.final
 class MatchRequest(_message.Message):
     """A player's wish for a game."""
 

@@ -2,7 +2,6 @@
 
 import { html } from "/static/kit.js";
 import { pip, suitName, tint } from "./art.js";
-import { bringing, powerTile } from "./bringing.js";
 import {
   button,
   buttonRow,
@@ -15,6 +14,7 @@ import {
   tile,
 } from "./controls.js";
 import { portrait } from "./portraits.js";
+import { powerTile, sheetImport } from "./sheet-import.js";
 import { powerList } from "./sheets.js";
 import { fieldOf, inSuit, listed, nameOf, read, SUITS, say, sign } from "./words.js";
 
@@ -32,7 +32,7 @@ export function characterPrompt(at) {
   const ways = [
     { label: say("Ready-made", "作成済み"), draw: picking },
     { label: say("Make your own", "自分で作る"), draw: making },
-    { label: say("Bring a saved sheet", "持ち込む"), draw: bringing },
+    { label: say("Bring a saved sheet", "持ち込む"), draw: sheetImport },
   ];
   const open = at.drafts.among("way", [...ways.keys()]);
   const tabs = ways.map(({ label }, way) =>

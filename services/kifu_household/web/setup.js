@@ -2,7 +2,7 @@
 
 import { html, redraw } from "/static/kit.js";
 import { button, filePicker, group, hint, menu, mistakeList, tile } from "./controls.js";
-import { mistakesIn } from "./files.js";
+import { mistakesIn } from "./mistakes.js";
 import { readPack } from "./shapes.js";
 import { read, say, speak } from "./words.js";
 

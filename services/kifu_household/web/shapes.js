@@ -1,7 +1,8 @@
 // Turns a pack's or a sheet's file, with its short forms, into the API's JSON.
 // Whether it is sound is for the rules to say.
 
-import { Mistakes, readTree } from "./files.js";
+import { Mistakes } from "./mistakes.js";
+import { readTree } from "./upload.js";
 import { listed, quote, say } from "./words.js";
 
 /** @import { Pack, Sheet } from "./messages.js" */

@@ -14,7 +14,7 @@ import {
   submit,
   tile,
 } from "./controls.js";
-import { Mistakes, mistakesIn } from "./files.js";
+import { Mistakes, mistakesIn } from "./mistakes.js";
 import { portrait } from "./portraits.js";
 import { byId } from "./position.js";
 import { readSheet } from "./shapes.js";
@@ -28,7 +28,7 @@ const NEW = { abilities: 24, fuel: 24, symbols: 2, talents: 1 };
 const MOST = { ability: 8, fuel: 20, symbols: 6, talents: 3 };
 
 /** @param {Position} at */
-export function bringing(at) {
+export function sheetImport(at) {
   const { drafts } = at;
   /** @type {Sheet | null} */
   const loaded = drafts.get("loaded", null);
@@ -155,7 +155,7 @@ function growing(at, loaded, sheet) {
   const name = at.sheetName(sheet) || at.player(at.scene.seat ?? 0);
   const tasks = listed(sheet.tasks.map(({ task }) => quote(read(byId(at.pack.tasks, task).title))));
   return form(
-    "bringing",
+    "sheet-import",
     () => at.play({ bringCharacter: { sheet } }),
     html(
       "header",
