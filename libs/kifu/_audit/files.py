@@ -24,9 +24,9 @@ _CHUNK = 1024 * 1024
 # Protobuf nests 100 messages deep at most, and each may be in a list.
 _DEEPEST = 210
 # Each of these marks begins a key or a value, which takes a few bytes of a file and up to 150 of
-# memory. The record of a match of 4 MiB has some 1.4 million.
+# memory. Our games' records have one for every three bytes of the match, which may have 4 MiB.
 _MARKS = ",:[{"
-_UP_TO_A_MARK = r'(?:"(?:[^"\\]++|\\.)*+"?|[^",:\[{]++)*+.'
+_UP_TO_A_MARK = r'(?:"(?:[^"\\]++|\\\x00*+.)*+"?|[^",:\[{]++)*+.'
 _LEAST_MARKS_ALLOWED = 2**21
 _BYTES_PER_MARK = 64
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*+")
@@ -65,6 +65,9 @@ def text_of(data: bytes, most_bytes: int) -> str:
             data = _at_most(gzip.GzipFile(fileobj=io.BytesIO(data)), most_bytes, "unpacked, it is")
         if data.startswith(_ZIP):
             raise Unreadable("it is a zip file; unpack it")
+        # Text can take four times the room of its bytes, so those are looked at first. The text is
+        # looked at too, since in UTF-16 a byte can pass for a quotation mark.
+        _limit_values(data, most_bytes)
         text = _textfile.decode(data)
     except (OSError, EOFError, zlib.error):
         raise Unreadable("it is a gzip file that is damaged or cut short") from None
@@ -72,16 +75,18 @@ def text_of(data: bytes, most_bytes: int) -> str:
         raise Unreadable(error) from None
     if not text or text.isspace():
         raise Unreadable("it is empty")
-    if _has_marks(text, most := max(most_bytes // _BYTES_PER_MARK, _LEAST_MARKS_ALLOWED)):
-        raise Unreadable(f"it has over {most:,} keys and values, the limit (KIFU_MAX_RECORD_BYTES)")
+    _limit_values(text, most_bytes)
     return text
 
 
-def _has_marks(text: str, count: int) -> bool:
-    """Whether that many stand outside strings. A plain count settles it for nearly every file."""
-    if sum(map(text.count, _MARKS)) < count:
-        return False
-    return bool(re.match(f"(?:{_UP_TO_A_MARK}){{{count}}}+", text, re.DOTALL))
+def _limit_values(content: str | bytes, most_bytes: int) -> None:
+    most = max(most_bytes // _BYTES_PER_MARK, _LEAST_MARKS_ALLOWED)
+    spell: Any = str.encode if isinstance(content, bytes) else str
+    # A plain count settles it for nearly every file, but includes what players wrote in strings.
+    if sum(content.count(spell(mark)) for mark in _MARKS) < most:
+        return
+    if re.match(spell(f"(?:{_UP_TO_A_MARK}){{{most}}}+"), content, re.DOTALL):
+        raise Unreadable(f"it has over {most:,} keys and values, the limit (KIFU_MAX_RECORD_BYTES)")
 
 
 def _at_most(file: Any, most_bytes: int, subject: str) -> bytes:

@@ -122,7 +122,7 @@ def test_a_gzip_bomb_is_unpacked_no_further_than_the_limit(tmp_path):
 
 @pytest.mark.parametrize("item", [b'"ab",', b"{},", b"[],", b"0,", b'{"a":0},', b"[", b'"\\"",'])
 def test_a_file_of_tiny_values_is_refused_before_it_is_parsed(item):
-    data = b"[" + item * (LIMIT // 60)
+    data = '["😀",'.encode() + item * (LIMIT // 60)
     tracemalloc.start()
     try:
         with pytest.raises(Unreadable, match="over 2,097,152 keys and values"):
@@ -130,12 +130,18 @@ def test_a_file_of_tiny_values_is_refused_before_it_is_parsed(item):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < 4 * len(data)
+    assert peak < len(data)
 
 
-def test_what_players_wrote_is_not_counted_as_values():
+def test_a_character_that_holds_the_byte_of_a_quotation_mark_hides_no_values():
+    with pytest.raises(Unreadable, match="keys and values"):
+        text_of(('["\u4e22",' + "0," * 2**21).encode("utf-16"), LIMIT)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_what_players_wrote_is_not_counted_as_values(encoding):
     text = json.dumps({"said": '",:[{\\' * (LIMIT // 128)})
-    assert text_of(text.encode(), LIMIT) == text
+    assert text_of(text.encode(encoding), LIMIT) == text
 
 
 def mutated(chance, data):
