@@ -1,9 +1,12 @@
+import pytest
+
 from kifu.client._core import PATIENCE, TIMEOUT
 from tests.chaos.checks import breaches
 from tests.chaos.run import Terms, run
 from tests.chaos.schedule import rolling_restart
 
 
+@pytest.mark.heavy
 async def test_a_rolling_restart_under_load_fails_no_client(tmp_path):
     terms = Terms(
         faults=8, moves=100, games=("bossa",), tables=4, patience=PATIENCE, timeout=TIMEOUT
