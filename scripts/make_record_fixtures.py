@@ -30,7 +30,7 @@ def record_of(game: Game) -> bytes:
             {
                 type(game.events.decode(event.game))
                 for decision in history.decisions
-                for event in decision.body.events
+                for event in decision.entry.body.events
                 if event.game
             }
         ),

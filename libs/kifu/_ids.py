@@ -1,11 +1,11 @@
 """The ids of matches, players and commands."""
 
+import hmac
 import re
 import secrets
 from functools import lru_cache
 
 from kifu._errors import malformed, no_such
-from kifu.rules._chance import hmac_sha256
 from kifu.rules._game import GAME_ID
 from kifu.v1.table_pb2 import Level
 
@@ -20,7 +20,7 @@ def keyed_hash(key: bytes, *parts: str | bytes) -> bytes:
     for part in parts:
         encoded = part.encode() if isinstance(part, str) else part
         message += len(encoded).to_bytes(4, "big") + encoded
-    return hmac_sha256(key, message)
+    return hmac.digest(key, message, "sha256")
 
 
 def make_match_id(id_key: bytes, game: str, caller_id: str, command_id: str) -> str:

@@ -8,7 +8,7 @@ import heapq
 import math
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
@@ -16,8 +16,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection, Table, exc, inspect, select
 
+from kifu._domain.summary import decode_summary
 from kifu._eventstore import EventStore
 from kifu._eventstore.follow import HistoryLost
 from kifu._sql import Database, DatabaseUnavailable
@@ -57,17 +59,17 @@ class Comparison:
 
 
 async def compare(
-    url: str, log: EventStore, on_progress: OnProgress | None = None
+    url: str, store: EventStore, on_progress: OnProgress | None = None
 ) -> list[Comparison]:
     """One for each game. Raises `StoreUnavailable` or `DatabaseUnavailable`."""
     comparisons = []
     with closing(open_database(url)) as live:
         try:
             checkpoints = await asyncio.to_thread(_checkpoints, live)
-            for game in sorted({*await log.games(), *checkpoints}):
-                comparisons.append(found := Comparison(game, await log.last_position(game)))
+            for game in sorted({*await store.games(), *checkpoints}):
+                comparisons.append(found := Comparison(game, await store.last_position(game)))
                 if game in checkpoints:
-                    await _compare_game(live, log, found, checkpoints[game], on_progress)
+                    await _compare_game(live, store, found, checkpoints[game], on_progress)
         except exc.DatabaseError as error:
             cause = str(error.orig).partition("\n")[0]
             raise DatabaseUnavailable(f"The projection database failed: {cause}.") from error
@@ -86,7 +88,7 @@ def _checkpoints(live: Database) -> dict[str, Checkpoint]:
 
 async def _compare_game(
     live: Database,
-    log: EventStore,
+    store: EventStore,
     found: Comparison,
     first: Checkpoint,
     on_progress: OnProgress | None,
@@ -100,12 +102,12 @@ async def _compare_game(
         try:
             # Most of the work is done before the snapshot, which holds up the database's cleaning.
             found.position = first.position
-            found.set_aside += await fold_up_to(projector, log, game, first.position, on_progress)
+            found.set_aside += await fold_up_to(projector, store, game, first.position, on_progress)
             snapshot = stack.enter_context(live.transaction(writes=False))
             hold_snapshot(snapshot)
             held = generations.live_checkpoints(snapshot).get(game, Checkpoint(0))
             found.position = held.position
-            found.set_aside += await fold_up_to(projector, log, game, held.position, on_progress)
+            found.set_aside += await fold_up_to(projector, store, game, held.position, on_progress)
         except HistoryLost as error:
             found.differ(str(error))
             return
@@ -146,16 +148,26 @@ def _compare_rows(
         if live is None or fresh is None:
             how = "the row is missing" if live is None else "the log gives no such row"
         else:
+            ours, theirs = (_fields(names[len(key) :], row) for row in (live, fresh))
             how = "; ".join(
-                f"{name} is {ours!r}, but the log gives {theirs!r}"
-                for name, ours, theirs in zip(names[len(key) :], live, fresh, strict=True)
-                if not _same(ours, theirs)
+                f"{name} is {ours.get(name)!r}, but the log gives {value!r}"
+                for name, value in theirs.items()
+                if not _same(ours.get(name), value)
             )
         if how:
             named = dict(zip(names, key + (fresh or live or ()), strict=True))
             where = ["match_id"] if "match_id" in named else names[: len(key)]
             place = ", ".join(f"{name} {named[name]!r}" for name in where)
             found.differ(f"{table.name}, {place}: {how}.")
+
+
+def _fields(names: list[str], row: _Row) -> dict[str, Any]:
+    """A row's values by name, with a match's summary taken apart if it can be."""
+    fields = dict(zip(names, row, strict=True))
+    if "summary" in fields:
+        with suppress(msgspec.DecodeError):
+            fields |= msgspec.structs.asdict(decode_summary(fields.pop("summary")))
+    return fields
 
 
 def _same(ours: object, theirs: object) -> bool:

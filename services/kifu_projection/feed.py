@@ -4,13 +4,14 @@ import heapq
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
+from kifu._domain.entry import BrokenHistory, decode
 from kifu._domain.notices import notices_of
 from kifu._errors import Code, Refusal
 from kifu._eventstore import EventStore, LogEntry
 from kifu._paging import bad_token, read_token, write_token
 from kifu.rules._game import GAME_ID
 from kifu.v1.notices_pb2 import Feed, Notice
-from kifu_projection.reading import BadEntry, decode, fingerprint
+from kifu_projection.reading import fingerprint
 
 _LEAST_READ = 50
 # Entries that tell nothing, such as seats being taken, are passed over this many pages at a time.
@@ -26,14 +27,14 @@ class _Told(NamedTuple):
     notices: list[Notice]
 
 
-async def read_feed(log: EventStore, cursor: str, size: int) -> Feed:
+async def read_feed(store: EventStore, cursor: str, size: int) -> Feed:
     """Each game's notices come in its log's order, and the games are merged by time."""
     places = _read_cursor(cursor)
-    games = sorted({*await log.games(), *places})
+    games = sorted({*await store.games(), *places})
     notices: list[Notice] = []
     limit = max(size, _LEAST_READ)
     for _ in range(_MOST_ROUNDS):
-        pages = {game: await _next_page(log, game, places, limit) for game in games}
+        pages = {game: await _next_page(store, game, places, limit) for game in games}
         merged = heapq.merge(*map(_tell, pages, pages.values()), key=lambda told: told.time_ms)
         for _, game, stored, told in merged:
             # An entry's notices stay together, so only a page of one entry can be too long.
@@ -49,12 +50,12 @@ async def read_feed(log: EventStore, cursor: str, size: int) -> Feed:
     return Feed(notices=notices, cursor=_write_cursor(places))
 
 
-async def _next_page(log: EventStore, game: str, places: _Places, limit: int) -> list[LogEntry]:
+async def _next_page(store: EventStore, game: str, places: _Places, limit: int) -> list[LogEntry]:
     if game not in places:
-        return await log.read(game, 0, limit)
+        return await store.read(game, 0, limit)
     position, had = places[game]
-    page = await log.read(game, position - 1, limit + 1)
-    if not page and await log.last_position(game) >= position:
+    page = await store.read(game, position - 1, limit + 1)
+    if not page and await store.last_position(game) >= position:
         return []
     if not page or (page[0].position, fingerprint(page[0])) != (position, had):
         message = (
@@ -63,16 +64,18 @@ async def _next_page(log: EventStore, game: str, places: _Places, limit: int) ->
         )
         raise Refusal(Code.FAILED_PRECONDITION, "history_diverged", message)
     # One large entry can fill a page.
-    return page[1:] or await log.read(game, position, limit)
+    return page[1:] or await store.read(game, position, limit)
 
 
 def _tell(game: str, page: list[LogEntry]) -> Iterator[_Told]:
     for stored in page:
-        if isinstance(entry := decode(stored), BadEntry):
+        try:
+            entry = decode(stored.data, stored.match_id)
+        except BrokenHistory:
             # Reported when its match is set aside. It must not block the feed for all others.
             yield _Told(0, game, stored, [])
         else:
-            yield _Told(entry[0].time_ms, game, stored, notices_of(*entry))
+            yield _Told(entry.body.time_ms, game, stored, notices_of(entry))
 
 
 def _read_cursor(cursor: str) -> _Places:

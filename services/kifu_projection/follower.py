@@ -4,11 +4,12 @@ import asyncio
 import math
 import time
 from collections.abc import Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 import structlog
 from prometheus_client import Counter, Gauge
 
+from kifu._domain.entry import BrokenHistory, decode
 from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
 from kifu._eventstore.follow import HistoryLost, follow
 from kifu._runtime import tracing
@@ -16,7 +17,7 @@ from kifu._runtime.retry import pause_before
 from kifu._sql import Database, DatabaseUnavailable
 from kifu_projection.generations import Checkpoint, Overtaken, ensure_live
 from kifu_projection.projector import Projector, SetAside
-from kifu_projection.reading import BadEntry, check_still_holds, decode
+from kifu_projection.reading import check_still_holds
 
 _LAG = Gauge("kifu_projection_lag_entries", "Entries that the read models lack.", ["game"])
 _ENTRIES = Counter("kifu_projection_entries", "Entries folded by this copy.", ["game"])
@@ -32,12 +33,12 @@ logger = structlog.get_logger()
 
 
 class Follower:
-    def __init__(self, database: Database, log: EventStore, game: str, *, new: bool) -> None:
+    def __init__(self, database: Database, store: EventStore, game: str, *, new: bool) -> None:
         """A `new` game has come since the start, so it has nothing to catch up with."""
         self.checkpoint: Checkpoint | None = None
         """The last that this copy read or wrote."""
         self._database = database
-        self._log = log
+        self._store = store
         self._game = game
         self._trouble = ""
         self._failures = 0
@@ -83,14 +84,14 @@ class Follower:
                 await asyncio.sleep(pause_before(self._failures))
 
     async def _follow(self) -> None:
-        log, game = self._log, self._game
+        store, game = self._store, self._game
         start = await self._database.write(lambda connection: ensure_live(connection, game))
         if self.checkpoint and start.position < self.checkpoint.position:
             self._checked = self._caught_up = False
             self._first_end = math.inf
         self.checkpoint = start
-        await check_still_holds(log, game, start.position, start.fingerprint)
-        end = await log.last_position(game)
+        await check_still_holds(store, game, start.position, start.fingerprint)
+        end = await store.last_position(game)
         self._checked = True
         self.note_end(end)
         self.note_position(start.position)
@@ -99,7 +100,7 @@ class Follower:
         projector = Projector(self._database, start)
         # The checkpoint's own entry is read again, so that `follow` notices if the log loses it.
         after = max(0, start.position - 1)
-        batches = follow(log, game, after, limit=_BATCH, gather_seconds=_GATHER_SECONDS)
+        batches = follow(store, game, after, limit=_BATCH, gather_seconds=_GATHER_SECONDS)
         async with aclosing(batches):
             async for entries in batches:
                 batch = entries[1:] if entries[0].position == start.position else entries
@@ -121,8 +122,9 @@ class Follower:
             logger.error("match_set_aside", game=self._game, **fault._asdict())
         if tracing.enabled():
             for stored in batch:
-                if not isinstance(entry := decode(stored), BadEntry):
-                    tracing.trace("projection", stored.match_id, entry[0].command_id, started_ns)
+                with suppress(BrokenHistory):
+                    command_id = decode(stored.data).body.command_id
+                    tracing.trace("projection", stored.match_id, command_id, started_ns)
 
     def _failed(self, error: Exception) -> None:
         foreseen = isinstance(error, DatabaseUnavailable | StoreUnavailable | HistoryLost)

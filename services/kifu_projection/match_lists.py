@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from google.protobuf.timestamp_pb2 import Timestamp
 from sqlalchemy import Connection, FromClause, Select, bindparam, select, tuple_, union_all
 
+from kifu._domain.messages import listed_match, turn_message
+from kifu._domain.summary import Summary, encode_summary
 from kifu._errors import malformed, too_large
 from kifu._paging import read_token, write_token
-from kifu.v1.projection_service_pb2 import ListUnfinishedResponse, MatchQuery
+from kifu.v1.projection_service_pb2 import ListUnfinishedResponse, MatchQuery, Unfinished
 from kifu.v1.requests_pb2 import ListMatchesResponse
 from kifu.v1.table_pb2 import (
     ROLE_AUDITOR,
@@ -22,9 +24,8 @@ from kifu.v1.table_pb2 import (
 )
 from kifu_projection import match_store
 from kifu_projection.generations import live_checkpoints
-from kifu_projection.match_row import MatchRow, storable
 from kifu_projection.match_store import ANYONE
-from kifu_projection.tables import listings
+from kifu_projection.tables import listings, storable
 
 _STATUSES = (STATUS_OPEN, STATUS_PLAYING, STATUS_ENDED)
 _LAST = 2**63 - 1
@@ -90,7 +91,7 @@ def list_matches(connection: Connection, query: MatchQuery, size: int) -> ListMa
     page = keys[:size]
     found = _load(connection, generations, page)
     return ListMatchesResponse(
-        matches=[found[key.game, key.number].summary(key.game) for key in page],
+        matches=[listed_match(found[key.game, key.number]) for key in page],
         next_page_token=write_token(kind, *page[-1]) if keys[size:] else "",
     )
 
@@ -105,12 +106,27 @@ def list_unfinished(connection: Connection, game: str, token: str) -> ListUnfini
     values = {"generation": generation, "player": ANYONE, "size": _UNFINISHED_PAGE + 1}
     keys = _keys_below(connection, top, game, shape, values)
     page = keys[:_UNFINISHED_PAGE]
-    found = list(match_store.load(connection, generation, [key.number for key in page]))
-    skipped = match_store.set_aside_among(connection, generation, [m.match_id for m in found])
+    found = [
+        row.match for row in match_store.load(connection, generation, [k.number for k in page])
+    ]
+    skipped = match_store.set_aside_among(connection, generation, [m.terms.match_id for m in found])
     return ListUnfinishedResponse(
-        matches=[match.unfinished() for match in found if match.match_id not in skipped],
+        matches=[_unfinished(match) for match in found if match.terms.match_id not in skipped],
         next_page_token=write_token("unfinished", *page[-1]) if len(keys) > len(page) else "",
         position=checkpoint.position,
+    )
+
+
+def _unfinished(match: Summary) -> Unfinished:
+    limits = match.terms.limits
+    return Unfinished(
+        match_id=match.terms.match_id,
+        version=match.version,
+        time_ms=match.time_ms,
+        turns=[turn_message(match, turn) for turn in match.turns],
+        open_seconds=limits.open_seconds,
+        idle_seconds=limits.idle_seconds,
+        summary=encode_summary(match),
     )
 
 
@@ -128,14 +144,14 @@ def _keys_below(
 
 def _load(
     connection: Connection, generations: dict[str, int], keys: list[_Key]
-) -> dict[tuple[str, int], MatchRow]:
+) -> dict[tuple[str, int], Summary]:
     numbers = defaultdict(list)
     for key in keys:
         numbers[key.game].append(key.number)
     return {
-        (game, match.number): match
+        (game, number): match
         for game in numbers
-        for match in match_store.load(connection, generations[game], numbers[game])
+        for number, match in match_store.load(connection, generations[game], numbers[game])
     }
 
 
@@ -149,9 +165,9 @@ def _heads(shape: _Shape) -> Select[int, int]:
         source = few.cte("referenced").prefix_with("MATERIALIZED")
     row = source.c
     wanted = (row.player_id == bindparam("player"), row.seated)
-    shelves: list[tuple[Any, ...]] = [(~row.private, *wanted)]
+    ranges: list[tuple[Any, ...]] = [(~row.private, *wanted)]
     if shape.all_private:
-        shelves.append((row.private, *wanted))
+        ranges.append((row.private, *wanted))
     elif shape.own_private:
         # The only range with a filter on top, and it holds no more than the caller's own matches.
         other = listings.alias()
@@ -161,20 +177,20 @@ def _heads(shape: _Shape) -> Select[int, int]:
             other.c.player_id == bindparam("player"),
         )
         own = row.player_id == bindparam("viewer")
-        shelves.append((row.private, own, has_wanted.scalar_subquery()))
+        ranges.append((row.private, own, has_wanted.scalar_subquery()))
     time = row.ended_ms if shape.by_ending else row.created_ms
     top = tuple_(bindparam("time", type_=time.type), bindparam("number", type_=row.number.type))
     spans = [row.status == status for status in shape.statuses]
     heads = [
         select(time.label("time_ms"), row.number)
         .where(
-            row.generation == bindparam("generation"), *shelf, span, tuple_(time, row.number) < top
+            row.generation == bindparam("generation"), *within, span, tuple_(time, row.number) < top
         )
         .order_by(time.desc(), row.number.desc())
         .limit(bindparam("size"))
         .subquery()
         .select()
-        for shelf in shelves
+        for within in ranges
         for span in ([time >= bindparam("earliest")] if shape.by_ending else spans)
     ]
     merged = union_all(*heads).subquery()

@@ -20,10 +20,10 @@ logger = structlog.get_logger()
 
 
 class Projection:
-    def __init__(self, settings: Settings, log: EventStore) -> None:
-        self._log = log
+    def __init__(self, settings: Settings, store: EventStore) -> None:
+        self._store = store
         self._database = open_database(settings.projection_url)
-        self.queries = Queries(self._database, log, settings.max_page_rows)
+        self.queries = Queries(self._database, store, settings.max_page_rows)
         self._followers: dict[str, Follower] = {}
         self._migrated = self._surveyed = False
         self._trouble = "The projection has not started."
@@ -80,7 +80,7 @@ class Projection:
 
     async def _survey(self) -> None:
         """Find new games, measure the lag, and notice tables changed under an idle follower."""
-        ends = {game: await self._log.last_position(game) for game in await self._log.games()}
+        ends = {game: await self._store.last_position(game) for game in await self._store.games()}
         for game, follower in self._followers.items():
             follower.note_end(ends.get(game, 0))
         await self._migrate()
@@ -89,7 +89,7 @@ class Projection:
         for game in {*ends, *stored}:
             if game not in self._followers:
                 self._followers[game] = Follower(
-                    self._database, self._log, game, new=self._surveyed
+                    self._database, self._store, game, new=self._surveyed
                 )
         self._surveyed = True
         for game, had in known.items():

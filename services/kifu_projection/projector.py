@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from kifu._domain.state import BrokenHistory
+from kifu._domain.entry import BrokenHistory, DecodedEntry, UnknownVersion, decode
+from kifu._domain.fold import fold_summary
+from kifu._domain.summary import Summary
 from kifu._eventstore import LogEntry
 from kifu._sql import Database
-from kifu.v1.entry_pb2 import EntryBody
-from kifu.v1.table_pb2 import STATUS_ENDED
+from kifu.v1.table_pb2 import STATUS_PLAYING
 from kifu_projection import generations, match_store, ratings, scores
 from kifu_projection.generations import Checkpoint
-from kifu_projection.match_row import MatchRow, fold
-from kifu_projection.reading import BadEntry, Decoded, decode, fingerprint
+from kifu_projection.match_store import MatchRow
+from kifu_projection.reading import fingerprint
 from kifu_projection.storage import write_rows
 from kifu_projection.tables import set_aside
 
@@ -45,7 +46,7 @@ class Projector:
             raise ValueError(f"position {batch[0].position} does not follow {old.position}")
         new = Checkpoint(old.generation, batch[-1].position, fingerprint(batch[-1]))
         # Outside the transaction, which during a rebuild leaves SQLite's lock free for live play.
-        entries = list(map(decode, batch))
+        entries = list(map(_decoded, batch))
 
         def write(connection: Connection) -> list[SetAside]:
             generations.advance(connection, old, new)
@@ -66,9 +67,16 @@ class Projector:
         missing = {stored.match_id for stored in batch if stored.match_id not in running}
         skipped = match_store.set_aside_among(connection, generation, missing)
         numbers = match_store.numbers_of(connection, generation, missing - skipped)
-        for match in match_store.load(connection, generation, numbers):
-            running[match.match_id] = match
+        for row in match_store.load(connection, generation, numbers):
+            running[row.match.terms.match_id] = row
         return skipped
+
+
+def _decoded(stored: LogEntry) -> DecodedEntry | BrokenHistory:
+    try:
+        return decode(stored.data, stored.match_id)
+    except BrokenHistory as fault:
+        return fault
 
 
 class _Changes:
@@ -78,49 +86,50 @@ class _Changes:
         self.faults: list[SetAside] = []
         self._running = running
         self._skipped = skipped
-        self._latest: dict[str, EntryBody] = {}
-        self._reshaped: dict[str, MatchRow | None] = {}
-        self._ended: list[MatchRow] = []
+        self._stored: dict[str, Summary | None] = {}
+        """Each match that the batch changes, as it was before."""
+        self._ended: list[Summary] = []
 
-    def fold(self, batch: Sequence[LogEntry], entries: Sequence[Decoded]) -> None:
-        running, skipped, latest = self._running, self._skipped, self._latest
-        for stored, entry in zip(batch, entries, strict=True):
-            match_id = stored.match_id
+    def fold(
+        self, batch: Sequence[LogEntry], entries: Sequence[DecodedEntry | BrokenHistory]
+    ) -> None:
+        running, skipped = self._running, self._skipped
+        for (match_id, position, _), entry in zip(batch, entries, strict=True):
             if match_id in skipped:
                 continue
-            before = running.get(match_id)
+            number, before = running.get(match_id) or (position, None)
             try:
-                if isinstance(entry, BadEntry):
+                if isinstance(entry, BrokenHistory):
                     raise entry
-                body, encoded = entry
-                match = fold(before, stored.position, body, encoded)
-            except (BadEntry, BrokenHistory) as error:
+                match = fold_summary(before, entry)
+            except (BrokenHistory, UnknownVersion) as error:
                 version = before.version + 1 if before else 1
                 why = error.why if isinstance(error, BrokenHistory) else error
-                self.faults.append(SetAside(match_id, stored.position, f"version {version}: {why}"))
+                self.faults.append(SetAside(match_id, position, f"version {version}: {why}"))
                 skipped.add(match_id)
                 continue
-            latest[match_id] = body
-            if match is not before:
-                running[match_id] = match
-                self._reshaped.setdefault(match_id, before)
-                if match.status == STATUS_ENDED:
-                    self._ended.append(match)
+            running[match_id] = MatchRow(number, match)
+            self._stored.setdefault(match_id, before)
+            if match.ended:
+                self._ended.append(match)
 
     def save(self, connection: Connection, generation: int) -> None:
         running = self._running
-        moved = []
-        for match_id, body in self._latest.items():
-            moved.append(match := running[match_id])
-            match.keep_turns(body.turns)
+        changes = [(before, running[match_id]) for match_id, before in self._stored.items()]
+        for match_id in self._stored:
             running.move_to_end(match_id)
-        match_store.save_progress(connection, generation, moved)
-        reshaped = [(before, running[match_id]) for match_id, before in self._reshaped.items()]
-        match_store.save_seating(connection, generation, reshaped)
-        scores.add_tallies(connection, generation, reshaped)
+        match_store.save_summaries(connection, generation, [row for _, row in changes])
+        # While a match is being played, neither its status nor its players change.
+        relisted = [
+            (before, row)
+            for before, row in changes
+            if not (before and before.status == row.match.status == STATUS_PLAYING)
+        ]
+        match_store.save_listings(connection, generation, relisted)
+        scores.add_tallies(connection, generation, relisted)
         scores.add_results(connection, generation, self._ended)
         ratings.rate(connection, generation, self._ended)
         faults = [(generation, *fault) for fault in self.faults]
         write_rows(connection, set_aside, faults, changing_from="position")
-        for match_id in self._skipped.union(match.match_id for match in self._ended):
+        for match_id in self._skipped.union(match.terms.match_id for match in self._ended):
             running.pop(match_id, None)

@@ -25,9 +25,8 @@ from kifu.v1.requests_pb2 import (
 from kifu.v1.standings_pb2 import GameStatistics, Leaderboard, PlayerStatistics, Standing
 from kifu_projection import feed, match_lists, scores
 from kifu_projection.generations import live_checkpoints
-from kifu_projection.match_row import storable
 from kifu_projection.storage import read_snapshot
-from kifu_projection.tables import results, standings
+from kifu_projection.tables import results, standings, storable
 
 T = TypeVar("T")
 
@@ -35,9 +34,9 @@ T = TypeVar("T")
 class Queries:
     """A game or a player that the read models don't know has an empty answer."""
 
-    def __init__(self, database: Database, log: EventStore, most_rows: int) -> None:
+    def __init__(self, database: Database, store: EventStore, most_rows: int) -> None:
         self._database = database
-        self._log = log
+        self._store = store
         self._most_rows = most_rows
 
     async def list_matches(self, request: MatchQuery) -> ListMatchesResponse:
@@ -65,7 +64,7 @@ class Queries:
 
     async def read_feed(self, request: ReadFeedRequest) -> Feed:
         try:
-            return await feed.read_feed(self._log, request.cursor, self._size(request.page_size))
+            return await feed.read_feed(self._store, request.cursor, self._size(request.page_size))
         except StoreUnavailable as error:
             raise unavailable("The log can't be read just now.") from error
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from openskill.models import PlackettLuce
 from sqlalchemy import Connection, bindparam, select
 
-from kifu.v1.table_pb2 import Outcome
-from kifu_projection.match_row import MatchRow
+from kifu._domain.summary import Summary
 from kifu_projection.scores import Result, results_of
 from kifu_projection.storage import write_rows
 from kifu_projection.tables import standings
@@ -33,18 +32,17 @@ _STANDINGS = select(standings.c.player_id, *standings.c[*_Standing._fields]).whe
 )
 
 
-def _is_contest(match: MatchRow) -> bool:
+def _is_contest(match: Summary) -> bool:
     """Rated, between people, and telling something about who is the better."""
-    if not match.rated or len(match.seats) < 2 or any(seat.bot for seat in match.seats):
+    if not match.terms.rated or len(match.seats) < 2 or any(seat.bot for seat in match.seats):
         return False
-    if match.outcome == Outcome.KIND_WIN:
-        return len({seat.won for seat in match.seats}) > 1
-    return match.outcome == Outcome.KIND_DRAW
+    results = {result for _, result in results_of(match)}
+    return Result.DRAWN in results or len(results) > 1
 
 
-def rate(connection: Connection, generation: int, ended: Sequence[MatchRow]) -> None:
+def rate(connection: Connection, generation: int, ended: Sequence[Summary]) -> None:
     contests = [match for match in ended if _is_contest(match)]
-    known = {seat.player_id: _Standing() for match in contests for seat in match.seats}
+    known = {player_id: _Standing() for match in contests for player_id, _ in results_of(match)}
     players = list(known)
     for start in range(0, len(players), _PLAYERS_AT_ONCE):
         some = {"generation": generation, "players": players[start : start + _PLAYERS_AT_ONCE]}

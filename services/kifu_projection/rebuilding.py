@@ -27,23 +27,27 @@ class Rebuilt:
 
 
 async def rebuild(
-    url: str, log: EventStore, on_progress: OnProgress | None = None
+    url: str, store: EventStore, on_progress: OnProgress | None = None
 ) -> list[Rebuilt]:
     """Raises `SetupError`, `StoreUnavailable` or `DatabaseUnavailable`, and then changes none."""
     with closing(open_database(url)) as database, damage_explained():
         await asyncio.to_thread(migrate, database)
-        games = {*await log.games(), *await database.read(generations.live_checkpoints)}
+        games = {*await store.games(), *await database.read(generations.live_checkpoints)}
         try:
-            return [await _rebuild(database, log, game, on_progress) for game in sorted(games)]
+            return [await _rebuild(database, store, game, on_progress) for game in sorted(games)]
         except generations.Overtaken:
             raise SetupError("Another `kifu rebuild` has taken over from this one.") from None
 
 
 async def fold_up_to(
-    projector: Projector, log: EventStore, game: str, position: int, on_progress: OnProgress | None
+    projector: Projector,
+    store: EventStore,
+    game: str,
+    position: int,
+    on_progress: OnProgress | None,
 ) -> list[SetAside]:
     faults = []
-    async for batch in stretch(log, game, projector.checkpoint.position, position):
+    async for batch in stretch(store, game, projector.checkpoint.position, position):
         faults += await projector.apply(batch)
         if on_progress:
             on_progress(game, batch[-1].position, position)
@@ -51,20 +55,20 @@ async def fold_up_to(
 
 
 async def _rebuild(
-    database: Database, log: EventStore, game: str, on_progress: OnProgress | None
+    database: Database, store: EventStore, game: str, on_progress: OnProgress | None
 ) -> Rebuilt:
     empty = await database.write(partial(generations.begin_building, game=game))
     await _sweep(database)
     projector, rebuilt = Projector(database, empty), Rebuilt(game)
     rebuilt.set_aside += await fold_up_to(
-        projector, log, game, await log.last_position(game), on_progress
+        projector, store, game, await store.last_position(game), on_progress
     )
     await database.write(refresh_planner)
     # The new generation must not trail the live one, unless that one has entries the log lacks.
     live_position = 0
     while True:
-        end = await log.last_position(game)
-        rebuilt.set_aside += await fold_up_to(projector, log, game, end, on_progress)
+        end = await store.last_position(game)
+        rebuilt.set_aside += await fold_up_to(projector, store, game, end, on_progress)
         built, rewound = projector.checkpoint, end < live_position
         promote = partial(generations.promote, game=game, built=built, may_go_back=rewound)
         if not (live_position := await database.write(promote)):

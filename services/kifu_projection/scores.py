@@ -6,11 +6,13 @@ from enum import IntEnum
 
 from sqlalchemy import Connection, select
 
+from kifu._domain.summary import Summary
+from kifu.rules import OutcomeKind
 from kifu.v1.standings_pb2 import GameStatistics
-from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_OPEN, STATUS_PLAYING, Outcome
-from kifu_projection.match_row import MatchRow, SeatRow
+from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_OPEN, STATUS_PLAYING
+from kifu_projection.match_store import Change
 from kifu_projection.storage import write_rows
-from kifu_projection.tables import results, tallies
+from kifu_projection.tables import results, storable, tallies
 
 _STATUSES = {STATUS_OPEN: "open", STATUS_PLAYING: "playing", STATUS_ENDED: "ended"}
 
@@ -23,44 +25,45 @@ class Result(IntEnum):
     LOST = 2
 
 
-def results_of(match: MatchRow) -> list[tuple[str, Result]]:
-    """Of a match that ended with a result, by seat."""
+def results_of(match: Summary) -> list[tuple[str, Result]]:
+    """Each seat's player and result. None unless the match has ended with a result."""
+    outcome = match.outcome
+    if outcome is None or outcome.kind is OutcomeKind.NO_RESULT:
+        return []
 
-    def result(seat: SeatRow) -> Result:
-        if match.outcome == Outcome.KIND_DRAW and not seat.resigned:
+    def result(number: int) -> Result:
+        if outcome.kind is OutcomeKind.DRAW and not match.seats[number].resigned:
             return Result.DRAWN
-        return Result.WON if seat.won else Result.LOST
+        return Result.WON if number in outcome.winners else Result.LOST
 
-    return [(seat.player_id, result(seat)) for seat in match.seats]
+    return [(storable(seat.player_id), result(n)) for n, seat in enumerate(match.seats)]
 
 
-def add_results(connection: Connection, generation: int, ended: Sequence[MatchRow]) -> None:
+def add_results(connection: Connection, generation: int, ended: Sequence[Summary]) -> None:
     """Anyone may read these, so a private match counts only if its players had it rated."""
     gains: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
     for match in ended:
-        if match.outcome != Outcome.KIND_NO_RESULT and (match.rated or not match.private):
+        if match.terms.rated or not match.terms.private:
             for player_id, result in results_of(match):
                 gains[player_id][result] += 1
     rows = [(generation, player_id, *gain) for player_id, gain in gains.items()]
     write_rows(connection, results, rows, changing_from="won", add=True)
 
 
-def add_tallies(
-    connection: Connection, generation: int, changes: Iterable[tuple[MatchRow | None, MatchRow]]
-) -> None:
+def add_tallies(connection: Connection, generation: int, changes: Iterable[Change]) -> None:
     gains: Counter[tuple[str, str]] = Counter()
-    for before, match in changes:
+    for before, (_, match) in changes:
         if before is None:
             # Every tally that a match can touch gets a row, wherever the batches happen to end.
             gains.update({("status", name): 0 for name in _STATUSES.values()})
         else:
             gains["status", _STATUSES[before.status]] -= 1
         gains["status", _STATUSES[match.status]] += 1
-        if match.status == STATUS_ENDED:
+        if outcome := match.outcome:
             gains["entries", "ended"] += match.version
-            gains["reason", match.reason] += 1
-            for number, seat in enumerate(match.seats):
-                gains["seat_wins", str(number)] += seat.won
+            gains["reason", storable(outcome.reason)] += 1
+            for number in range(len(match.seats)):
+                gains["seat_wins", str(number)] += number in outcome.winners
     rows = [(generation, kind, name, gain) for (kind, name), gain in gains.items()]
     write_rows(connection, tallies, rows, changing_from="total", add=True)
 

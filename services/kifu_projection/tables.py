@@ -18,11 +18,19 @@ from sqlalchemy.schema import SchemaItem
 
 metadata = MetaData()
 
+_LONGEST_WORD = 200
+
 # Ordered byte by byte, so that both databases, and Python, agree on the order of rows.
 Word = Text().with_variant(Text(collation="C"), "postgresql")
 
 IS_LIVE = text("state = 'live'")
 _HAS_ENDED = text("ended_ms IS NOT NULL")
+
+
+def storable(word: str) -> str:
+    """PostgreSQL refuses a NUL or a long key, and one refused row would stop the whole game."""
+    return word[:_LONGEST_WORD].replace("\0", "\ufffd")
+
 
 generations = Table(
     "projection_generations",
@@ -49,35 +57,9 @@ matches = _of_a_generation(
     "projection_matches",
     Column("number", BigInteger, primary_key=True),
     Column("match_id", Word, nullable=False),
-    Column("rules_version", BigInteger, nullable=False),
-    Column("rated", Boolean, nullable=False),
-    Column("private", Boolean, nullable=False),
-    Column("creator_id", Word, nullable=False),
-    Column("move_seconds", BigInteger, nullable=False),
-    Column("open_seconds", BigInteger, nullable=False),
-    Column("idle_seconds", BigInteger, nullable=False),
-    Column("created_ms", BigInteger, nullable=False),
-    Column("status", SmallInteger, nullable=False),
-    Column("outcome", SmallInteger, nullable=False),
-    Column("reason", Word, nullable=False),
-    Column("version", BigInteger, nullable=False),
-    Column("hash", LargeBinary, nullable=False),
-    Column("updated_ms", BigInteger, nullable=False),
-    # An encoded Unfinished that has only its turns.
-    Column("turns", LargeBinary, nullable=False),
+    # The kernel's `Summary`, encoded.
+    Column("summary", LargeBinary, nullable=False),
     Index("projection_matches_by_id", "generation", "match_id", unique=True),
-)
-
-seats = _of_a_generation(
-    "projection_seats",
-    Column("number", BigInteger, primary_key=True),
-    Column("seat", SmallInteger, primary_key=True),
-    Column("player_id", Word, nullable=False),
-    Column("bot", Integer, nullable=False),
-    Column("reserved_for", Word, nullable=False),
-    Column("resigned", Boolean, nullable=False),
-    Column("added_entropy", Boolean, nullable=False),
-    Column("won", Boolean, nullable=False),
 )
 
 # A match is listed once under the empty player id, and once under each player who has a part in it.
@@ -137,4 +119,4 @@ set_aside = _of_a_generation(
     Column("why", Word, nullable=False),
 )
 
-READ_MODELS = (matches, seats, listings, results, standings, tallies, set_aside)
+READ_MODELS = (matches, listings, results, standings, tallies, set_aside)

@@ -1,67 +1,38 @@
-"""One game's unfinished matches and whom each waits for, kept in step with the log."""
+"""The summaries of one game's unfinished matches, kept in step with its log."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Sequence
 
 import structlog
-from google.protobuf.message import DecodeError
 
+from kifu._domain.entry import BrokenHistory, UnknownVersion, decode, is_signed
+from kifu._domain.fold import fold_summary
+from kifu._domain.summary import Summary, decode_summary
 from kifu._errors import Refusal
 from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
 from kifu._eventstore.follow import HistoryLost, Progress, follow
 from kifu._links.projection import Queries
 from kifu._runtime.retry import attempts
-from kifu._runtime.settings import Settings
-from kifu.v1 import entry_pb2 as pb
 from kifu.v1.projection_service_pb2 import ListUnfinishedRequest
 
 _PAGE = 1000
 _RECENT_ENTRIES = 5000
 
+Matches = dict[str, Summary]
+Listener = Callable[[str, Summary | None], None]
+"""Is told of a match that has changed; with None if it has ended."""
+
 log = structlog.get_logger()
 
 
-class Turn(NamedTuple):
-    seat: int
-    bot: int
-    since: int
-    deadline_ms: int
-    running_since_ms: int
-
-
-class Patience(NamedTuple):
-    open_seconds: int
-    idle_seconds: int
-
-
-class Unfinished(NamedTuple):
-    """Plain values, since a parsed message holds on to its arena."""
-
-    version: int
-    time_ms: int
-    turns: tuple[Turn, ...]
-    """Those of bots, and those with a deadline."""
-    started: bool
-    patience: Patience
-
-
-Matches = dict[str, Unfinished]
-Listener = Callable[[str, Unfinished | None], None]
-"""Is told of a match that has changed; with None if it has ended."""
-
-
 class Roster:
-    def __init__(
-        self, game: str, entries: EventStore, queries: Queries, settings: Settings
-    ) -> None:
+    def __init__(self, game: str, store: EventStore, queries: Queries) -> None:
         self.game = game
         self.matches: Matches = {}
         self.listeners: list[Listener] = []
         self.progress = Progress()
-        self._log = entries
+        self._store = store
         self._queries = queries
-        self._usual = Patience(settings.open_seconds, settings.idle_seconds)
         self._trouble = "Its log has not been read yet."
 
     def unready(self) -> str:
@@ -73,16 +44,16 @@ class Roster:
         """Follows from the log's end at once, so that play never waits for the projection."""
         async for _ in attempts():
             try:
-                end = self.progress.position = await self._log.last_position(self.game)
+                end = self.progress.position = await self._store.last_position(self.game)
             except StoreUnavailable:
                 continue
             self._trouble = "The projection has not listed its unfinished matches yet."
             recalling = asyncio.create_task(self._recall())
             try:
                 async for batch in follow(
-                    self._log, self.game, end, limit=_PAGE, progress=self.progress
+                    self._store, self.game, end, limit=_PAGE, progress=self.progress
                 ):
-                    for match_id in self._fold(self.matches, batch):
+                    for match_id in await self._fold(self.matches, batch):
                         self._tell(match_id)
             except HistoryLost as error:
                 log.error("history_lost", game=self.game, cause=str(error))
@@ -117,15 +88,15 @@ class Roster:
             return
 
     async def _listed(self) -> tuple[Matches, int]:
-        request, matches, position = ListUnfinishedRequest(game=self.game), {}, None
+        """The projection's unfinished matches, and the position that they account for."""
+        request, position = ListUnfinishedRequest(game=self.game), None
+        matches: Matches = {}
         while True:
             page = await self._queries.list_unfinished(request)
             position = page.position if position is None else position
-            for one in page.matches:
-                patience = self._patience(one.open_seconds, one.idle_seconds)
-                matches[one.match_id] = Unfinished(
-                    one.version, one.time_ms, _turns(one.turns), bool(one.turns), patience
-                )
+            matches |= {m.match_id: decode_summary(m.summary) for m in page.matches if m.summary}
+            # A projection of the first release gives no summaries.
+            await self._load(matches, [m.match_id for m in page.matches if not m.summary])
             if not page.next_page_token:
                 return matches, position
             request.page_token = page.next_page_token
@@ -133,60 +104,62 @@ class Roster:
     async def _merge(self, older: Matches, position: int) -> None:
         """Brings `older` level with the follower first, or a match that has ended would return."""
         while position < self.progress.position:
-            if batch := await self._log.read(self.game, position, _PAGE):
-                self._fold(older, batch)
-                position = batch[-1].position
-            else:
-                await asyncio.sleep(0.1)
+            # A replica of the log may trail for a moment.
+            async for _ in attempts():
+                if batch := await self._store.read(self.game, position, _PAGE):
+                    break
+            await self._fold(older, batch)
+            position = batch[-1].position
         for match_id, match in older.items():
-            known = self.matches.get(match_id)
-            if known and known.version > match.version:
-                match = known._replace(patience=match.patience)
-            self.matches[match_id] = match
+            _keep(self.matches, match)
             self._tell(match_id)
 
-    def _fold(self, matches: Matches, batch: Sequence[LogEntry]) -> Iterable[str]:
-        """Gives the matches that changed. Only each one's first and last entries are parsed."""
-        last: dict[str, bytes] = {}
+    async def _fold(self, matches: Matches, batch: Sequence[LogEntry]) -> Collection[str]:
+        """Gives the ids of the batch's matches. One that is met after its start is loaded."""
+        strangers: set[str] = set()
         for match_id, _, data in batch:
-            if match_id not in matches and match_id not in last:
-                self._fold_entry(matches, match_id, data)
-            last[match_id] = data
-        for match_id, data in last.items():
-            self._fold_entry(matches, match_id, data)
-        return last
+            if match_id not in matches and is_signed(data):
+                strangers.discard(match_id)
+            elif not _fold_entry(matches, match_id, data):
+                strangers.add(match_id)
+        await self._load(matches, strangers)
+        return {match_id: None for match_id, _, _ in batch}
 
-    def _fold_entry(self, matches: Matches, match_id: str, data: bytes) -> None:
-        try:
-            stored = pb.StoredEntry.FromString(data)
-            body = pb.EntryBody.FromString(stored.body)
-        except DecodeError:
-            log.error("entry_unreadable", match_id=match_id)
-            return
-        if stored.signature:
-            matches.pop(match_id, None)
-            return
-        version, turns = body.version, body.turns
-        if known := matches.get(match_id):
-            if known.version >= version:
-                return
-            patience = known.patience
-        elif version == 1:
-            limits = body.header.limits
-            patience = self._patience(limits.open_seconds, limits.idle_seconds)
-        else:
-            patience = self._usual
-        matches[match_id] = Unfinished(version, body.time_ms, _turns(turns), bool(turns), patience)
+    async def _load(self, matches: Matches, match_ids: Collection[str]) -> None:
+        async def load(match_id: str) -> None:
+            async for _ in attempts():
+                try:
+                    history = await self._store.load(match_id)
+                    break
+                except StoreUnavailable:
+                    continue
+                except Refusal:
+                    return
+            loaded: Matches = {}
+            if all(_fold_entry(loaded, match_id, stored.data) for stored in history) and loaded:
+                _keep(matches, loaded[match_id])
 
-    def _patience(self, *seconds: int) -> Patience:
-        return self._usual if seconds == self._usual else Patience(*seconds)
+        if match_ids:
+            await asyncio.gather(*map(load, match_ids))
 
 
-def _turns(turns: Iterable[pb.Turn]) -> tuple[Turn, ...]:
-    return tuple(
-        [
-            Turn(turn.seat, turn.bot, turn.since, turn.deadline_ms, turn.running_since_ms)
-            for turn in turns
-            if turn.bot or turn.deadline_ms
-        ]
-    )
+def _fold_entry(matches: Matches, match_id: str, data: bytes) -> bool:
+    """False if the entry can't be folded until those before it are."""
+    before = matches.get(match_id)
+    try:
+        entry = decode(data, match_id)
+        if (lacking := entry.body.version - (before.version if before else 0)) != 1:
+            return lacking < 1
+        matches[match_id] = match = fold_summary(before, entry)
+        if match.ended:
+            del matches[match_id]
+    except (BrokenHistory, UnknownVersion) as error:
+        log.error("entry_unreadable", match_id=match_id, cause=str(error))
+        matches.pop(match_id, None)
+    return True
+
+
+def _keep(matches: Matches, match: Summary) -> None:
+    known = matches.get(match.terms.match_id)
+    if known is None or known.version < match.version:
+        matches[match.terms.match_id] = match

@@ -54,7 +54,7 @@ class Workers:
         self._trouble = "The accounts have not been opened yet."
         self._beat_at = time.monotonic()
         installed = installed_games()
-        self._rosters = rosters = [Roster(game, event_store, queries, settings) for game in games]
+        self._rosters = rosters = [Roster(game, event_store, queries) for game in games]
         self._bots = [
             Bots(
                 r,

@@ -17,8 +17,10 @@ from contextlib import ExitStack, closing
 
 from sqlalchemy import text
 
+from kifu._domain.summary import Actor, Limits, Seat, Summary, Terms
 from kifu._paging import write_token
 from kifu._time import timestamp
+from kifu.rules import Outcome
 from kifu.v1.projection_service_pb2 import ListUnfinishedRequest, MatchQuery
 from kifu.v1.requests_pb2 import (
     GetGameStatisticsRequest,
@@ -26,7 +28,7 @@ from kifu.v1.requests_pb2 import (
     GetPlayerStatisticsRequest,
 )
 from kifu.v1.table_pb2 import ROLE_AUDITOR, ROLE_HOST, ROLE_PLAYER
-from kifu_projection import tables
+from kifu_projection import match_store, tables
 from kifu_projection.generations import ensure_live
 from kifu_projection.queries import Queries
 from kifu_projection.storage import migrate, open_database, refresh_planner
@@ -37,6 +39,7 @@ PAGE = 20
 # At any size: each player has 200 matches, and the unfinished are the oldest, the last to be found.
 MATCHES_PER_PLAYER = 200
 OPEN = PLAYING = 250
+LIMITS, WON = Limits(*[1] * 6), Outcome.win("won", 0)
 
 
 def player(number):
@@ -56,14 +59,12 @@ def fill(database, count):
     with database.transaction(writes=True) as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql("PRAGMA cache_size=-200000")
-            digest, no_turns = "zeroblob(32)", "x''"
-        else:
-            digest, no_turns = "sha256('')", "''"
         for index in indexes:
             index.drop(connection)
         for game in GAMES:
             generation = ensure_live(connection, game).generation
-            for statement in _filling(generation, game, each, players, digest, no_turns):
+            _fill_matches(connection, generation, game, each, players)
+            for statement in _filling(generation, each):
                 connection.execute(text(statement))
         for index in indexes:
             index.create(connection)
@@ -71,30 +72,29 @@ def fill(database, count):
     database.engine.dispose()
 
 
-def _filling(generation, game, each, players, digest, no_turns):
+def _fill_matches(connection, generation, game, count, players):
+    def row(number):
+        status = 1 + (number > OPEN) + (number > OPEN + PLAYING)
+        created_ms, match_id = START_MS + 1000 * number, f"{game}-{10**31 + number}"
+        terms = Terms(match_id, game, 1, 1, LIMITS, Actor(0), created_ms, private=number % 7 == 0)
+        seats = tuple(Seat(player((number + seat) % players)) for seat in (0, 1))
+        time_ms, outcome = created_ms + 500 * (number % 13), WON if status == 3 else None
+        summary = Summary(
+            terms, 30, bytes(32), time_ms, status=status, seats=seats, outcome=outcome
+        )
+        return match_store.MatchRow(number, summary)
+
+    for first in range(1, count + 1, 10_000):
+        rows = list(map(row, range(first, min(first + 10_000, count + 1))))
+        match_store.save_summaries(connection, generation, rows)
+        match_store.save_listings(connection, generation, [(None, one) for one in rows])
+
+
+def _filling(generation, each):
     def numbers(last):
         more = f"SELECT n + 1 FROM upto WHERE n < {last}"
         return f"WITH RECURSIVE upto(n) AS (SELECT CAST(1 AS bigint) UNION ALL {more})"
 
-    def who(seat):
-        return f"'p-' || {_digits(f'(number + {seat}) % {players}', 24)}"
-
-    ours = f"FROM projection_matches {{}} WHERE generation = {generation}"
-    ended = f"n > {OPEN + PLAYING}"
-    yield f"""INSERT INTO projection_matches {numbers(each)}
-        SELECT {generation}, n, '{game}-' || {_digits("n", 32)}, 1, true, n % 7 = 0, '', 0, 1, 1,
-            {START_MS} + 1000 * n, CASE WHEN {ended} THEN 3 WHEN n > {OPEN} THEN 2 ELSE 1 END,
-            CASE WHEN {ended} THEN 1 ELSE 0 END, CASE WHEN {ended} THEN 'won' ELSE '' END, 30,
-            {digest}, {START_MS} + 1000 * n + 500 * (n % 13), {no_turns} FROM upto"""
-    both = "CROSS JOIN (SELECT 0 AS seat UNION ALL SELECT 1) AS two"
-    yield f"""INSERT INTO projection_seats
-        SELECT generation, number, seat, {who("seat")}, 0, '', false, true, seat = 0 AND status = 3
-        {ours.format(both)}"""
-    three = "CROSS JOIN (SELECT -1 AS seat UNION ALL SELECT 0 UNION ALL SELECT 1) AS three"
-    yield f"""INSERT INTO projection_listings
-        SELECT generation, number, CASE WHEN seat < 0 THEN '' ELSE {who("seat")} END, private,
-            created_ms, true, status, CASE WHEN status = 3 THEN updated_ms END
-        {ours.format(three)}"""
     person = f"'p-' || {_digits('n', 24)}"
     yield f"""INSERT INTO projection_standings {numbers(each // 2)}
         SELECT {generation}, {person}, n * 7919 % 40000 / 1000.0, 25, 8, 2, 1, 0 FROM upto"""

@@ -3,10 +3,9 @@
 import time
 
 from kifu._domain import lifecycle
-from kifu._domain.sealing import seal
-from kifu._domain.sight import Sight
-from kifu._game_service.followers import Followers
-from kifu._game_service.metrics import GameMetrics
+from kifu._game_service.rendering import EntryRenderer, Heading, MatchRenderer
+from kifu._game_service.signing import seal
+from kifu._game_service.watchers import Watchers
 from kifu._games import load_game
 from kifu.v1.entry_pb2 import Command
 from kifu.v1.live_pb2 import Watch
@@ -17,8 +16,12 @@ BOSSA = "Bossa"
 MOVES = 600
 
 
+def _fail(error, match_id):
+    raise error
+
+
 def _day_five(history):
-    return history.match.terms.rules.view(history.match.table, None).day == 5
+    return history.match.rules.view(history.match.state, None).day == 5
 
 
 CASES = {
@@ -33,11 +36,9 @@ def _cpu_for_each_move(game_id, seats, counts, first_number):
     """Every match is new, and each move is timed once, as it is made."""
     game, seconds, moves, number = load_game(game_id), 0, 0, first_number
     while moves < MOVES:
-        history, followers = (
-            History(game, number, seats=seats).fill(),
-            Followers(GameMetrics(game_id)),
-        )
-        followers.add(history.match_id, 0, lambda push: push.SerializeToString(), Watch(view=True))
+        history = History(game, number, seats=seats).fill()
+        watchers, heading = Watchers(_fail), Heading()
+        watchers.add(history.match_id, 0, lambda push: push.SerializeToString(), Watch(view=True))
         number += 1
         while not history.ended:
             seat = history.random.choice(history.match.turns).seat
@@ -46,7 +47,9 @@ def _cpu_for_each_move(game_id, seats, counts, first_number):
             counted, began = counts(history), time.thread_time()
             decision = lifecycle.decide(history.match, proposal)
             seal(decision, history.ring)
-            followers.tell(decision.match, Sight(game, decision.body, decision.match.hash))
+            watchers.push(
+                MatchRenderer(decision.match, heading), EntryRenderer(game, decision.entry)
+            )
             if counted:
                 seconds, moves = seconds + time.thread_time() - began, moves + 1
             history.add(decision)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kifu._audit.tally import GameKeys
+from kifu._domain.entry import decode_body
 from kifu._domain.notices import notices_of
 from kifu._runtime.retry import attempts
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
@@ -76,7 +77,9 @@ def _logged(data, notice_types):
         body.command.WhichOneof("kind"),
         by_bot=body.actor.role == ROLE_BOT,
         ends=any(event.lifecycle.HasField("match_ended") for event in body.events),
-        notices=tuple(one.id for one in notices_of(body, encoded) if one.type in notice_types),
+        notices=tuple(
+            one.id for one in notices_of(decode_body(encoded)) if one.type in notice_types
+        ),
     )
 
 

@@ -27,10 +27,10 @@ def test_writing_agrees_with_the_protobuf_library(game_id):
     ]
     for decision in History(game, move_seconds=9).fill().play(40).decisions:
         match = decision.match
-        messages += [decision.body, match.terms.options]
-        messages += [game.event.FromString(event.game) for event in decision.body.events]
+        messages += [decision.entry.body, match.options]
+        messages += [game.event.FromString(event.game) for event in decision.entry.body.events]
         if match.started:
-            messages.append(match.terms.rules.view(match.table, 0))
+            messages.append(match.rules.view(match.state, 0))
     for message in messages:
         assert json.loads(_json.to_json(message)) == by_library(message)
 

@@ -14,8 +14,9 @@ from tests.kifu_projection.scenes import decided, put
 from tests.support.histories import History
 
 TAMPERING = {
-    "UPDATE projection_matches SET version = 9 WHERE number = 1": "9, but the log gives 4",
-    "UPDATE projection_seats SET won = NOT won WHERE number = 1 AND seat = 0": "won is False",
+    "UPDATE projection_matches SET summary = (SELECT summary FROM projection_matches"
+    " WHERE number = 2) WHERE number = 1": "hash is b",
+    "UPDATE projection_matches SET summary = substr(summary, 2) WHERE number = 2": "version is N",
     "DELETE FROM projection_listings WHERE number = 2 AND player_id = ''": "the row is missing",
     "UPDATE projection_results SET lost = 0 WHERE lost > 0": "lost is 0, but the log gives 2",
     "UPDATE projection_standings SET mu = mu + 0.001 WHERE won > 0": "mu is 29.6",

@@ -22,7 +22,7 @@ async def drain(log, cursor="", size=100):
 
 
 def told(history):
-    return [n for each in history.decisions for n in notices_of(each.body, each.encoded)]
+    return [n for each in history.decisions for n in notices_of(each.entry)]
 
 
 async def test_every_notice_comes_once_and_in_order_at_any_page_size(log):

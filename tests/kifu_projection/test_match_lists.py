@@ -5,9 +5,10 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
-from kifu._domain.sight import may_know_of, show_match
-from kifu._domain.state import Actor
+from kifu._domain.redaction import may_know_of
+from kifu._domain.summary import Actor
 from kifu._errors import Refusal
+from kifu._game_service.rendering import MatchRenderer
 from kifu._paging import write_token
 from kifu._time import timestamp
 from kifu.v1.entry_pb2 import Command
@@ -84,7 +85,7 @@ def should_list(history, caller, game, status, who, span):
         and (caller != AUDITOR or history.ended)
         and game in ("", history.game.id)
         and status in (0, match.status)
-        and (not who or any(who in (p.player_id, p.reserved_for) for p in match.places))
+        and (not who or any(who in (p.player_id, p.reserved_for) for p in match.seats))
         and (not span or (history.ended and span[0] <= match.time_ms < span[1]))
     )
 
@@ -131,7 +132,7 @@ async def test_a_summary_agrees_with_the_match_itself(database_url, project, que
     summaries = {summary.match_id: summary for summary in await listed(queries, HOST)}
     for history in histories:
         summary = summaries[history.match_id]
-        match = show_match(Match(), history.match, None, legal_moves=False)
+        match = MatchRenderer(history.match).fill(Match(), None, legal_moves=False)
         for name in set(summary.DESCRIPTOR.fields_by_name) - {"updated_at"}:
             assert getattr(summary, name) == getattr(match, name), name
         assert summary.updated_at == timestamp(history.match.time_ms)
@@ -208,7 +209,7 @@ async def test_workers_get_every_unfinished_match_with_its_turns(
     assert len(found) > 8
     for match in found:
         history = wanted[match.match_id]
-        last, limits = history.decisions[-1].body, history.match.terms.limits
+        last, limits = history.decisions[-1].entry.body, history.match.terms.limits
         assert (match.version, match.time_ms, match.turns) == (
             last.version,
             last.time_ms,

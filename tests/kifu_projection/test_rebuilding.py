@@ -47,7 +47,7 @@ async def test_a_rebuild_mends_the_rows_and_touches_no_other_table(
     first_page = await queries.list_matches(MatchQuery(request={"page_size": 5}))
     with database.transaction(writes=True) as connection:
         connection.execute(text("CREATE TABLE account_players AS SELECT 'kept' AS name"))
-        connection.execute(text("UPDATE projection_matches SET version = 99"))
+        connection.execute(text("UPDATE projection_matches SET summary = substr(summary, 2)"))
     rebuilt = await rebuild(database_url, file_log)
     assert [(each.game, each.entries) for each in rebuilt] == [("bossa", 48), ("kakomist", 4)]
     assert await listed(queries) == before

@@ -28,7 +28,7 @@ def test_an_old_list_brings_back_no_match_that_has_ended_and_undoes_no_move(open
         return page.position == 9 and page
 
     queries = LateQueries(eventually(listed))
-    roster = Roster("dice", site.log, queries, site.settings)
+    roster = Roster("dice", site.log, queries)
 
     async def start():
         return asyncio.create_task(roster.run())

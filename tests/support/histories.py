@@ -5,8 +5,9 @@ import random
 from kifu._domain import lifecycle
 from kifu._domain.draft import Proposal
 from kifu._domain.proof import match_seed
-from kifu._domain.sealing import limits_of, receipt, seal
-from kifu._domain.state import Actor
+from kifu._domain.summary import Actor
+from kifu._game_service.service import limits_of
+from kifu._game_service.signing import receipt, seal
 from kifu._ids import make_match_id
 from kifu._keyring import KeyRing, KeyVersion
 from kifu._runtime.settings import Settings
@@ -46,6 +47,7 @@ class History:
         ring=RING,
         limits=LIMITS,
         rules_version=None,
+        lifecycle_version=None,
         time_ms=START_MS,
         **create,
     ):
@@ -58,7 +60,8 @@ class History:
         self.stored, self.decisions = [], []
         nonce = self.random.randbytes(16)
         self.seed = match_seed(bytes.fromhex(self.keys.seed), self.match_id, nonce)
-        house = pb.Header(
+        preset = pb.Header(
+            lifecycle_version=lifecycle_version or lifecycle.latest().version,
             rules_version=rules_version or game.latest_rules.version,
             limits=limits,
             key_id=self.keys.id,
@@ -71,7 +74,7 @@ class History:
             **create,
         )
         proposal = self.proposal(creator or player(0), pb.Command(create=command))
-        self.add(lifecycle.create(game, self.match_id, proposal, house))
+        self.add(lifecycle.create(game, self.match_id, proposal, preset))
 
     @property
     def match(self):
@@ -97,17 +100,17 @@ class History:
 
     def fill(self, *players):
         """Seat these players, or players 0, 1, ... in every free seat."""
-        free = [n for n, place in enumerate(self.match.places) if not place.player_id]
+        free = [n for n, place in enumerate(self.match.seats) if not place.player_id]
         for actor in players or map(player, free):
             self.send(actor, join=pb.Command.Join(entropy=self.random.randbytes(8)))
         return self
 
     def actor_at(self, seat):
-        place = self.match.places[seat]
+        place = self.match.seats[seat]
         return Actor(ROLE_BOT, str(seat)) if place.bot else Actor(ROLE_PLAYER, place.player_id)
 
     def legal_moves(self, seat):
-        return list(self.match.terms.rules.legal_moves(self.match.table, seat))
+        return list(self.match.rules.legal_moves(self.match.state, seat))
 
     def move(self, seat, move):
         return self.send(self.actor_at(seat), move=self.game.moves.encode(move))

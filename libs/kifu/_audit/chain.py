@@ -5,19 +5,25 @@ from itertools import pairwise
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 
+from kifu._domain.entry import (
+    BrokenHistory,
+    DecodedEntry,
+    UnknownVersion,
+    check_link,
+    decode_body,
+    ending_of,
+)
+from kifu._domain.lifecycle import lifecycle_of
 from kifu._domain.proof import commitment, entry_hash, signed_text
-from kifu._domain.state import FORMAT_VERSION, LIFECYCLE_VERSION, BrokenHistory, check_link
 from kifu._errors import Refusal
-from kifu._ids import split_match_id
-from kifu._time import END_OF_9999_MS
+from kifu._ids import LONGEST_COMMAND_ID, split_match_id
 from kifu.rules._game import MOST_SEATS
 from kifu.v1.entry_pb2 import EntryBody, MatchEnded
 
 _SALT_BYTES = 16
 _SEED_BYTES = 32
-_LONGEST_COMMAND_ID = 64
 
 
 def signature_holds(public_key: bytes, signature: bytes, text: bytes) -> bool:
@@ -26,13 +32,6 @@ def signature_holds(public_key: bytes, signature: bytes, text: bytes) -> bool:
     except (InvalidSignature, ValueError):
         return False
     return True
-
-
-def ending_of(body: EntryBody) -> MatchEnded | None:
-    for event in body.events:
-        if event.HasField("lifecycle") and event.lifecycle.HasField("match_ended"):
-            return event.lifecycle.match_ended
-    return None
 
 
 def drop_unknown_fields(message: Message) -> bool:
@@ -49,11 +48,12 @@ class Chain:
         self, encoded: Sequence[bytes], signature: bytes, public_key: bytes, *, may_run: bool
     ) -> None:
         self.encoded = encoded
+        self.entries: list[DecodedEntry] = []
         self.bodies: list[EntryBody] = []
-        self.hashes: list[bytes] = []
         self.ending: MatchEnded | None = None
         self.fault: BrokenHistory | None = None
-        self.from_later_kifu = False
+        self.needs_later_kifu = ""
+        """Says so, if this installation lacks the match's format or lifecycle."""
         self._signature = signature
         self._public_key = public_key
         self._match_id = ""
@@ -69,8 +69,8 @@ class Chain:
     def revealed_seed(self) -> bytes | None:
         """The seed that the last entry gives, if it is the one committed to."""
         try:
-            ending = self.ending or ending_of(EntryBody.FromString(self.encoded[-1]))
-        except DecodeError:
+            ending = self.ending or ending_of(decode_body(self.encoded[-1]).body)
+        except BrokenHistory:
             return None
         return ending.seed if ending and self.commits_to(ending.seed) else None
 
@@ -88,10 +88,8 @@ class Chain:
         return sorted(seat for seat in added if added[seat])
 
     def _add(self, version: int, data: bytes) -> None:
-        try:
-            body = EntryBody.FromString(data)
-        except DecodeError:
-            raise BrokenHistory(version, "its bytes are not an entry") from None
+        entry = decode_body(data, version)
+        body = entry.body
         if version == 1:
             self._open(body)
         elif self.ending:
@@ -101,7 +99,7 @@ class Chain:
         if why := self._fault_of_form(version, body):
             raise BrokenHistory(version, why)
         self.bodies.append(body)
-        self.hashes.append(entry_hash(data))
+        self.entries.append(entry)
         self.ending = ending_of(body)
 
     def _open(self, body: EntryBody) -> None:
@@ -119,13 +117,14 @@ class Chain:
             raise BrokenHistory(1, "its header lacks the version of its format, lifecycle or rules")
         if not 1 <= header.seat_count <= MOST_SEATS:
             raise BrokenHistory(1, f"it has {header.seat_count} seats")
-        self.from_later_kifu = (
-            header.format_version > FORMAT_VERSION or header.lifecycle_version > LIFECYCLE_VERSION
-        )
+        try:
+            lifecycle_of(header)
+        except UnknownVersion as error:
+            self.needs_later_kifu = str(error)
 
     def _link(self, version: int, body: EntryBody) -> None:
         try:
-            check_link(body, self._match_id, version, self.hashes[-1])
+            check_link(body, self._match_id, version, self.entries[-1].hash)
         except BrokenHistory:
             in_place = body.version == version and (version == 2 or body.match_id == self._match_id)
             if in_place and self._signed_from(version, body.match_id):
@@ -135,20 +134,18 @@ class Chain:
             raise
 
     def _fault_of_form(self, version: int, body: EntryBody) -> str | None:
-        if not self.from_later_kifu and drop_unknown_fields(body):
+        if not self.needs_later_kifu and drop_unknown_fields(body):
             return "it has a field that the format does not"
         if version > 1 and body.HasField("header"):
             return "it has a header, which only the first entry may"
         if len(body.salt) != _SALT_BYTES:
             return f"its salt has {len(body.salt)} bytes, not {_SALT_BYTES}"
         time_ms, actor, command_id = body.time_ms, body.actor, body.command_id
-        if not 0 <= time_ms <= END_OF_9999_MS:
-            return "its time is not between 1970 and 9999"
         if time_ms < self._time_ms:
             return f"its time is {self._time_ms - time_ms} ms before that of the entry before it"
         self._time_ms = time_ms
-        if len(command_id) > _LONGEST_COMMAND_ID:
-            return f"its command id has over {_LONGEST_COMMAND_ID} characters"
+        if len(command_id) > LONGEST_COMMAND_ID:
+            return f"its command id has over {LONGEST_COMMAND_ID} characters"
         first_use = self._commands.setdefault((actor.role, actor.id, command_id), version)
         if first_use != version:
             return f"its actor had used that command id at version {first_use}"
@@ -176,9 +173,9 @@ class Chain:
         """Whether the entries from this one on lead to the signature."""
         try:
             for before, after in pairwise(self.encoded[version - 1 :]):
-                if EntryBody.FromString(after).previous_hash != entry_hash(before):
+                if decode_body(after).body.previous_hash != entry_hash(before):
                     return False
-        except DecodeError:
+        except BrokenHistory:
             return False
         digest = entry_hash(self.encoded[-1])
         text = signed_text("record", match_id, len(self.encoded), digest)

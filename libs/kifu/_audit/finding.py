@@ -9,7 +9,7 @@ from kifu._audit.files import RecordFile, Unreadable, parse_record, read_text
 from kifu._audit.readable import LaterSchema, check_readable
 from kifu._audit.trust import SignedHash, Signer, check_receipts, is_pinned
 from kifu._audit.verifying import blame, find_game, judge
-from kifu._domain.state import BrokenHistory
+from kifu._domain.entry import BrokenHistory
 from kifu.rules import Game
 
 

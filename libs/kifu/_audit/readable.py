@@ -12,8 +12,8 @@ from google.protobuf.message import DecodeError, Message
 
 from kifu._audit.chain import Chain
 from kifu._audit.files import RecordFile, Unreadable
-from kifu._audit.record import recorded_entry, schema_of, summary
-from kifu._domain.state import BrokenHistory
+from kifu._audit.record import record_heading, recorded_entry, schema_of
+from kifu._domain.entry import BrokenHistory
 from kifu._json import to_dict
 from kifu._schema import LearntSchema
 from kifu.rules import Game
@@ -43,7 +43,7 @@ def check_readable(record: RecordFile, chain: Chain, game: Game | None, most_byt
         raise Unreadable("its schema would make one entry larger than a record may be")
 
     said = {name: value for name, value in record.fields.items() if name != "entries"}
-    whole = summary(chain.bodies[0], chain.ending or MatchEnded(), record.schema)
+    whole = record_heading(chain.bodies[0], chain.ending or MatchEnded(), record.schema)
     whole.public_key, whole.signature = record.public_key.hex(), record.signature.hex()
     whole.schema.CopyFrom(record.schema)
     held = _shown(whole, schema, 1)
@@ -54,10 +54,9 @@ def check_readable(record: RecordFile, chain: Chain, game: Game | None, most_byt
     )
     _need_same(said, held, 1, "the record's ")
     later = None
-    for body, encoded, entry in zip(
-        chain.bodies, record.bodies, record.fields["entries"], strict=False
-    ):
-        shown = _shown(recorded_entry(body, encoded, record.schema), schema, body.version)
+    for decoded, entry in zip(chain.entries, record.fields["entries"], strict=False):
+        body = decoded.body
+        shown = _shown(recorded_entry(decoded, record.schema), schema, body.version)
         _need_same(entry, shown, body.version, "its readable ")
         if game and foreign:
             for place, words, kind, data in _payloads(game, body, entry, said):

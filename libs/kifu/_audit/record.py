@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from kifu._audit.chain import ending_of
-from kifu._domain.proof import entry_hash
+from kifu._domain.entry import DecodedEntry, decode_body, ending_of, open_envelope, turns_of
 from kifu._schema import describe_schema, type_url, url_of
 from kifu._time import timestamp
 from kifu.rules import Game
-from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent, MatchEnded, StoredEntry
+from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent, MatchEnded
 from kifu.v1.game_pb2 import GameSchema
 from kifu.v1.record_pb2 import Record, RecordedEntry
 
@@ -26,22 +25,21 @@ def build_record(game: Game, stored: Sequence[bytes], public_key: bytes) -> Reco
     """Each of `stored` is an encoded StoredEntry. They are copied, not judged.
 
     Raises `ValueError` unless the last is signed: a running match's secrets stay in the log.
+    Raises `BrokenHistory` for bytes that are no entry.
     """
-    entries = [StoredEntry.FromString(data) for data in stored]
-    if not entries or not entries[-1].signature:
+    envelopes = [open_envelope(data, version) for version, data in enumerate(stored, 1)]
+    if not envelopes or not envelopes[-1].signature:
         raise ValueError("only a match that has ended has a record")
     schema = schema_of(game)
-    encoded = [entry.body for entry in entries]
-    bodies = [EntryBody.FromString(body) for body in encoded]
-    record = summary(bodies[0], ending_of(bodies[-1]) or MatchEnded(), schema)
-    record.public_key, record.signature = public_key.hex(), entries[-1].signature.hex()
+    entries = [decode_body(each.body, version) for version, each in enumerate(envelopes, 1)]
+    record = record_heading(entries[0].body, ending_of(entries[-1].body) or MatchEnded(), schema)
+    record.public_key, record.signature = public_key.hex(), envelopes[-1].signature.hex()
     record.schema.CopyFrom(schema)
-    for body, data in zip(bodies, encoded, strict=True):
-        record.entries.append(recorded_entry(body, data, schema))
+    record.entries.extend(recorded_entry(entry, schema) for entry in entries)
     return record
 
 
-def summary(first: EntryBody, ending: MatchEnded, schema: GameSchema) -> Record:
+def record_heading(first: EntryBody, ending: MatchEnded, schema: GameSchema) -> Record:
     """The part of a record that repeats its first and last entries."""
     header = first.header
     record = Record(
@@ -62,16 +60,17 @@ def summary(first: EntryBody, ending: MatchEnded, schema: GameSchema) -> Record:
     return record
 
 
-def recorded_entry(body: EntryBody, encoded: bytes, schema: GameSchema) -> RecordedEntry:
+def recorded_entry(decoded: DecodedEntry, schema: GameSchema) -> RecordedEntry:
+    body, encoded, digest = decoded
     command = body.command.WhichOneof("kind") or ""
     entry = RecordedEntry(
         version=body.version,
-        hash=entry_hash(encoded).hex(),
+        hash=digest.hex(),
         time=timestamp(body.time_ms),
         actor=body.actor,
         command=command,
         command_id=body.command_id,
-        to_act=[turn.seat for turn in body.turns],
+        to_act=[turn.seat for turn in turns_of(body)],
         body=encoded,
     )
     if body.HasField("seat"):

@@ -7,8 +7,11 @@ from google.protobuf.message import DecodeError, Message
 
 from kifu._audit.chain import Chain
 from kifu._domain import lifecycle
-from kifu._domain.draft import LIFECYCLE_EVENTS, DrawObserver, Proposal
-from kifu._domain.state import Actor, BrokenHistory, MatchState
+from kifu._domain.draft import DrawObserver, Proposal
+from kifu._domain.entry import BrokenHistory
+from kifu._domain.redaction import bare_event, event_audience
+from kifu._domain.state import MatchState
+from kifu._domain.summary import Actor
 from kifu._errors import Refusal
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import EntryBody, Event
@@ -24,7 +27,7 @@ def replay(game: Game, chain: Chain, seed: bytes, observer: DrawObserver | None 
     discreet = chain.ending is None
     match: MatchState | None = None
     size = 0
-    for body, encoded, digest in zip(chain.bodies, chain.encoded, chain.hashes, strict=False):
+    for body, encoded, digest in chain.entries:
         actor = Actor(body.actor.role, body.actor.id)
         proposal = Proposal(
             actor, body.command_id, body.command, body.time_ms, body.salt, seed, None, observer
@@ -38,13 +41,14 @@ def replay(game: Game, chain: Chain, seed: bytes, observer: DrawObserver | None 
             why = f"the rules refuse its command as {refusal.reason}"
             said = "" if discreet else f": {refusal.message.rstrip('.')}"
             raise BrokenHistory(body.version, why + said) from None
-        except Exception as error:
+        except Exception as failure:
+            error = failure.__cause__ or failure
             cause = type(error).__name__ if discreet else repr(error)
             raise BrokenHistory(body.version, f"the rules fail on its command: {cause}") from None
         match = decision.match
         size += len(encoded)
-        if decision.encoded != encoded:
-            if why_not := _difference(game, body, decision.body, discreet):
+        if decision.entry.encoded != encoded:
+            if why_not := _difference(game, body, decision.entry.body, discreet):
                 raise BrokenHistory(body.version, why_not)
             if len(encoded) > match.terms.limits.entry_bytes:
                 raise BrokenHistory(body.version, "it is larger than the match's limit allows")
@@ -82,7 +86,7 @@ def _event_difference(
             return (
                 f"its {place} is {_quote(theirs)}, but the rules and the seed give {_quote(ours)}"
             )
-        if _audience(recorded[index]) != _audience(replayed[index]):
+        if event_audience(recorded[index]) != event_audience(replayed[index]):
             return f"its {place} was shown to other seats than the rules say"
         if not recorded[index].HasField("lifecycle") and (
             game.event.FromString(recorded[index].game)
@@ -93,15 +97,7 @@ def _event_difference(
 
 
 def _bare(game: Game, events: Sequence[Event], index: int) -> Message | None:
-    if index >= len(events):
-        return None
-    if (event := events[index]).HasField("lifecycle"):
-        return LIFECYCLE_EVENTS.unwrap(event.lifecycle)
-    return game.events.decode(event.game)
-
-
-def _audience(event: Event) -> list[int] | None:
-    return list(event.audience.seats) if event.HasField("audience") else None
+    return bare_event(game, events[index]) if index < len(events) else None
 
 
 def _quote(event: Message | None) -> str:

@@ -5,12 +5,10 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import closing
 from typing import NamedTuple
 
-from google.protobuf.message import DecodeError
-
+from kifu._domain.entry import is_signed
 from kifu._errors import Refusal
 from kifu._eventstore.contract import EventStore, LogEntry
 from kifu._runtime.retry import attempts
-from kifu.v1.entry_pb2 import StoredEntry
 
 _PAGE = 2000
 _BYTES_AROUND_AN_ENTRY = 48
@@ -28,7 +26,7 @@ class Sweep:
 
     def __init__(
         self,
-        log: EventStore,
+        store: EventStore,
         game: str,
         end: int,
         *,
@@ -40,7 +38,7 @@ class Sweep:
         self.entries = 0
         self.gaps: list[tuple[int, int]] = []
         """The first and last of each run of positions that the log lacks."""
-        self._log = log
+        self._store = store
         self._game = game
         self._end = end
         self._room = held_bytes
@@ -59,14 +57,14 @@ class Sweep:
                     if (stored := held.get(match_id)) is None and _is_new(seen, match_id):
                         stored = held[match_id] = []
                     if stored is None:
-                        if _is_signed(data) and _change(seen, match_id, "dropped", "done"):
+                        if is_signed(data) and _change(seen, match_id, "dropped", "done"):
                             yield Gathered(match_id, await self._load(match_id, data))
                         else:
                             _change(seen, match_id, "done", "again")
                         continue
                     stored.append(data)
                     self._room -= len(data) + _BYTES_AROUND_AN_ENTRY
-                    if _is_signed(data):
+                    if is_signed(data):
                         yield Gathered(match_id, self._release(match_id))
                 while self._room < 0:
                     self._release(oldest := next(iter(held)))
@@ -83,7 +81,7 @@ class Sweep:
 
     async def _load(self, match_id: str, last: bytes | None = None) -> list[bytes]:
         try:
-            loaded = await self._log.load(match_id)
+            loaded = await self._store.load(match_id)
         except Refusal:
             return []
         stored = [entry.data for entry in loaded if entry.position <= self._end]
@@ -95,7 +93,7 @@ class Sweep:
             # For a moment, a replica that trails looks like a log that has lost its end.
             async for _ in attempts(self._doubt_seconds):
                 limit = min(_PAGE, self._end - position)
-                if page := await self._log.read(self._game, position, limit):
+                if page := await self._store.read(self._game, position, limit):
                     break
             page = [entry for entry in page if entry.position <= self._end]
             for entry in page:
@@ -118,10 +116,3 @@ def _is_new(seen: sqlite3.Connection, match_id: str) -> bool:
 def _change(seen: sqlite3.Connection, match_id: str, old: str, new: str) -> bool:
     query = "UPDATE seen SET state = ? WHERE id = ? AND state = ?"
     return seen.execute(query, [new, match_id, old]).rowcount > 0
-
-
-def _is_signed(data: bytes) -> bool:
-    try:
-        return bool(StoredEntry.FromString(data).signature)
-    except DecodeError:
-        return False

@@ -10,8 +10,8 @@ from kifu._audit.odds import Odds
 from kifu._audit.sweep import Gathered
 from kifu._audit.trust import Signer
 from kifu._audit.verifying import find_game, judge, unpack
+from kifu._domain.entry import BrokenHistory
 from kifu._domain.proof import match_seed
-from kifu._domain.state import BrokenHistory
 from kifu._keyring import KeyRing
 
 MOST_LISTED = 1000

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from kifu._audit.chain import Chain, signature_holds
 from kifu._audit.files import STANDARD_INPUT, Unreadable, hex_member, member, read_text
+from kifu._domain.entry import BrokenHistory
 from kifu._domain.proof import signed_text
-from kifu._domain.state import BrokenHistory
 
 _KEY = re.compile(r"[0-9a-fA-F]{64}")
 _BARE_KEYS = re.compile(rf"(?:\s*+{_KEY.pattern}(?!\S))++\s*+")
@@ -107,10 +107,10 @@ def _values(text: str) -> Iterator[dict[str, Any]]:
 
 def check_receipts(chain: Chain, public_key: bytes, receipts: Sequence[SignedHash]) -> None:
     """Raises `BrokenHistory` at the earliest receipt that the history contradicts."""
-    agreed, last = 0, len(chain.hashes)
+    agreed, last = 0, len(chain.entries)
     for receipt in sorted(receipts):
         version = receipt.version
-        if version <= last and chain.hashes[version - 1] == receipt.hash:
+        if version <= last and chain.entries[version - 1].hash == receipt.hash:
             agreed = version
             continue
         if version > last and chain.fault:

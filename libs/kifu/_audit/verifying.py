@@ -5,16 +5,14 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from google.protobuf.message import DecodeError
-
-from kifu._audit.chain import Chain, drop_unknown_fields, ending_of
+from kifu._audit.chain import Chain, drop_unknown_fields
 from kifu._audit.replaying import replay
 from kifu._domain.draft import DrawObserver
-from kifu._domain.state import BrokenHistory
+from kifu._domain.entry import BrokenHistory, decode_body, ending_of, open_envelope
 from kifu._errors import SetupError
 from kifu._games import load_game
 from kifu.rules import Game
-from kifu.v1.entry_pb2 import EntryBody, StoredEntry
+from kifu.v1.entry_pb2 import StoredEntry
 from kifu.v1.record_pb2 import Verification
 
 
@@ -36,10 +34,10 @@ def unpack(stored: Sequence[bytes]) -> Unpacked:
     bodies, faults, entry = [], [], StoredEntry()
     for version, data in enumerate(stored, 1):
         try:
-            entry = StoredEntry.FromString(data)
-        except DecodeError:
+            entry = open_envelope(data, version)
+        except BrokenHistory as fault:
             entry = StoredEntry()
-            faults.append(BrokenHistory(version, "its bytes are not an entry"))
+            faults.append(fault.with_traceback(None))
         if drop_unknown_fields(entry):
             faults.append(BrokenHistory(version, "it has a field that the format does not"))
         if entry.signature and version < len(stored):
@@ -51,8 +49,8 @@ def unpack(stored: Sequence[bytes]) -> Unpacked:
 
 
 def _signed_early(version: int, entry: StoredEntry) -> BrokenHistory:
-    with suppress(DecodeError):
-        if ending_of(EntryBody.FromString(entry.body)):
+    with suppress(BrokenHistory):
+        if ending_of(decode_body(entry.body).body):
             return BrokenHistory(version + 1, "it comes after the match's end")
     return BrokenHistory(version, "it is signed, but is not the last entry")
 
@@ -110,11 +108,8 @@ def find_game(game_id: str) -> Game | None:
 
 def _missing_rules(game: Game | None, chain: Chain) -> str | None:
     header = chain.bodies[0].header
-    if chain.from_later_kifu:
-        return (
-            f"format {header.format_version} with lifecycle {header.lifecycle_version}"
-            " needs a later Kifu"
-        )
+    if chain.needs_later_kifu:
+        return chain.needs_later_kifu
     if game is None:
         return f"the game {header.game} is not installed, or does not load"
     if game.rules_of(header.rules_version) is None:

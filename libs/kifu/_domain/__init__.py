@@ -1,1 +1,4 @@
-"""A match as pure functions: its state, its commands, its proofs and who may see what."""
+"""The kernel: what a command means for a match, what an entry means, and who may see what.
+
+Everything here is a pure function of its arguments. It has no I/O, settings, keys or clock.
+"""

@@ -1,26 +1,28 @@
-"""An entry in the making, which folds each event into the next state as it is added."""
+"""An entry in the making. Each event is folded into the next state as it is added."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
-from kifu._domain.proof import chance_key
-from kifu._domain.state import Actor, MatchState, Turn, advance, evolve
+from kifu._domain.entry import DecodedEntry
+from kifu._domain.proof import chance_key, entry_hash
+from kifu._domain.state import GAME_CODE, MatchState
+from kifu._domain.summary import Actor, Summary
 from kifu._errors import too_large
 from kifu.rules import Audience, Chance, Events, OneOf, Outcome, SeededChance, fold
 from kifu.v1 import entry_pb2 as pb
-from kifu.v1 import table_pb2
-from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_PLAYING
 
 LIFECYCLE_EVENTS = OneOf(pb.LifecycleEvent)
 
 DrawObserver = Callable[[int, int], None]
 """Is told the bound and the result of each draw on chance."""
 
+Evolve = Callable[[Summary, pb.LifecycleEvent, pb.EntryBody], None]
+
 
 class Proposal(NamedTuple):
-    """A command, with all from outside that its entry depends on."""
+    """A command, with everything from outside that its entry depends on."""
 
     actor: Actor
     command_id: str
@@ -30,20 +32,19 @@ class Proposal(NamedTuple):
     seed: bytes
     expected_version: int | None = None
     observer: DrawObserver | None = None
+    chance: Chance | None = None
+    """For the test kit: takes the place of the chance that follows from the seed."""
 
 
 class Decision(NamedTuple):
-    body: pb.EntryBody
-    encoded: bytes
+    """An accepted command's entry, and the match after it."""
+
+    entry: DecodedEntry
     match: MatchState
 
 
-class BrokenRules(Exception):
-    """A game's code broke its contract with the platform."""
-
-
 class _EntryChance(Chance):
-    """Keyed on first use, since many entries never draw."""
+    """The chance that follows from the seed. It is keyed on first use: many entries never draw."""
 
     stream: SeededChance | None = None
 
@@ -53,7 +54,7 @@ class _EntryChance(Chance):
 
     def below(self, bound: int) -> int:
         if self.stream is None:
-            entropies = [place.entropy for place in self._match.places]
+            entropies = [seat.entropy for seat in self._match.seats]
             key = chance_key(self._proposal.seed, entropies, self._match.chance_uses)
             self.stream = SeededChance(key)
         result = self.stream.below(bound)
@@ -62,17 +63,12 @@ class _EntryChance(Chance):
         return result
 
 
-def outcome_message(outcome: Outcome) -> table_pb2.Outcome:
-    kind = table_pb2.Outcome.Kind.ValueType(outcome.kind.value)
-    return table_pb2.Outcome(kind=kind, winners=outcome.winners, reason=outcome.reason)
-
-
 class Draft:
-    def __init__(self, match: MatchState, proposal: Proposal) -> None:
-        self.proposal = proposal
+    def __init__(self, match: MatchState, proposal: Proposal, evolve: Evolve) -> None:
         self.match = match = match.copy()
-        self.rules = match.terms.rules
-        self.chance = _EntryChance(match, proposal)
+        self._evolve = evolve
+        self._seeded = _EntryChance(match, proposal)
+        self.chance = proposal.chance or self._seeded
         self.body = body = pb.EntryBody()
         self.time_ms = body.time_ms = max(proposal.time_ms, match.time_ms)
         body.match_id, body.version = match.terms.match_id, match.version + 1
@@ -86,68 +82,41 @@ class Draft:
     def record(self, event: Message) -> None:
         """Add one of the lifecycle's events."""
         wrapped = self._events.add().lifecycle
-        wrapped.MergeFromString(LIFECYCLE_EVENTS.encode(event))
-        evolve(self.match, wrapped, self.body)
+        getattr(wrapped, LIFECYCLE_EVENTS.name(event)).CopyFrom(event)
+        self._evolve(self.match, wrapped, self.body)
 
-    def play(self, events: Events[Any]) -> None:
-        """Add the game's events, and the end if they bring it."""
-        self.match.table = fold(self.rules, self.match.table, events, self._add)
-        if (outcome := self.rules.outcome(self.match.table)) is not None:
-            self.end(outcome)
+    def play(self, events: Events[Any]) -> Outcome | None:
+        """Add the game's events, and give its outcome if they end it."""
+        match = self.match
+        with GAME_CODE:
+            match.state = fold(match.rules, match.state, events, self._add)
+            if (outcome := match.rules.outcome(match.state)) is not None:
+                self.seats_among(outcome.winners, "the winners")
+        return outcome
 
-    def _add(self, table: Any, event: Message) -> None:
+    def _add(self, state: Any, event: Message) -> None:
         added = self._events.add()
-        added.game = self.match.terms.game.events.encode(event)
-        if (audience := self.rules.event_audience(table, event)) is not None:
+        added.game = self.match.game.events.encode(event)
+        if (audience := self.match.rules.event_audience(state, event)) is not None:
             self.restrict(added.audience, audience)
 
     def restrict(self, field: pb.Audience, audience: Audience) -> None:
         field.SetInParent()
-        field.seats.extend(self._seats(audience, "an audience"))
+        field.seats.extend(self.seats_among(audience or (), "an audience"))
 
-    def end(self, outcome: Outcome) -> None:
-        self._seats(outcome.winners, "the winners")
-        ended = pb.MatchEnded(outcome=outcome_message(outcome), seed=self.proposal.seed)
-        self.match.add_seats(ended.seats)
-        self.record(ended)
-
-    def _seats(self, seats: Any, what: str) -> list[int]:
-        ordered = sorted(set(seats))
-        if ordered and not 0 <= ordered[0] <= ordered[-1] < len(self.match.places):
-            raise BrokenRules(f"{what} has a seat that the table does not: {ordered}")
-        return ordered
+    def seats_among(self, given: Iterable[int], what: str) -> list[int]:
+        """Seats that the rules gave, in order and once each."""
+        seats = sorted(set(given))
+        if seats and not 0 <= seats[0] <= seats[-1] < len(self.match.seats):
+            raise ValueError(f"{what} has a seat that the match does not: {seats}")
+        return seats
 
     def finish(self) -> Decision:
-        match, body = self.match, self.body
-        limits = match.terms.limits
-        if match.status != STATUS_ENDED and (
-            match.version + 1 >= limits.match_entries or match.size >= limits.match_bytes
-        ):
-            self.end(Outcome.no_result("too_long"))
-        match.turns = self._add_turns() if match.status == STATUS_PLAYING else ()
-        body.used_chance = self.chance.stream is not None
+        body, most = self.body, self.match.terms.limits.entry_bytes
+        body.used_chance = self._seeded.stream is not None
         encoded = body.SerializeToString()
-        if len(encoded) > limits.entry_bytes:
-            raise too_large(f"This command would make an entry of over {limits.entry_bytes} bytes.")
-        advance(match, body, encoded)
-        return Decision(body, encoded, match)
-
-    def _add_turns(self) -> tuple[Turn, ...]:
-        """A seat that is still waited for keeps its turn and its deadline. Others get new ones."""
-        match, turns = self.match, []
-        if not (seats := self._seats(self.rules.to_act(match.table), "to_act")):
-            raise BrokenRules("nobody is to act, and there is no outcome")
-        allowed_ms = match.terms.move_seconds * 1000
-        clock = (self.time_ms + allowed_ms, self.time_ms) if allowed_ms else (0, 0)
-        for seat in seats:
-            place = match.places[seat]
-            if place.resigned:
-                raise BrokenRules(f"seat {seat} is to act, but has resigned")
-            turns.append(turn := match.turn_of(seat) or Turn(seat, match.version + 1, *clock))
-            added = self.body.turns.add()
-            added.seat, added.since, added.deadline_ms, added.running_since_ms = turn
-            added.player_id, added.bot = place.player_id, place.bot
-        return tuple(turns)
-
-    def end_turn(self, seat: int) -> None:
-        self.match.turns = tuple([turn for turn in self.match.turns if turn.seat != seat])
+        if len(encoded) > most:
+            raise too_large(f"This command would make an entry of over {most} bytes.")
+        entry = DecodedEntry(body, encoded, entry_hash(encoded))
+        self.match.advance(entry)
+        return Decision(entry, self.match)

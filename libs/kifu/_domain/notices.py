@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from kifu._domain.proof import entry_hash
+from kifu._domain.entry import DecodedEntry, turns_of
 from kifu._ids import split_match_id
 from kifu._time import timestamp
-from kifu.v1.entry_pb2 import EntryBody
 from kifu.v1.notices_pb2 import Notice
 from kifu.v1.table_pb2 import Outcome, Seat
 
@@ -15,8 +14,9 @@ MATCH_ENDED = "match.ended"
 NOTICE_TYPES = (MATCH_STARTED, TURN_BEGAN, MATCH_ENDED)
 
 
-def notices_of(body: EntryBody, encoded: bytes) -> list[Notice]:
-    """Without the host's own ids and reference, which only the accounts know."""
+def notices_of(entry: DecodedEntry) -> list[Notice]:
+    """An entry's notices, without the host's ids and reference, which only the accounts know."""
+    body = entry.body
 
     def notice(
         kind: str, seats: Iterable[Notice.Participant], outcome: Outcome | None = None
@@ -25,7 +25,7 @@ def notices_of(body: EntryBody, encoded: bytes) -> list[Notice]:
             match_id=body.match_id,
             game=split_match_id(body.match_id)[0],
             version=body.version,
-            hash=entry_hash(encoded).hex(),
+            hash=entry.hash.hex(),
             seats=seats,
             outcome=outcome,
         )
@@ -47,7 +47,7 @@ def notices_of(body: EntryBody, encoded: bytes) -> list[Notice]:
             player_id=turn.player_id,
             deadline=timestamp(turn.deadline_ms) if turn.deadline_ms else None,
         )
-        for turn in body.turns
+        for turn in turns_of(body)
         if turn.since == body.version
     ]
     return [*notices, notice(TURN_BEGAN, began)] if began else notices

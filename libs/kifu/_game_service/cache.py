@@ -4,12 +4,12 @@ import asyncio
 import time
 from collections import OrderedDict, deque
 
+from kifu._domain.entry import DecodedEntry, decode, open_envelope
+from kifu._domain.fold import fold_match
 from kifu._domain.proof import entry_hash
-from kifu._domain.state import MatchState, fold_entry
+from kifu._domain.state import MatchState
 from kifu._errors import Refusal
-from kifu._runtime.settings import Settings
-from kifu.v1.entry_pb2 import EntryBody, StoredEntry
-from kifu.v1.table_pb2 import STATUS_ENDED
+from kifu._game_service.rendering import Heading, MatchRenderer
 
 _ENDED_SECONDS = 5
 
@@ -18,62 +18,61 @@ def command_key(role: int, actor_id: str, command_id: str) -> str:
     return f"{role} {actor_id} {command_id}"
 
 
-class Cached:
+class CachedMatch:
     """One match's entries, and the state after the last. Hold `lock` to add any."""
 
     __slots__ = (
-        *("_past", "commands", "fault", "heard", "lock", "match", "match_id"),
-        *("position", "seed", "size", "stored", "used_at"),
+        *("_heading", "_past", "commands", "fault", "known_position", "lock", "match"),
+        *("match_id", "position", "seed", "size", "stored", "used_at"),
     )
 
     def __init__(self, match_id: str) -> None:
         self.match_id = match_id
         self.lock = asyncio.Lock()
         self.used_at = 0.0
-        self.heard = 0
-        """The latest position at which the match is known to have an entry."""
+        self.known_position = 0
+        """The latest position at which the log is known to have an entry of this match."""
         self.clear()
 
     def clear(self) -> None:
         self.match: MatchState | None = None
         self.stored: list[bytes] = []
         self.commands: dict[str, int] = {}
-        """The version that each command made."""
+        """The version that each command made, by its `command_key`."""
         self.position = 0
         self.size = 0
         self.seed = b""
         self.fault: Refusal | None = None
         """Why the match is set aside."""
         self._past: MatchState | None = None
+        self._heading = Heading()
 
-    def add(self, match: MatchState, body: EntryBody, data: bytes, position: int) -> None:
+    def add(self, match: MatchState, entry: DecodedEntry, data: bytes, position: int) -> None:
         self.match, self.position = match, position
         self.stored.append(data)
         self.size += len(data)
-        actor = body.actor
-        self.commands[command_key(actor.role, actor.id, body.command_id)] = match.version
+        actor = entry.body.actor
+        self.commands[command_key(actor.role, actor.id, entry.body.command_id)] = match.version
 
-    def entry(self, version: int) -> tuple[EntryBody, bytes]:
-        """A version's body and hash."""
-        encoded = self._encoded(version)
-        return EntryBody.FromString(encoded), entry_hash(encoded)
+    def entry(self, version: int) -> DecodedEntry:
+        return decode(self.stored[version - 1])
 
     def hash_at(self, version: int) -> bytes:
-        return entry_hash(self._encoded(version)) if version else b""
+        return entry_hash(open_envelope(self.stored[version - 1]).body) if version else b""
 
-    def _encoded(self, version: int) -> bytes:
-        return StoredEntry.FromString(self.stored[version - 1]).body
+    def renderer(self, match: MatchState) -> MatchRenderer:
+        """For any version of this match."""
+        return MatchRenderer(match, self._heading)
 
     async def state_at(self, version: int) -> MatchState:
-        """Goes on from the last one asked for, since a replay mostly steps forward."""
+        """The match at a version. It goes on from the last one asked for, as a replay does."""
         latest, stored = self.match, self.stored
         assert latest is not None
         if version == latest.version:
             return latest
         match = self._past if self._past and self._past.version <= version else None
         for count, data in enumerate(stored[match.version if match else 0 : version], 1):
-            encoded = StoredEntry.FromString(data).body
-            match = fold_entry(latest.terms.game, match, EntryBody.FromString(encoded), encoded)
+            match = fold_match(latest.game, match, decode(data))
             await let_others_run(count)
         assert match is not None
         if stored is self.stored:
@@ -89,40 +88,42 @@ async def let_others_run(entries_folded: int) -> None:
 class Cache:
     """Bounded by count, size and idle time; the least recently used go first."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._matches: OrderedDict[str, Cached] = OrderedDict()
+    def __init__(self, most_matches: int, most_bytes: int, idle_seconds: float) -> None:
+        self._most_matches = most_matches
+        self._most_bytes = most_bytes
+        self._idle_seconds = idle_seconds
+        self._matches: OrderedDict[str, CachedMatch] = OrderedDict()
         self._sizes: dict[str, int] = {}
         self._size = 0
-        self._ended: deque[Cached] = deque()
+        self._ended: deque[CachedMatch] = deque()
 
     def __len__(self) -> int:
         return len(self._matches)
 
-    def peek(self, match_id: str) -> Cached | None:
+    def peek(self, match_id: str) -> CachedMatch | None:
         return self._matches.get(match_id)
 
-    def use(self, match_id: str) -> Cached:
-        """An empty one, if the match is not in memory."""
+    def use(self, match_id: str) -> CachedMatch:
+        """The match's place in memory, which is empty if it has not been loaded."""
         if (cached := self._matches.get(match_id)) is None:
-            cached = self._matches[match_id] = Cached(match_id)
+            cached = self._matches[match_id] = CachedMatch(match_id)
         else:
             self._matches.move_to_end(match_id)
         cached.used_at = time.monotonic()
         return cached
 
-    def grew(self, cached: Cached) -> None:
-        match_id, settings = cached.match_id, self._settings
+    def grew(self, cached: CachedMatch) -> None:
+        match_id = cached.match_id
         if self._matches.get(match_id) is not cached:
             return
         self._size += cached.size - self._sizes.get(match_id, 0)
         self._sizes[match_id] = cached.size
-        if cached.match and cached.match.status == STATUS_ENDED:
+        if cached.match and cached.match.ended:
             self._ended.append(cached)
-        while len(self._matches) > settings.cache_matches or self._size > settings.cache_bytes:
+        while len(self._matches) > self._most_matches or self._size > self._most_bytes:
             self.drop(next(iter(self._matches.values())))
 
-    def drop(self, cached: Cached) -> None:
+    def drop(self, cached: CachedMatch) -> None:
         if self._matches.get(cached.match_id) is cached:
             del self._matches[cached.match_id]
             self._size -= self._sizes.pop(cached.match_id, 0)
@@ -135,7 +136,7 @@ class Cache:
         now = time.monotonic()
         while self._matches:
             oldest = next(iter(self._matches.values()))
-            if now - oldest.used_at < self._settings.cache_seconds:
+            if now - oldest.used_at < self._idle_seconds:
                 break
             self.drop(oldest)
         for _ in range(len(self._ended)):

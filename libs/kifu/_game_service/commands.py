@@ -1,6 +1,5 @@
-"""The one path of a command: look for a repeat, decide, append, answer."""
+"""The one path of a command: load, decide, append, with repeats and retries around them."""
 
-import asyncio
 import os
 import time
 from collections.abc import Iterator
@@ -10,28 +9,26 @@ import structlog
 
 from kifu._domain import lifecycle
 from kifu._domain.draft import Decision, Proposal
-from kifu._domain.proof import commitment, match_seed
-from kifu._domain.sealing import limits_of, seal
-from kifu._domain.sight import Sight, show_match
-from kifu._domain.state import Actor, MatchState
+from kifu._domain.summary import Actor
 from kifu._errors import Code, Refusal, unavailable
-from kifu._game_service.cache import Cached, command_key
-from kifu._game_service.followers import Followers
+from kifu._eventstore import Conflict
+from kifu._game_service.cache import CachedMatch, command_key
 from kifu._game_service.metrics import GameMetrics
-from kifu._game_service.store import Store, shown_to
+from kifu._game_service.rendering import EntryRenderer, MatchRenderer
+from kifu._game_service.repository import Repository, visible_match
+from kifu._game_service.signing import new_seed, seal, seed_of
+from kifu._game_service.watchers import Watchers
 from kifu._ids import check_command_id
 from kifu._keyring import KeyFile
-from kifu._runtime.retry import pause_before
-from kifu._runtime.settings import Settings
 from kifu._time import now_ms
-from kifu.v1.entry_pb2 import Command, Header
+from kifu.v1.entry_pb2 import Command, Header, Limits
 from kifu.v1.game_service_pb2 import Answer, Caller, Submit
 
 log = structlog.get_logger()
 
 
 def _salts() -> Iterator[bytes]:
-    """Many from one system call, which also gives up the interpreter's lock."""
+    """Random salts, fetched many at a time: each system call gives up the interpreter's lock."""
     while True:
         random = os.urandom(4096)
         for start in range(0, len(random), 16):
@@ -41,7 +38,7 @@ def _salts() -> Iterator[bytes]:
 _SALTS = _salts()
 
 
-class _Asked(NamedTuple):
+class _Request(NamedTuple):
     caller: Caller
     actor: Actor
     command_id: str
@@ -57,108 +54,115 @@ class _Asked(NamedTuple):
 class Commands:
     def __init__(
         self,
-        store: Store,
-        followers: Followers,
+        repository: Repository,
+        watchers: Watchers,
         keys: KeyFile,
-        settings: Settings,
         metrics: GameMetrics,
+        *,
+        limits: Limits,
+        retry_seconds: float,
+        log_all: bool,
     ) -> None:
-        self._store = store
-        self._followers = followers
-        self._game = store.game
+        """`limits` are for new matches. `retry_seconds` bounds the retries after conflicts."""
+        self._repository = repository
+        self._watchers = watchers
+        self._game = repository.game
         self._keys = keys
-        self._limits = limits_of(settings)
-        self._seconds = settings.log_seconds
-        self._debugging = settings.log_level == "debug"
         self._metrics = metrics
+        self._limits = limits
+        self._retry_seconds = retry_seconds
+        self._log_all = log_all
 
     async def submit(self, match_id: str, caller: Caller, submit: Submit, answer: Answer) -> None:
+        """Fills in `answer`, or raises. A command that is refused has written nothing."""
         expected = submit.expected_version if submit.HasField("expected_version") else None
-        actor, command = Actor(caller.role, caller.id), submit.command
-        kind = command.WhichOneof("kind") or ""
-        asked = _Asked(caller, actor, check_command_id(submit.command_id), command, kind, expected)
-        cached = self._store.use(match_id)
+        command_id, command = check_command_id(submit.command_id), submit.command
+        actor, kind = Actor(caller.role, caller.id), command.WhichOneof("kind") or ""
+        request = _Request(caller, actor, command_id, command, kind, expected)
+        repository = self._repository
+
+        cached = repository.use(match_id)
         if expected and (cached.match is None or cached.match.version < expected):
-            cached, _ = await self._store.read(match_id, caller, known=expected, enough=expected)
+            cached, _ = await repository.read(match_id, caller, known=expected, enough=expected)
         async with cached.lock:
-            made = await self._apply(cached, asked)
-        if isinstance(made, Decision):
-            match = made.match
-            sight = Sight(self._game, made.body, match.hash)
-            self._followers.tell(match, sight)
-            self._report(match, kind, asked.command_id)
-        else:
-            sight = Sight(self._game, *cached.entry(made))
-            match = await cached.state_at(made)
-        if kind == "move":
-            answer.moved.MergeFromString(sight.move_result())
-        else:
-            show_match(answer.match, match, match.seat_of(actor), legal_moves=True)
+            deadline, conflicts, current = time.monotonic() + self._retry_seconds, 0, False
+            while not (version := cached.commands.get(command_key(*actor, command_id))):
+                try:
+                    await self._execute(cached, request, answer)
+                    return
+                except Refusal:
+                    # Memory may be behind the log, and only the match as the log has it may refuse.
+                    if current or not await repository.catch_up(cached):
+                        raise
+                except Conflict:
+                    if time.monotonic() > deadline:
+                        raise unavailable("The match is too busy.") from None
+                    conflicts += 1
+                    await repository.catch_up_after_conflict(cached, conflicts)
+                current = True
+            await self._answer_repeat(cached, request, version, answer)
 
-    async def _apply(self, cached: Cached, asked: _Asked) -> Decision | int:
-        """The entry that was appended, or the version that the same command made before."""
-        key = command_key(*asked.actor, asked.command_id)
-        deadline, conflicts = time.monotonic() + self._seconds, 0
-        confirmed = False
-        while True:
-            if version := cached.commands.get(key):
-                if cached.entry(version)[0].command == asked.command:
-                    return version
-                message = "That commandId was used for another command. Choose a new one."
-                raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
-            try:
-                if cached.match is None and asked.kind == "create" and not cached.fault:
-                    decision = self._create(cached, asked)
-                else:
-                    match = shown_to(cached, asked.caller)
-                    seed = cached.seed or self._seed(cached, match)
-                    decision = lifecycle.decide(match, asked.proposal(seed))
-            except Refusal:
-                # Memory may be behind the log, so only the log's tail may refuse.
-                if confirmed or not await self._store.catch_up(cached):
-                    raise
-                confirmed = True
-                continue
-            if await self._store.append(cached, decision, seal(decision, self._keys.ring)):
-                return decision
-            conflicts += 1
-            if time.monotonic() > deadline:
-                raise unavailable("The match is too busy.")
-            if not await self._store.catch_up(cached):
-                # The rival write is still in flight, or the log has lost what memory has.
-                await asyncio.sleep(pause_before(conflicts))
-                cached.clear()
-                await self._store.catch_up(cached)
-            confirmed = True
+    async def _execute(self, cached: CachedMatch, request: _Request, answer: Answer) -> None:
+        # Load.
+        creates = request.kind == "create" and cached.match is None and not cached.fault
+        match = None if creates else visible_match(cached, request.caller)
 
-    def _create(self, cached: Cached, asked: _Asked) -> Decision:
-        keys, nonce = self._keys.ring.current(), os.urandom(16)
-        seed = match_seed(bytes.fromhex(keys.seed), cached.match_id, nonce)
-        house = Header(
+        # Decide. The views and the answer are built here too, since a game's code may fail in them.
+        if match is None:
+            decision = self._create(cached.match_id, request)
+        else:
+            cached.seed = cached.seed or seed_of(match.terms, self._keys)
+            decision = lifecycle.decide(match, request.proposal(cached.seed))
+        after, entry = cached.renderer(decision.match), EntryRenderer(self._game, decision.entry)
+        after.build_views()
+        _fill_answer(answer, request, after, entry)
+
+        # Append.
+        await self._repository.append(cached, decision, seal(decision, self._keys.ring))
+        self._watchers.push(after, entry)
+        self._report(decision, request)
+
+    def _create(self, match_id: str, request: _Request) -> Decision:
+        keys = self._keys.ring.current()
+        seed, nonce = new_seed(keys, match_id)
+        preset = Header(
+            lifecycle_version=lifecycle.latest().version,
             rules_version=self._game.latest_rules.version,
             limits=self._limits,
             key_id=keys.id,
             nonce=nonce,
         )
-        return lifecycle.create(self._game, cached.match_id, asked.proposal(seed), house)
+        return lifecycle.create(self._game, match_id, request.proposal(seed), preset)
 
-    def _seed(self, cached: Cached, match: MatchState) -> bytes:
-        terms = match.terms
-        keys = self._keys.version(terms.key_id)
-        seed = match_seed(bytes.fromhex(keys.seed), terms.match_id, terms.nonce) if keys else b""
-        if commitment(seed) != terms.commitment:
-            log.error("seed_key_missing", match_id=terms.match_id, key_id=terms.key_id)
-            raise unavailable("This server lacks the key of this match's seed.", "key_missing")
-        cached.seed = seed
-        return seed
+    async def _answer_repeat(
+        self, cached: CachedMatch, request: _Request, version: int, answer: Answer
+    ) -> None:
+        """A command that has been accepted before gets the answer that it got then."""
+        entry = cached.entry(version)
+        if entry.body.command != request.command:
+            message = "That commandId was used for another command. Choose a new one."
+            raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
+        after = cached.renderer(await cached.state_at(version))
+        _fill_answer(answer, request, after, EntryRenderer(self._game, entry))
 
-    def _report(self, match: MatchState, kind: str, command_id: str) -> None:
-        self._metrics.entries[kind] += 1
+    def _report(self, decision: Decision, request: _Request) -> None:
+        match, command_id = decision.match, request.command_id
         match_id = match.terms.match_id
+        self._metrics.entries(request.kind).inc()
         if match.outcome:
             reason = match.outcome.reason
             log.info("match_ended", match_id=match_id, command_id=command_id, reason=reason)
-        elif kind == "create":
+        elif request.kind == "create":
             log.info("match_created", match_id=match_id, command_id=command_id)
-        elif self._debugging:
-            log.debug(kind, match_id=match_id, command_id=command_id, version=match.version)
+        elif self._log_all:
+            log.debug(request.kind, match_id=match_id, command_id=command_id, version=match.version)
+
+
+def _fill_answer(
+    answer: Answer, request: _Request, after: MatchRenderer, entry: EntryRenderer
+) -> None:
+    answer.ClearField("kind")
+    if request.kind == "move":
+        entry.fill_move_result(answer.moved)
+    else:
+        after.fill(answer.match, after.match.seat_of(request.actor), legal_moves=True)

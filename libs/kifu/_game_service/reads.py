@@ -5,17 +5,18 @@ from collections.abc import Iterator
 
 from kifu._audit.record import build_record
 from kifu._audit.verifying import verify_stored
-from kifu._domain.sealing import receipt
-from kifu._domain.sight import Sight, show_match
-from kifu._domain.state import Actor, MatchState
-from kifu._domain.telling import LANGUAGES, Teller
+from kifu._domain.entry import open_envelope
+from kifu._domain.narration import LANGUAGES, Narrator
+from kifu._domain.state import MatchState
+from kifu._domain.summary import Actor
 from kifu._errors import Code, Refusal, malformed, no_such, not_allowed, unavailable
-from kifu._game_service.cache import Cached
-from kifu._game_service.store import Store
+from kifu._game_service.cache import CachedMatch
+from kifu._game_service.rendering import EntryRenderer
+from kifu._game_service.repository import Repository
+from kifu._game_service.signing import receipt
 from kifu._keyring import KeyFile
 from kifu._paging import bad_token, read_token, write_token
-from kifu._runtime.settings import MIB, Settings
-from kifu.v1.entry_pb2 import StoredEntry
+from kifu._units import MIB
 from kifu.v1.game_service_pb2 import Backlog, Caller
 from kifu.v1.live_pb2 import Watch
 from kifu.v1.match_pb2 import Entry, EntryPage, Match, Receipt
@@ -26,23 +27,23 @@ _PAGE_BYTES = MIB
 
 
 class Reads:
-    def __init__(self, store: Store, keys: KeyFile, settings: Settings) -> None:
-        self._store = store
-        self._game = store.game
+    def __init__(self, repository: Repository, keys: KeyFile, page_rows: int) -> None:
+        self._repository = repository
+        self._game = repository.game
         self._keys = keys
-        self._page_rows = settings.max_page_rows
+        self._page_rows = page_rows
 
     async def get_match(self, match_id: str, caller: Caller, request: GetMatchRequest) -> Match:
         known = max(request.version, request.min_version)
         enough = known if request.min_version else None
-        cached, latest = await self._store.read(match_id, caller, known=known, enough=enough)
+        cached, latest = await self._repository.read(match_id, caller, known=known, enough=enough)
         if request.version > latest.version:
             raise no_such("version")
         _check_history(cached, latest, request.min_version, "")
         seat = _point_of_view(latest, caller, request)
         match = await cached.state_at(request.version or latest.version)
         own = seat == latest.seat_of(Actor(caller.role, caller.id))
-        return show_match(Match(), match, seat, legal_moves=own)
+        return cached.renderer(match).fill(Match(), seat, legal_moves=own)
 
     async def list_entries(
         self, match_id: str, caller: Caller, request: ListEntriesRequest
@@ -50,7 +51,7 @@ class Reads:
         after, digest = request.after, request.hash
         if request.page_token:
             after, digest = _resume(request.page_token, match_id)
-        cached, match = await self._store.read(match_id, caller, known=after)
+        cached, match = await self._repository.read(match_id, caller, known=after)
         _check_history(cached, match, after, digest)
         seat = _point_of_view(match, caller, request)
         rows = min(request.page_size or self._page_rows, self._page_rows)
@@ -63,9 +64,11 @@ class Reads:
     async def fill_backlog(
         self, backlog: Backlog, match_id: str, caller: Caller, watch: Watch
     ) -> None:
-        """Does not pause after it has read the match, so that no push can come between."""
+        """What a new watcher has missed. It awaits nothing after the read, so no push is lost."""
         resumed = watch.after if watch.HasField("after") else None
-        cached, match = await self._store.read(match_id, caller, known=watch.after, enough=resumed)
+        cached, match = await self._repository.read(
+            match_id, caller, known=watch.after, enough=resumed
+        )
         after = match.version if resumed is None else resumed
         _check_history(cached, match, after, watch.hash if resumed else "")
         seat = match.seat_of(Actor(caller.role, caller.id))
@@ -79,11 +82,11 @@ class Reads:
         if not backlog.more and (watch.view or watch.legal_moves or resumed is None):
             last = backlog.updates[-1] if backlog.updates else backlog.updates.add()
             last.match_id = match_id
-            show_match(last.match, match, seat, legal_moves=watch.legal_moves)
+            cached.renderer(match).fill(last.match, seat, legal_moves=watch.legal_moves)
 
     def _entries(
         self,
-        cached: Cached,
+        cached: CachedMatch,
         match: MatchState,
         after: int,
         rows: int,
@@ -93,15 +96,15 @@ class Reads:
     ) -> Iterator[Entry]:
         if language and language not in LANGUAGES:
             raise malformed(f"The language is one of: {', '.join(LANGUAGES)}.")
-        teller = Teller(match, seat, language) if language else None
+        narrator = Narrator(match, seat, language) if language else None
         room = _PAGE_BYTES
         for version in range(after + 1, min(after + rows, match.version) + 1):
-            body, digest = cached.entry(version)
-            entry = Entry.FromString(Sight(self._game, body, digest).entry(seat))
+            renderer = EntryRenderer(self._game, cached.entry(version))
+            body, entry = renderer.body, Entry.FromString(renderer.entry(seat))
             if caller and (body.actor.role, body.actor.id) == (caller.role, caller.id):
                 entry.command_id = body.command_id
-            if teller:
-                entry.sentences.extend(teller.sentences(body))
+            if narrator:
+                entry.sentences.extend(narrator.sentences(body))
             yield entry
             if (room := room - len(cached.stored[version - 1])) <= 0:
                 return
@@ -110,7 +113,7 @@ class Reads:
         self, match_id: str, caller: Caller, request: GetReceiptRequest
     ) -> Receipt:
         version = request.version
-        cached, match = await self._store.read(match_id, caller, known=version, enough=version)
+        cached, match = await self._repository.read(match_id, caller, known=version, enough=version)
         if not 0 < version <= match.version:
             raise no_such("version")
         return receipt(match_id, version, cached.hash_at(version), self._keys.ring.current())
@@ -126,11 +129,11 @@ class Reads:
 
     async def _ended(self, match_id: str, caller: Caller) -> tuple[list[bytes], bytes]:
         """An ended match's entries, and the key that signed it."""
-        cached, match = await self._store.read(match_id, caller)
+        cached, match = await self._repository.read(match_id, caller)
         if match.outcome is None:
             message = "A record discloses everything, so it is given only once the match has ended."
             raise Refusal(Code.FAILED_PRECONDITION, "match_running", message)
-        keys = self._keys.version(StoredEntry.FromString(cached.stored[-1]).key_id)
+        keys = self._keys.version(open_envelope(cached.stored[-1]).key_id)
         if keys is None:
             raise unavailable("This server lacks the key that signed this match.", "key_missing")
         return cached.stored, keys.public_key
@@ -139,7 +142,7 @@ class Reads:
 def _point_of_view(
     match: MatchState, caller: Caller, request: GetMatchRequest | ListEntriesRequest
 ) -> int | None:
-    """By who has the seat now, so that one who has left can't look through it at the past."""
+    """The seat to look from. One who has left a seat can't look through it, even at the past."""
     own = match.seat_of(Actor(caller.role, caller.id))
     if request.spectate:
         return None
@@ -147,7 +150,7 @@ def _point_of_view(
         return own
     if match.outcome is None:
         raise not_allowed("You can look from another seat only once the match has ended.")
-    if request.seat >= len(match.places):
+    if request.seat >= len(match.seats):
         raise no_such("seat")
     return request.seat
 
@@ -159,7 +162,7 @@ def _resume(token: str, match_id: str) -> tuple[int, str]:
     return after, str(digest)
 
 
-def _check_history(cached: Cached, match: MatchState, version: int, digest: str) -> None:
+def _check_history(cached: CachedMatch, match: MatchState, version: int, digest: str) -> None:
     if version > match.version:
         problem = f"You know of version {version}, but the log ends at version {match.version}."
     elif digest and digest.lower() != cached.hash_at(version).hex():

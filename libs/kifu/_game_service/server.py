@@ -62,7 +62,7 @@ class GameServicer:
                     continue  # The caller sends these to another replica once the channel ends.
                 for call in batch.calls:
                     if call.HasField("unfollow"):
-                        self._service.followers.remove(call.match_id, channel.push)
+                        self._service.watchers.remove(call.match_id, channel.push)
                     else:
                         self._calls.spawn(channel.answer(call))
             await self._calls.finish(_DRAIN_SECONDS)
@@ -90,7 +90,7 @@ class _Channel:
     async def answer(self, call: Call) -> None:
         answer = await self._service.answer(call, self.push)
         if self._closed:
-            self._service.followers.remove(call.match_id, self.push)
+            self._service.watchers.remove(call.match_id, self.push)
         else:
             self._queue(_RESPONSE.answers(answer.SerializeToString()))
 
@@ -109,7 +109,7 @@ class _Channel:
     def close(self) -> None:
         self._closed = True
         self._waiting.set()
-        self._service.followers.remove_everywhere(self.push)
+        self._service.watchers.remove_everywhere(self.push)
 
     async def write_until_closed(self) -> None:
         """The first batch is empty, and tells the caller that the channel is open."""

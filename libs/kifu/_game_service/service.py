@@ -3,27 +3,27 @@
 import time
 
 import structlog
-from google.protobuf.message import DecodeError
 
-from kifu._domain.sight import Sight
-from kifu._domain.state import MatchState
+from kifu._domain.entry import BrokenHistory, DecodedEntry, decode
+from kifu._domain.state import MatchState, RulesFailed
 from kifu._errors import Refusal, SetupError, internal, malformed, no_such, unavailable
 from kifu._eventstore import EventStore, StoreUnavailable
-from kifu._game_service.cache import Cache
+from kifu._game_service.cache import Cache, CachedMatch
 from kifu._game_service.commands import Commands
 from kifu._game_service.describing import describe, public_keys
-from kifu._game_service.followers import Followers, Receiver
 from kifu._game_service.metrics import GameMetrics
 from kifu._game_service.reads import Reads
-from kifu._game_service.store import Store
+from kifu._game_service.rendering import EntryRenderer
+from kifu._game_service.repository import Repository
 from kifu._game_service.tail import Tail
+from kifu._game_service.watchers import Receiver, Watchers
 from kifu._ids import split_match_id
 from kifu._keyring import KeyFile
 from kifu._runtime import tracing
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu.rules import Game
-from kifu.v1.entry_pb2 import EntryBody, StoredEntry
+from kifu.v1.entry_pb2 import Limits
 from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse
 
 # Each kind of call that only reads, with the field of its answer.
@@ -38,32 +38,60 @@ _READS = {
 log = structlog.get_logger()
 
 
+def limits_of(settings: Settings) -> Limits:
+    """What a match that is created now keeps for life."""
+    return Limits(
+        match_entries=settings.max_match_entries,
+        match_bytes=settings.max_match_bytes,
+        entry_bytes=settings.max_entry_bytes,
+        text_characters=settings.max_text_characters,
+        open_seconds=settings.open_seconds,
+        idle_seconds=settings.idle_seconds,
+    )
+
+
 class GameService:
-    def __init__(self, game: Game, entries: EventStore, keys: KeyFile, settings: Settings) -> None:
+    def __init__(self, game: Game, store: EventStore, keys: KeyFile, settings: Settings) -> None:
         self.game = game
-        self._log = entries
+        self._store = store
         self._keys = keys
         self._most_pending = settings.max_pending_calls
         self._pending = 0
         self._description = describe(game)
         self._tasks = Tasks()
         self._metrics = metrics = GameMetrics(game.id)
-        self.followers = Followers(metrics)
-        self._cache = Cache(settings)
-        self._store = store = Store(game, entries, self._cache, metrics, self._loaded)
-        self._commands = Commands(store, self.followers, keys, settings, metrics)
-        self._reads = Reads(store, keys, settings)
-        self._tail = Tail(store, entries, self.followers, self._tasks)
+        self.watchers = Watchers(self._failed)
+        self._cache = Cache(settings.cache_matches, settings.cache_bytes, settings.cache_seconds)
+        self._repository = repository = Repository(game, store, self._cache, metrics, self._loaded)
+        self._commands = Commands(
+            repository,
+            self.watchers,
+            keys,
+            metrics,
+            limits=limits_of(settings),
+            retry_seconds=settings.log_seconds,
+            log_all=settings.log_level == "debug",
+        )
+        self._reads = Reads(repository, keys, settings.max_page_rows)
+        self._tail = Tail(repository, store, self.watchers, self._tasks)
         metrics.cached.set_function(self._cache.__len__)
         metrics.log_up.set_function(lambda: not self.unready())
 
-    def _loaded(self, match: MatchState, body: EntryBody) -> None:
-        if match.terms.match_id in self.followers:
-            self.followers.tell(match, Sight(self.game, body, match.hash))
+    def _loaded(self, cached: CachedMatch, match: MatchState, entry: DecodedEntry) -> None:
+        if cached.match_id in self.watchers:
+            self.watchers.push(cached.renderer(match), EntryRenderer(self.game, entry))
+
+    def _failed(self, error: Exception, match_id: str, command_id: str = "") -> Refusal:
+        """Log an error, and say whose it is: the game's or ours."""
+        reason = "rules_failed" if isinstance(error, RulesFailed) else "internal"
+        log.error(reason, match_id=match_id, command_id=command_id, exc_info=error)
+        if isinstance(error, RulesFailed):
+            self._metrics.rules_failed.inc()
+        return internal(reason)
 
     async def start(self) -> None:
         try:
-            await self._log.prepare(self.game.id)
+            await self._store.prepare(self.game.id)
             await self._tail.start()
             await self._check_keys()
         except StoreUnavailable as error:
@@ -71,10 +99,10 @@ class GameService:
         self._tasks.every(1, self._cache.drop_idle)
 
     async def _check_keys(self) -> None:
-        for stored in await self._log.read(self.game.id, 0, 1):
+        for stored in await self._store.read(self.game.id, 0, 1):
             try:
-                header = EntryBody.FromString(StoredEntry.FromString(stored.data).body).header
-            except DecodeError:
+                header = decode(stored.data).body.header
+            except BrokenHistory:
                 return
             if header.key_id and self._keys.version(header.key_id) is None:
                 raise SetupError(
@@ -89,7 +117,7 @@ class GameService:
     def unready(self) -> str:
         if not self._tail.reachable:
             return "The log does not answer."
-        return "" if self._store.writable else "The log takes no entries."
+        return "" if self._repository.writable else "The log takes no entries."
 
     def describe(self) -> DescribeResponse:
         response = DescribeResponse(keys=public_keys(self.game, self._keys.ring))
@@ -119,15 +147,13 @@ class GameService:
         except StoreUnavailable as error:
             refusal = unavailable(str(error))
             log.warning("log_unavailable", **_ids(call), cause=str(error))
-        except Exception:
-            refusal = internal("rules_failed")
-            log.exception("rules_failed", **_ids(call))
-            self._metrics.rules_failed.inc()
+        except Exception as error:
+            refusal = self._failed(error, **_ids(call))
         finally:
             self._pending -= 1
         if (cached := self._cache.peek(call.match_id)) and not (cached.match or cached.fault):
             self._cache.drop(cached)
-        self._metrics.refusals[refusal.code.name] += 1
+        self._metrics.refusals(refusal.code.name).inc()
         log.debug("refused", **_ids(call), reason=refusal.reason)
         answer.error.CopyFrom(refusal.as_error())
         return answer
@@ -141,7 +167,7 @@ class GameService:
             watch, backlog = call.follow, answer.backlog
             await self._reads.fill_backlog(backlog, match_id, caller, watch)
             if not backlog.more and not backlog.ended:
-                self.followers.add(match_id, backlog.version, receiver, watch)
+                self.watchers.add(match_id, backlog.version, receiver, watch)
         else:
             raise malformed("This call asks for nothing that can be done here.")
 

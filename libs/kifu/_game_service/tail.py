@@ -1,4 +1,4 @@
-"""Watches the end of the log for entries that other replicas append."""
+"""Follows the end of the log for entries that other replicas append."""
 
 import asyncio
 import time
@@ -7,8 +7,8 @@ import structlog
 
 from kifu._errors import Refusal
 from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
-from kifu._game_service.followers import Followers
-from kifu._game_service.store import Store
+from kifu._game_service.repository import Repository
+from kifu._game_service.watchers import Watchers
 from kifu._runtime.retry import attempts
 from kifu._runtime.tasks import Tasks
 
@@ -24,11 +24,11 @@ class Tail:
     """Routing keeps a match on one replica, so this is only for when routes differ or change."""
 
     def __init__(
-        self, store: Store, entries: EventStore, followers: Followers, tasks: Tasks
+        self, repository: Repository, store: EventStore, watchers: Watchers, tasks: Tasks
     ) -> None:
+        self._repository = repository
         self._store = store
-        self._log = entries
-        self._followers = followers
+        self._watchers = watchers
         self._tasks = tasks
         self._position = 0
         self._checked_at = float("-inf")
@@ -40,18 +40,18 @@ class Tail:
         return time.monotonic() - self._checked_at < _SILENCE_SECONDS
 
     async def start(self) -> None:
-        self._position = await self._log.last_position(self._store.game.id)
+        self._position = await self._store.last_position(self._repository.game.id)
         self._checked_at = time.monotonic()
         self._tasks.every(_PAUSE_SECONDS, self._look)
 
     async def _look(self) -> None:
-        own, game = self._store.own_positions, self._store.game.id
+        own, game = self._repository.own_positions, self._repository.game.id
         try:
             while True:
                 while self._position + 1 in own:
                     self._position += 1
                 own.difference_update([position for position in own if position <= self._position])
-                page = await self._log.read(game, self._position, _PAGE)
+                page = await self._store.read(game, self._position, _PAGE)
                 for stored in page:
                     if stored.position not in own:
                         self._notice(stored)
@@ -64,46 +64,53 @@ class Tail:
             await asyncio.sleep(_PAUSE_SECONDS)
 
     async def _check_end(self, game: str) -> None:
-        end = await self._log.last_position(game)
+        end = await self._store.last_position(game)
         self._checked_at = time.monotonic()
         if end < self._position and self._looked_short:
             log.error("log_rewound", game=game, had=self._position, has=end)
             self._position = end
-            self._store.own_positions.clear()
-            self._store.cache.drop_all()
-            self._followers.recheck_all()
+            self._repository.own_positions.clear()
+            self._repository.cache.drop_all()
+            self._watchers.recheck_all()
         self._looked_short = end < self._position
 
     def _notice(self, stored: LogEntry) -> None:
         match_id = stored.match_id
-        followed = match_id in self._followers
-        cached = self._store.cache.use(match_id) if followed else self._store.cache.peek(match_id)
+        watched = match_id in self._watchers
+        cached = (
+            self._repository.cache.use(match_id)
+            if watched
+            else self._repository.cache.peek(match_id)
+        )
         if cached is None or cached.position >= stored.position:
             return
-        cached.heard = stored.position
-        # A match that is being loaded now may have a follower by the time that it is.
-        if (followed or cached.lock.locked()) and match_id not in self._refreshing:
+        cached.known_position = stored.position
+        # A match that is being loaded now may have a watcher by the time that it is.
+        if (watched or cached.lock.locked()) and match_id not in self._refreshing:
             self._refreshing.add(match_id)
             self._tasks.spawn(self._refresh(match_id))
 
     async def _refresh(self, match_id: str) -> None:
         try:
             async for _ in attempts():
-                cached = self._store.cache.use(match_id)
+                cached = self._repository.cache.use(match_id)
                 try:
                     async with cached.lock:
-                        if cached.match is None or cached.position < cached.heard:
-                            await self._store.catch_up(cached)
+                        if cached.match is None or cached.position < cached.known_position:
+                            await self._repository.catch_up(cached)
                 except StoreUnavailable:
                     continue
                 except Refusal:
                     break
                 if cached.fault or cached.match is None:
                     break
-                if cached.position >= cached.heard and self._store.cache.peek(match_id) is cached:
+                if (
+                    cached.position >= cached.known_position
+                    and self._repository.cache.peek(match_id) is cached
+                ):
                     return
-                if match_id not in self._followers:
+                if match_id not in self._watchers:
                     return
-            self._followers.recheck(match_id)
+            self._watchers.recheck(match_id)
         finally:
             self._refreshing.discard(match_id)

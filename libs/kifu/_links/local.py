@@ -20,7 +20,7 @@ class LocalLink(Link):
         self.on_push(push)
 
     def unwatch(self, match_id: str) -> None:
-        self._service.followers.remove(match_id, self._push)
+        self._service.watchers.remove(match_id, self._push)
 
     async def describe(self) -> DescribeResponse:
         return self._service.describe()
@@ -29,4 +29,4 @@ class LocalLink(Link):
         return self._service.unready()
 
     async def close(self) -> None:
-        self._service.followers.remove_everywhere(self._push)
+        self._service.watchers.remove_everywhere(self._push)

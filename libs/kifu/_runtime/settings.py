@@ -7,8 +7,7 @@ from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from kifu._errors import SetupError
-from kifu._units import DAY, KIB
-from kifu._units import MIB as MIB
+from kifu._units import DAY, KIB, MIB
 
 
 def _split_list(value: object) -> object:

@@ -1,22 +1,13 @@
 """Chance as rules see it, and the keyed stream behind it, which docs/audit/format.md specifies."""
 
+import hmac
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from hashlib import sha256
 from typing import TypeVar
 
 T = TypeVar("T")
 
 _WORD_RANGE = 1 << 32
-_BLOCK_BYTES = 64
-_INNER_PAD, _OUTER_PAD = (bytes(byte ^ pad for byte in range(256)) for pad in (0x36, 0x5C))
-
-
-def hmac_sha256(key: bytes, message: bytes) -> bytes:
-    """What `hmac.digest` gives. That sets OpenSSL up anew each time, and so costs twice as much."""
-    block = (sha256(key).digest() if len(key) > _BLOCK_BYTES else key).ljust(_BLOCK_BYTES, b"\0")
-    inner = sha256(block.translate(_INNER_PAD) + message).digest()
-    return sha256(block.translate(_OUTER_PAD) + inner).digest()
 
 
 class Chance(ABC):
@@ -58,7 +49,7 @@ class SeededChance(Chance):
 
     def _word(self) -> int:
         if not self._unread:
-            self._unread = hmac_sha256(self._key, self._blocks.to_bytes(4, "big"))
+            self._unread = hmac.digest(self._key, self._blocks.to_bytes(4, "big"), "sha256")
             self._blocks += 1
         word, self._unread = self._unread[:4], self._unread[4:]
         return int.from_bytes(word, "big")

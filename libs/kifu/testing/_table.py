@@ -6,9 +6,16 @@ from typing import Any, Self, TypeAlias
 
 from google.protobuf.message import Message
 
-from kifu.rules import Chance, Events, Game, IllegalMove, Outcome, Rules, fold
+from kifu._domain.draft import Decision
+from kifu._domain.state import MatchState, RulesFailed
+from kifu._domain.summary import Turn
+from kifu._errors import Refusal
+from kifu.rules import Chance, Game, IllegalMove, Outcome, Rules
+from kifu.testing import _offline
 from kifu.testing._scripted_chance import ScriptedChance
 from kifu.testing._wording import spelled
+from kifu.v1.entry_pb2 import Command
+from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_PLAYING
 
 Script: TypeAlias = Chance | Iterable[object]
 
@@ -44,7 +51,7 @@ def given(
 
 
 class Table:
-    """A match without the platform. `given` makes one.
+    """A match without a server. `given` makes one, and the platform's own lifecycle runs it.
 
     Every command takes `chance`: a `Chance`, or the values of a `ScriptedChance`, all of which
     it must use. A command that raises leaves the table as it was.
@@ -61,7 +68,7 @@ class Table:
     ) -> None:
         self._game = game
         self._rules = rules
-        self._forfeit: Outcome | None = None
+        self._match = _offline.seated(game, rules, options, seats, state)
         self.options: Any = options
         self.seats = seats
         self.state: Any = state
@@ -72,7 +79,7 @@ class Table:
 
     @property
     def outcome(self) -> Outcome | None:
-        return self._forfeit or self._rules.outcome(self.state)
+        return self._current().outcome
 
     @property
     def to_act(self) -> list[int]:
@@ -88,25 +95,21 @@ class Table:
 
     def start(self, chance: Script = ()) -> Self:
         """Run the set-up."""
-        return self._run(lambda luck: self._rules.start(self.options, self.seats, luck), chance)
+        match = _offline.seated(self._game, self._rules, self.options, self.seats, self.state)
+        return self._run(lambda luck: _offline.set_up(match, luck), chance)
 
     def when(self, seat: int, move: Message, chance: Script = ()) -> Self:
-        """Make a move. Raises `IllegalMove`, whose rule may be the platform's `not_your_turn`."""
-        self._admit(seat)
-        move = self._game.moves.decode(self._game.moves.encode(move))
-        if seat not in self.to_act and not self._rules.may_interject(self.state, seat, move):
-            raise self._not_your_turn()
-        return self._run(lambda luck: self._rules.decide(self.state, seat, move, luck), chance)
+        """Make a move. Raises `IllegalMove`, whose rule may be the platform's, as `out_of_turn`."""
+        return self._send(seat, Command(move=self._game.moves.encode(move)), chance)
 
     def resign(self, seat: int, chance: Script = ()) -> Self:
-        self._admit(seat)
-        return self._give_up(self._rules.resign, "resigned", seat, chance)
+        return self._send(seat, Command(resign=Command.Resign()), chance)
 
     def time_out(self, seat: int, chance: Script = ()) -> Self:
-        self._admit(seat)
-        if seat not in self.to_act:
-            raise self._not_your_turn()
-        return self._give_up(self._rules.time_out, "timed_out", seat, chance)
+        match = self._waiting(seat)
+        if not match.ended and not match.turn_of(seat):
+            raise _illegal("out_of_turn", f"The seats to act are {self.to_act}.")
+        return self._run(lambda luck: _offline.time_out(match, [seat], luck), chance)
 
     def then(self, *events: Message) -> Self:
         """Assert that the last command caused exactly these events, in this order."""
@@ -122,7 +125,7 @@ class Table:
         __tracebackhide__ = True
         wanted = f"Seat {seat}'s {spelled(move)} should be refused by {rule}"
         trial = Table(self._game, self._rules, self.options, self.seats, self.state, ())
-        trial._forfeit = self._forfeit
+        trial._match = self._match
         try:
             trial.when(seat, move, chance)
         except IllegalMove as refusal:
@@ -134,53 +137,62 @@ class Table:
         caused = "".join(f"\n  {spelled(event)}" for event in trial.events)
         raise AssertionError(f"{wanted}, but was accepted, and caused:{caused or ' nothing'}")
 
-    def _admit(self, seat: int) -> None:
-        if not 0 <= seat < self.seats:
-            raise ValueError(f"this table has seats 0 to {self.seats - 1}, not {seat}")
-        if self.outcome:
-            raise IllegalMove("match_over", "The match has ended.")
+    def _current(self) -> MatchState:
+        """The match with `state`, which a test may have given or replaced."""
+        match = self._match.copy()
+        if match.state is not self.state:
+            match.state, match.status, match.outcome = self.state, STATUS_PLAYING, None
+        if not match.outcome and (outcome := self._rules.outcome(self.state)):
+            match.status, match.outcome = STATUS_ENDED, outcome
+        return match
 
-    def _not_your_turn(self) -> IllegalMove:
-        return IllegalMove("not_your_turn", f"The seats to act are {self.to_act}.")
+    def _waiting(self, *seats: int) -> MatchState:
+        """The same with its turns, for a command that names these seats."""
+        for seat in seats:
+            if not 0 <= seat < self.seats:
+                raise ValueError(f"this table has seats 0 to {self.seats - 1}, not {seat}")
+        match = self._current()
+        match.turns = tuple(match.turn_of(n) or Turn(n, match.version) for n in self.to_act)
+        return match
 
-    def _give_up(
-        self,
-        hook: Callable[[Any, int, Chance], Events[Any] | None],
-        reason: str,
-        seat: int,
-        chance: Script,
-    ) -> Self:
-        forfeit = None
+    def _send(self, seat: int, command: Command, script: Script) -> Self:
+        match, actor = self._waiting(seat), _offline.player(seat)
+        return self._run(lambda luck: _offline.send(match, actor, command, luck), script)
 
-        def command(luck: Chance) -> Events[Any]:
-            nonlocal forfeit
-            events = hook(self.state, seat, luck)
-            if events is not None:
-                yield from events
-            elif others := [other for other in range(self.seats) if other != seat]:
-                forfeit = Outcome.win(reason, *others)
-            else:
-                forfeit = Outcome.all_lose(reason)
-
-        self._run(command, chance)
-        self._forfeit = forfeit
-        return self
-
-    def _run(self, command: Callable[[Chance], Events[Any]], script: Script) -> Self:
-        events: list[Message] = []
-
-        def keep(_: object, event: Message) -> None:
-            self._game.events.name(event)
-            events.append(event)
-
+    def _run(self, command: Callable[[Chance], Decision], script: Script) -> Self:
         chance = script if isinstance(script, Chance) else ScriptedChance(script)
-        state = fold(self._rules, self.state, command(chance), keep)
+        try:
+            entry, match = command(chance)
+        except (Refusal, RulesFailed) as failure:
+            error = failure.__cause__
+            if isinstance(failure, Refusal) and (not error or failure.reason == "out_of_turn"):
+                error = _illegal(failure.reason, failure.message)
+            raise error or failure from None
         # A Chance of the caller's own may be meant to last for several commands.
         if chance is not script and isinstance(chance, ScriptedChance):
             chance.assert_used_up()
-        self.state, self.events = state, events
-        self.history += events
+        self._match, self.state = match, match.state
+        self.events = [self._game.events.decode(e.game) for e in entry.body.events if e.game]
+        self.history += self.events
         return self
+
+
+class _FormerlyNotYourTurn(str):
+    """A reason that also equals `not_your_turn`, which tests for the first release expect."""
+
+    def __eq__(self, other: object) -> bool:
+        return other in (str(self), "not_your_turn")
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+
+def _illegal(reason: str, message: str) -> IllegalMove:
+    if reason in ("out_of_turn", "resigned"):
+        return IllegalMove(_FormerlyNotYourTurn(reason), f"{message} (Formerly not_your_turn.)")
+    return IllegalMove(reason, message)
 
 
 def _difference(expected: Sequence[Message], happened: Sequence[Message]) -> str:

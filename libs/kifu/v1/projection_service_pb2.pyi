@@ -118,12 +118,15 @@ class Unfinished(_message.Message):
     TURNS_FIELD_NUMBER: _builtins.int
     OPEN_SECONDS_FIELD_NUMBER: _builtins.int
     IDLE_SECONDS_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     version: _builtins.int
     time_ms: _builtins.int
     """The time of that version."""
     open_seconds: _builtins.int
     idle_seconds: _builtins.int
+    summary: _builtins.bytes
+    """All that is known of it without its rules, in an encoding of Kifu's own that may change."""
     @_builtins.property
     def turns(self) -> _containers.RepeatedCompositeFieldContainer[_entry_pb2.Turn]:
         """Empty before the start."""
@@ -137,10 +140,11 @@ class Unfinished(_message.Message):
         turns: _abc.Iterable[_entry_pb2.Turn] | None = ...,
         open_seconds: _builtins.int = ...,
         idle_seconds: _builtins.int = ...,
+        summary: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["idle_seconds", b"idle_seconds", "match_id", b"match_id", "open_seconds", b"open_seconds", "time_ms", b"time_ms", "turns", b"turns", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["idle_seconds", b"idle_seconds", "match_id", b"match_id", "open_seconds", b"open_seconds", "summary", b"summary", "time_ms", b"time_ms", "turns", b"turns", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,20 +4,17 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from functools import cache
 
-from google.protobuf.message import DecodeError
-
-from kifu._audit.chain import ending_of
 from kifu._audit.record import build_record, schema_of
 from kifu._audit.sweep import Sweep
 from kifu._audit.tally import GameKeys
 from kifu._audit.verifying import find_game
+from kifu._domain.entry import BrokenHistory, decode, ending_of, open_envelope
 from kifu._errors import Refusal, SetupError, no_such
 from kifu._eventstore import EventStore
 from kifu._ids import split_match_id
 from kifu._json import to_json
 from kifu._schema import LearntSchema
 from kifu.rules import Game
-from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu_cli.auditing.exporting import Fetched, Selection
 
 KeysOf = Callable[[str], GameKeys]
@@ -53,8 +50,8 @@ async def selected(
 
 def _fits(last: bytes, selection: Selection) -> bool:
     try:
-        body = EntryBody.FromString(StoredEntry.FromString(last).body)
-    except DecodeError:
+        body = decode(last).body
+    except BrokenHistory:
         # It may fit, so it is reported as damaged rather than passed over.
         return True
     if (ending := ending_of(body)) is None:
@@ -71,7 +68,7 @@ def _fits(last: bytes, selection: Selection) -> bool:
 def _record(match_id: str, stored: Sequence[bytes], keys: GameKeys) -> Fetched:
     try:
         split_match_id(match_id)
-        last = StoredEntry.FromString(stored[-1])
+        last = open_envelope(stored[-1])
         if not last.signature:
             why = "The match has not ended, so it has no record yet."
         elif (game := find_game(keys.game)) is None:
@@ -80,7 +77,7 @@ def _record(match_id: str, stored: Sequence[bytes], keys: GameKeys) -> Fetched:
             why = f"The key ring lacks the key {last.key_id[:64]!r}, which signed it."
         else:
             return Fetched(match_id, to_json(build_record(game, stored, public_key), _learnt(game)))
-    except (DecodeError, ValueError, Refusal):
+    except (BrokenHistory, ValueError, Refusal):
         why = "An entry is damaged. `kifu audit` names it."
     return Fetched(match_id, why_not=why)
 

@@ -7,12 +7,10 @@ from typing import NamedTuple
 from rich.console import Console, RenderableType
 from rich.segment import Segment, Segments
 
-from kifu._audit.chain import Chain
-from kifu._domain.draft import LIFECYCLE_EVENTS
-from kifu._domain.sight import view_for
-from kifu._domain.state import MatchState, fold_entry
-from kifu._domain.telling import Teller
-from kifu.rules import Game, Scene, Text
+from kifu._domain.narration import Narrator
+from kifu._domain.redaction import bare_event, event_audience, sees
+from kifu._domain.state import MatchState
+from kifu.rules import Scene, Text
 from kifu.v1.entry_pb2 import EntryBody, Event
 from kifu_cli.auditing.output import printable, say
 
@@ -34,7 +32,7 @@ class Onlooker:
     names: Sequence[str]
 
     def sees(self, event: Event) -> bool:
-        return self.sees_all or not event.HasField("audience") or self.seat in event.audience.seats
+        return self.sees_all or sees(self.seat, event_audience(event))
 
 
 class Told(NamedTuple):
@@ -45,8 +43,8 @@ class Told(NamedTuple):
 
     @property
     def audience(self) -> list[int] | None:
-        event = self.body.events[self.place]
-        return list(event.audience.seats) if event.HasField("audience") else None
+        seats = event_audience(self.body.events[self.place])
+        return None if seats is None else list(seats)
 
 
 def seat_names(given: Sequence[str], seats: int, language: str) -> list[str]:
@@ -54,35 +52,24 @@ def seat_names(given: Sequence[str], seats: int, language: str) -> list[str]:
     return [named.get(seat) or _SEAT.into(language).format(seat) for seat in range(seats)]
 
 
-def state_at(game: Game, chain: Chain, version: int) -> MatchState:
-    match = fold_entry(game, None, chain.bodies[0], chain.encoded[0])
-    for body, encoded in zip(chain.bodies[1:version], chain.encoded[1:], strict=False):
-        match = fold_entry(game, match, body, encoded)
-    return match
-
-
 def tell(
     match: MatchState | None, bodies: Sequence[EntryBody], onlooker: Onlooker
 ) -> Iterator[Told]:
     """Each event that the onlooker sees. Without a `match` there are no sentences."""
-    teller = match and Teller(match, onlooker.seat, onlooker.language, onlooker.names)
+    narrator = match and Narrator(match, onlooker.seat, onlooker.language, onlooker.names)
     for body in bodies:
         for place, event in enumerate(body.events):
             if not onlooker.sees(event):
                 continue
-            if not (match and teller):
-                yield Told(body, place, "")
-            elif event.HasField("lifecycle"):
-                yield Told(body, place, teller.line(LIFECYCLE_EVENTS.unwrap(event.lifecycle)))
-            else:
-                yield Told(body, place, teller.line(match.terms.game.events.decode(event.game)))
+            line = narrator.line(bare_event(match.game, event)) if match and narrator else ""
+            yield Told(body, place, line)
 
 
 def show_story(match: MatchState, onlooker: Onlooker, told: Iterable[Told]) -> None:
-    say(f"{match.terms.game.title.into(onlooker.language)}: {match.terms.match_id}")
-    for name, place in zip(onlooker.names, match.places, strict=True):
-        if place.player_id:
-            say(f"{name}: {place.player_id}")
+    say(f"{match.game.title.into(onlooker.language)}: {match.terms.match_id}")
+    for name, seat in zip(onlooker.names, match.seats, strict=True):
+        if seat.player_id:
+            say(f"{name}: {seat.player_id}")
     say()
     _say_sentences(told, onlooker, len(str(match.version)))
 
@@ -90,7 +77,7 @@ def show_story(match: MatchState, onlooker: Onlooker, told: Iterable[Told]) -> N
 def show_position(match: MatchState, onlooker: Onlooker, told: Iterable[Told], last: int) -> None:
     language = onlooker.language
     viewer = _SPECTATOR.into(language) if onlooker.seat is None else onlooker.names[onlooker.seat]
-    title = match.terms.game.title.into(language)
+    title = match.game.title.into(language)
     say(_POSITION.into(language).format(title, match.version, last, viewer))
     _say_sentences(told, onlooker, 1)
     say()
@@ -116,9 +103,9 @@ def _say_sentences(told: Iterable[Told], onlooker: Onlooker, width: int) -> None
 
 
 def _show_board(match: MatchState, onlooker: Onlooker) -> None:
-    view, names = view_for(match, onlooker.seat), [printable(name) for name in onlooker.names]
-    scene = Scene(match.terms.options, view, onlooker.seat, onlooker.language, names)
-    say_board(match.terms.game.presenter.board(scene))
+    view, names = match.view(onlooker.seat), [printable(name) for name in onlooker.names]
+    scene = Scene(match.options, view, onlooker.seat, onlooker.language, names)
+    say_board(match.game.presenter.board(scene))
 
 
 def say_board(board: RenderableType) -> None:

@@ -53,6 +53,7 @@ def replay(
     """
     from kifu._audit.files import Unreadable
     from kifu._audit.finding import Examiner, Finding, Verdict
+    from kifu._domain.fold import fold_history
     from kifu._runtime.settings import load_settings
     from kifu_cli.auditing import event_table, story
     from kifu_cli.auditing.findings import headline
@@ -81,9 +82,9 @@ def replay(
 
     game = examiner.games(finding.game)
     match = None
-    if game and game.rules_of(finding.rules_version) and not chain.from_later_kifu:
+    if game and game.rules_of(finding.rules_version) and not chain.needs_later_kifu:
         try:
-            match = story.state_at(game, chain, version)
+            match = fold_history(game, chain.entries[:version])
         except Exception:
             # With no true seed nothing was replayed, so these events may be any.
             stop(finding.verdict or 1, headline(file, finding))
@@ -135,11 +136,11 @@ def _write(rows: Iterable[dict[str, Any]], table: Table, output: Path | None) ->
 
 def _show_json(match: "MatchState", onlooker: "Onlooker", rows: Iterable[dict[str, Any]]) -> None:
     from kifu._audit.record import schema_of
-    from kifu._domain.sight import show_match
+    from kifu._game_service.rendering import MatchRenderer
     from kifu._json import to_dict
     from kifu._schema import LearntSchema
     from kifu.v1.match_pb2 import Match
 
-    shown = show_match(Match(), match, onlooker.seat, legal_moves=True)
-    schema = LearntSchema(schema_of(match.terms.game))
+    shown = MatchRenderer(match).fill(Match(), onlooker.seat, legal_moves=True)
+    schema = LearntSchema(schema_of(match.game))
     say_json({**to_dict(shown, schema), "events": list(rows)})

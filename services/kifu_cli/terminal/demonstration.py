@@ -5,9 +5,9 @@ from contextlib import AsyncExitStack
 from typing import NamedTuple
 
 from kifu._audit.verifying import verify_stored
-from kifu._domain.sight import view_for
-from kifu._domain.state import MatchState, fold_entry
-from kifu._domain.telling import Teller
+from kifu._domain.entry import decode
+from kifu._domain.fold import fold_history
+from kifu._domain.narration import Narrator
 from kifu._errors import SetupError
 from kifu._eventstore import EventStore
 from kifu._eventstore.opening import open_event_store
@@ -16,7 +16,6 @@ from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
 from kifu.client import AsyncClient, KifuError, Match
 from kifu.rules import Game, Level, Scene, SeededChance, Turn
-from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu_cli.auditing.output import counted, printable, say
 from kifu_cli.auditing.story import say_board, seat_names
 from kifu_cli.data_folder import DataFolder
@@ -99,25 +98,17 @@ async def _show(log: EventStore, played: _Played) -> None:
     verification = verify_stored(game, stored, played.public_key)
     if not verification.sound:
         raise SetupError(printable(f"{game.id} does not verify: {verification.why}."))
-    match, bodies = _fold(game, stored)
-    view = view_for(match, None)
+    history = [decode(data) for data in stored]
+    match = fold_history(game, history)
+    view = match.view(None)
     if (match.hash.hex(), view) != (end.hash, end.view):
         raise SetupError(f"The log of {game.id} gives another end than its players were shown.")
-    names = seat_names((), len(match.places), "en")
-    teller = Teller(match, None, "en", names)
+    names = seat_names((), len(match.seats), "en")
+    narrator = Narrator(match, None, "en", names)
     say()
     say(f"== {game.title.en}: {end.match_id}")
-    say_board(game.presenter.board(Scene(match.terms.options, view, None, "en", names)))
-    for line in [line for body in bodies for line in teller.lines(body)][-_LAST_SENTENCES:]:
+    say_board(game.presenter.board(Scene(match.options, view, None, "en", names)))
+    for line in [line for each in history for line in narrator.lines(each.body)][-_LAST_SENTENCES:]:
         say(line)
     entries = counted(verification.entries, "entry", "entries")
     say(f"Rebuilt from {entries}: the same board, and chain, dice and signature are sound.")
-
-
-def _fold(game: Game, stored: list[bytes]) -> tuple[MatchState, list[EntryBody]]:
-    encoded = [StoredEntry.FromString(data).body for data in stored]
-    bodies = [EntryBody.FromString(body) for body in encoded]
-    match = fold_entry(game, None, bodies[0], encoded[0])
-    for body, data in zip(bodies[1:], encoded[1:], strict=True):
-        match = fold_entry(game, match, body, data)
-    return match, bodies

@@ -3,10 +3,12 @@
 import asyncio
 import random
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import structlog
 from prometheus_client import Counter, Gauge
 
+from kifu._domain.summary import Summary
 from kifu._errors import Code, Refusal
 from kifu._links.replicas import Replicas
 from kifu._runtime.retry import pause_before
@@ -16,7 +18,7 @@ from kifu.v1.entry_pb2 import Command
 from kifu.v1.match_pb2 import Match
 from kifu_workers import calls
 from kifu_workers.bots.pool import BotFailed, Pool
-from kifu_workers.roster import Roster, Turn, Unfinished
+from kifu_workers.roster import Roster
 
 # Bots must leave room at a game's service for people.
 _CALLS_AT_ONCE = 32
@@ -30,12 +32,24 @@ _WAITING = Gauge("kifu_bot_turns_waiting", "Turns of bots that have not been tak
 log = structlog.get_logger()
 
 
+class _Turn(NamedTuple):
+    seat: int
+    bot: int
+    since: int
+
+
+def _turns_of_bots(match: Summary | None) -> list[_Turn]:
+    if match is None:
+        return []
+    return [_Turn(t.seat, bot, t.since) for t in match.turns if (bot := match.seats[t.seat].bot)]
+
+
 @dataclass(slots=True)
 class _Effort:
     """What has been tried for one turn: the move chosen at a version, and why it was refused."""
 
     match_id: str
-    turn: Turn
+    turn: _Turn
     pool: Pool | None
     thoughts: int = 0
     version: int = 0
@@ -68,17 +82,16 @@ class Bots:
         self._tasks.every(10, self._end_idle)
         roster.listeners.append(self._changed)
 
-    def _changed(self, match_id: str, match: Unfinished | None) -> None:
-        for turn in match.turns if match else ():
-            if turn.bot and (key := (match_id, turn.seat, turn.since)) not in self._taken:
+    def _changed(self, match_id: str, match: Summary | None) -> None:
+        for turn in _turns_of_bots(match):
+            if (key := (match_id, turn.seat, turn.since)) not in self._taken:
                 self._taken.add(key)
                 self._tasks.spawn(self._take(match_id, turn))
 
-    def _waits(self, match_id: str, turn: Turn) -> bool:
-        match = self._roster.matches.get(match_id)
-        return match is not None and any(one[:3] == turn[:3] for one in match.turns)
+    def _waits(self, match_id: str, turn: _Turn) -> bool:
+        return turn in _turns_of_bots(self._roster.matches.get(match_id))
 
-    async def _take(self, match_id: str, turn: Turn) -> None:
+    async def _take(self, match_id: str, turn: _Turn) -> None:
         levels = [level for level in self._pools if level <= turn.bot]
         effort = _Effort(match_id, turn, self._pools[Level(max(levels))] if levels else None)
         failures = 0

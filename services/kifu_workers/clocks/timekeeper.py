@@ -11,6 +11,7 @@ import structlog
 from prometheus_client import Counter
 
 from kifu._accounts.heartbeats import Outage
+from kifu._domain.summary import Summary
 from kifu._errors import Code, Refusal
 from kifu._links.replicas import Replicas
 from kifu._runtime.tasks import Tasks
@@ -18,7 +19,7 @@ from kifu._time import now_ms
 from kifu.v1.entry_pb2 import Command
 from kifu_workers import calls
 from kifu_workers.clocks.alarms import Alarms
-from kifu_workers.roster import Roster, Unfinished
+from kifu_workers.roster import Roster
 
 _CALLS_AT_ONCE = 16
 _RETRY_MS = 500
@@ -80,16 +81,16 @@ class Timekeeper:
             else:
                 self._alarms.set(match_id, _due_ms(known))
 
-    def _changed(self, match_id: str, match: Unfinished | None) -> None:
+    def _changed(self, match_id: str, match: Summary | None) -> None:
         if match is None:
             self._alarms.remove(match_id)
         elif _has_clock(match):
             self._clocked_match = match_id
             self._alarms.set(match_id, 0 if self._owed(match) else _due_ms(match))
         else:
-            self._alarms.set(match_id, _expiry_ms(match))
+            self._alarms.set(match_id, match.expires_ms)
 
-    def _owed(self, match: Unfinished) -> list[Outage]:
+    def _owed(self, match: Summary) -> list[Outage]:
         """The outages that may have taken time from a turn. The game's service judges."""
         if not _has_clock(match):
             return []
@@ -114,16 +115,16 @@ class Timekeeper:
                 due_ms = _due_ms(match) if settled else 0
                 self._alarms.set(match_id, max(due_ms, self._beat_ms + pause_ms))
 
-    async def _settle(self, match_id: str, match: Unfinished) -> None:
+    async def _settle(self, match_id: str, match: Summary) -> None:
         beat_ms = self._beat_ms
         for start_ms, end_ms in self._owed(match):
             extend = Command.ExtendClock(outage_start_ms=start_ms, outage_end_ms=end_ms)
             await self._propose(
                 match_id, f"extend-{start_ms}-{end_ms}", Command(extend_clock=extend)
             )
-        if any(0 < turn.deadline_ms <= min(beat_ms, _expiry_ms(match)) for turn in match.turns):
+        if any(0 < turn.deadline_ms <= min(beat_ms, match.expires_ms) for turn in match.turns):
             await self._call_time(match_id, beat_ms)
-        if _expiry_ms(match) <= beat_ms:
+        if match.expires_ms <= beat_ms:
             await self._propose(match_id, "expire", Command(expire=Command.Expire()))
 
     async def _call_time(self, match_id: str, beat_ms: int) -> None:
@@ -155,16 +156,9 @@ class Timekeeper:
         await self._tasks.stop()
 
 
-def _has_clock(match: Unfinished) -> bool:
+def _has_clock(match: Summary) -> bool:
     return bool(match.turns and match.turns[0].deadline_ms)
 
 
-def _expiry_ms(match: Unfinished) -> int:
-    patience = match.patience
-    return match.time_ms + 1000 * (
-        patience.idle_seconds if match.started else patience.open_seconds
-    )
-
-
-def _due_ms(match: Unfinished) -> int:
-    return min([_expiry_ms(match), *[turn.deadline_ms for turn in match.turns if turn.deadline_ms]])
+def _due_ms(match: Summary) -> int:
+    return min([match.expires_ms, *[turn.deadline_ms for turn in match.turns if turn.deadline_ms]])

@@ -9,14 +9,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import structlog
-from google.protobuf.message import DecodeError
 
 from kifu._accounts import deliveries
+from kifu._domain.entry import BrokenHistory, decode
 from kifu._domain.notices import notices_of
 from kifu._errors import Refusal
 from kifu._eventstore import EventStore, LogEntry
 from kifu._sql import Database
-from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.notices_pb2 import Notice
 from kifu_workers.roster import Roster
 
@@ -81,8 +80,7 @@ def _notices_in(batch: Sequence[LogEntry]) -> list[Notice]:
 
 def _notices(stored: LogEntry) -> list[Notice]:
     try:
-        encoded = StoredEntry.FromString(stored.data).body
-        return notices_of(EntryBody.FromString(encoded), encoded)
-    except (DecodeError, Refusal):
+        return notices_of(decode(stored.data, stored.match_id))
+    except (BrokenHistory, Refusal):
         log.error("entry_unreadable", match_id=stored.match_id)
         return []

@@ -38,7 +38,7 @@ def examine(record, **given):
 
 
 def bodies_of(history):
-    return [EntryBody.FromString(decision.encoded) for decision in history.decisions]
+    return [EntryBody.FromString(decision.entry.encoded) for decision in history.decisions]
 
 
 def under_old_signature(history, bodies):

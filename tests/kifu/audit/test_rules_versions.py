@@ -27,7 +27,7 @@ def under(game, record):
 
 def test_each_match_is_verified_under_its_own_version():
     before, after = played(OLD), played(BOTH)
-    assert before.decisions[2].body.events != after.decisions[2].body.events
+    assert before.decisions[2].entry.body.events != after.decisions[2].entry.body.events
     found = [under(BOTH, record_of(history)) for history in (before, after)]
     assert [(f.rules_version, f.verdict) for f in found] == [(1, Verdict.SOUND), (2, Verdict.SOUND)]
 

@@ -38,7 +38,7 @@ def caught(stored, history=HONEST):
 
 def another_legal_move(bodies):
     before = HONEST.decisions[4].match
-    moves = map(GAME.moves.encode, GAME.latest_rules.legal_moves(before.table, bodies[5].seat))
+    moves = map(GAME.moves.encode, GAME.latest_rules.legal_moves(before.state, bodies[5].seat))
     bodies[5].command.move = next(move for move in moves if move != bodies[5].command.move)
 
 

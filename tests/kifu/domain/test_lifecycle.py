@@ -1,6 +1,8 @@
 import pytest
 
-from kifu._domain.state import BrokenHistory, fold_entry
+from kifu._domain.entry import BrokenHistory
+from kifu._domain.fold import fold_match, fold_summary
+from kifu._domain.summary import Summary, decode_summary, encode_summary
 from kifu._errors import Refusal
 from kifu._games import load_game
 from kifu.rules import Outcome
@@ -37,7 +39,7 @@ def test_a_match_starts_when_the_last_seat_is_taken():
 
 
 def test_the_first_entry_has_every_default_filled_in():
-    header = History(BOSSA).decisions[0].body.header
+    header = History(BOSSA).decisions[0].entry.body.header
     assert len(bossa_pb2.Options.FromString(header.options).tiles) == 27
     assert (header.seat_count, header.format_version, header.lifecycle_version) == (2, 1, 1)
 
@@ -69,7 +71,7 @@ def test_a_reserved_seat_is_for_its_player_alone():
 
 def test_one_may_leave_only_before_the_start():
     history = History(BOSSA).fill(player(0)).send(player(0), leave=Command.Leave())
-    assert history.match.places[0].entropy == b""
+    assert history.match.seats[0].entropy == b""
     assert refused(history, player(0), leave=Command.Leave()) == (403, "not_seated")
     assert refused(history.fill(), player(0), leave=Command.Leave()) == (409, "already_started")
 
@@ -79,7 +81,7 @@ def test_only_the_creator_and_the_host_seat_bots():
     assert refused(history, player(1), seat_bot=bot) == (403, "not_allowed")
     assert refused(history, player(0), seat_bot=Command.SeatBot(level=9)) == (400, "malformed")
     history.send(player(0), seat_bot=bot).send(HOST, seat_bot=bot).play()
-    assert [place.player_id for place in history.match.places] == ["bot-strong"] * 2
+    assert [place.player_id for place in history.match.seats] == ["bot-strong"] * 2
 
 
 def test_a_resignation_gives_the_other_seat_the_win():
@@ -152,20 +154,22 @@ def test_entropy_changes_the_deal_and_idle_entries_do_not():
         if dawdle:
             history.fill(player(5)).send(player(5), leave=Command.Leave())
         history.send(player(0), join=JOIN).send(player(1), join=Command.Join(entropy=entropy))
-        return history.match.table
+        return history.match.state
 
     assert dealt(b"a") == dealt(b"a", dawdle=True) != dealt(b"b")
 
 
 @pytest.mark.parametrize("number", range(5))
 def test_folding_the_entries_gives_the_live_state(number):
-    match = None
+    match = summary = None
     for decision in played(BOSSA, number, move_seconds=30).decisions:
-        match = fold_entry(BOSSA, match, decision.body, decision.encoded)
+        match = fold_match(BOSSA, match, decision.entry)
         assert match == decision.match
+        summary = fold_summary(summary and decode_summary(encode_summary(summary)), decision.entry)
+        assert all(getattr(summary, n) == getattr(match, n) for n in Summary.__struct_fields__)
 
 
 def test_an_entry_that_does_not_follow_on_is_not_folded():
     first, _, third = History(BOSSA).fill().decisions
     with pytest.raises(BrokenHistory, match="version 2"):
-        fold_entry(BOSSA, first.match, third.body, third.encoded)
+        fold_match(BOSSA, first.match, third.entry)

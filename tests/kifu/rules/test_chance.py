@@ -5,7 +5,6 @@ from collections import Counter
 import pytest
 
 from kifu.rules import SeededChance
-from kifu.rules._chance import hmac_sha256
 
 
 def chi_square(results, kinds):
@@ -55,10 +54,3 @@ def test_the_first_picks_of_neighbouring_keys_are_even():
 def test_an_impossible_bound_is_refused(bound):
     with pytest.raises(ValueError, match=f"possibilities, not {bound}"):
         SeededChance(b"key").below(bound)
-
-
-@pytest.mark.parametrize("key_bytes", [0, 1, 32, 63, 64, 65, 200])
-def test_the_keyed_hash_is_the_standard_one(key_bytes):
-    key = bytes(range(key_bytes))
-    for message in (b"", b"\0", key * 3):
-        assert hmac_sha256(key, message) == hmac.digest(key, message, "sha256")

@@ -113,3 +113,21 @@ def test_a_chance_of_ones_own_may_outlast_a_command():
 def test_a_mistake_in_a_test_is_named(attempt, words):
     with pytest.raises((ValueError, TypeError, BadOptions), match=words):
         attempt()
+
+
+def test_the_kit_and_the_server_give_one_reason_for_a_move_out_of_turn():
+    refusal = bid_made().refuses(0, RAISE, "out_of_turn")
+    assert str(refusal.rule) == "out_of_turn"
+    assert refusal.rule == "not_your_turn" and refusal.rule != "match_over"
+
+
+def test_a_seat_that_has_resigned_does_not_win_when_the_other_runs_out_of_time():
+    class GoesOn(LiarsDice):
+        time_out = Rules.time_out
+
+        def resign(self, state, seat, chance):
+            yield from ()
+
+    table = bid_made(broken(GoesOn)).resign(0)
+    table.refuses(0, RAISE, "resigned")
+    assert table.time_out(1).outcome == Outcome.all_lose("timed_out")

@@ -158,7 +158,7 @@ def test_the_dice_are_counted_as_they_fell_by_any_number_of_processes(sqlite_log
     sqlite_log.store(*ended, History(GAME, 99).fill())
     rolls = Counter()
     for history in ended:
-        for event in history.decisions[2].body.events[2:]:
+        for event in history.decisions[2].entry.body.events[2:]:
             if isinstance(rolled := GAME.events.decode(event.game), bossa.DiceRolled):
                 rolls.update([rolled.white, rolled.black])
     alone, shared = (sqlite_log.kifu("audit", "--json", "--jobs", jobs) for jobs in (1, 2))

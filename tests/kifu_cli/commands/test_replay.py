@@ -8,7 +8,6 @@ import pytest
 
 import kifu_household
 from kifu._audit import verifying
-from kifu._domain.sight import view_for
 from kifu._json import to_dict
 from kifu_bossa import GAME
 from kifu_household.v1.moves_pb2 import Narrate
@@ -19,7 +18,7 @@ from tests.support.plugins import EXAMPLE
 from tests.support.terminal import kifu
 
 HONEST = played(GAME, 3)
-EVENTS = sum(len(decision.body.events) for decision in HONEST.decisions)
+EVENTS = sum(len(decision.entry.body.events) for decision in HONEST.decisions)
 HOSTILE = '=cmd|" /C calc"!A0;@SUM(1)\r\n-2\x1b[2J\x9b\u202e[bold]夕飯\u3000です'
 
 
@@ -63,7 +62,7 @@ def test_a_match_is_told_in_sentences(record):
 def test_every_version_has_the_board_that_play_had(record):
     for version, decision in enumerate(HONEST.decisions[2:], 3):
         shown = kifu("replay", record, "--at", version, "--json").json
-        assert (shown["version"], shown["view"]) == (version, to_dict(view_for(decision.match, 0)))
+        assert (shown["version"], shown["view"]) == (version, to_dict(decision.match.view(0)))
     done = kifu("replay", record, "--at", 6, "--seat", 1)
     assert "version 6 of 19, as Seat 1 saw it" in done.out
     assert "Pile: 13" in done.out
@@ -84,7 +83,7 @@ def test_a_seat_is_shown_only_what_it_saw(hidden_hands):
     )
     assert "(seen only by Seat 0)" in kifu("replay", path).out
     assert "Seat 0 rolls" not in kifu("replay", path, "--seat", 1).out
-    dice = " ".join(map(str, view_for(history.decisions[2].match, 1).my_dice))
+    dice = " ".join(map(str, history.decisions[2].match.view(1).my_dice))
     assert f"Seat 1: {dice}" in kifu("replay", path, "--at", 3, "--seat", 1).out
     assert dice not in kifu("replay", path, "--at", 3).out
 

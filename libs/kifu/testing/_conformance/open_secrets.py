@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterable
 
 from google.protobuf.message import Message
 
-from kifu.testing._conformance.steps import Fact, Fault, Step, sees, who
+from kifu._domain.redaction import sees
+from kifu.testing._conformance.steps import Fact, Fault, Step, who
 from kifu.testing._wording import field_values
 
 _ENOUGH_PAIRS = 6

@@ -33,17 +33,13 @@ def play_randomly(setup: Setup, key: bytes, most_moves: int, *, unruly: bool) ->
 
 
 def play_what_fits(setup: Setup, commands: Sequence[Command]) -> Step:
-    """Plays the commands in order, and passes over any that the platform would not admit."""
+    """Plays the commands in order, and passes over any that is refused."""
     step = _start(setup, commands[0])
     for command in commands[1:]:
         if step.outcome is not None:
             break
-        if command.seat in step.resigned:
-            continue
-        if command.seat in step.to_act or command.kind == "resign":
-            after = run(setup, step, command)
-            if isinstance(after, Step):
-                step = after
+        if isinstance(after := run(setup, step, command), Step):
+            step = after
     return step
 
 

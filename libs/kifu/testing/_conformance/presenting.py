@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from kifu._domain.redaction import sees
 from kifu.rules import Chance, Scene
 from kifu.testing._conformance.draws import some
 from kifu.testing._conformance.play import by_kind
-from kifu.testing._conformance.steps import Step, blame, sees, who
+from kifu.testing._conformance.steps import Step, blame, who
 
 _LANGUAGES = ("en", "ja")
 _MOST_QUESTIONS = 200

@@ -1,13 +1,16 @@
-"""One command run as the platform would run it, with what must hold after any command."""
+"""One command, run by the platform's own lifecycle, with what must hold after any command."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from google.protobuf.message import Message
 
+from kifu._domain.draft import Decision
+from kifu._domain.redaction import sees
+from kifu._domain.state import MatchState, ResignedSeatToAct, RulesFailed
+from kifu._errors import Refusal
 from kifu.rules import (
     Audience,
     Chance,
@@ -18,10 +21,11 @@ from kifu.rules import (
     OutcomeKind,
     Rules,
     SeededChance,
-    fold,
 )
+from kifu.testing import _offline
 from kifu.testing._conformance.draws import Draw, RecordedChance
 from kifu.testing._wording import spelled
+from kifu.v1 import entry_pb2
 
 _LARGEST_ENTRY = 512 * 1024
 
@@ -63,13 +67,19 @@ class Step:
     previous: "Step | None"
     command: Command
     depth: int = 0
-    resigned: frozenset[int] = frozenset()
     move_audience: Audience = None
     draws: list[Draw] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
+    match: MatchState | None = None
+    """After the command. None if it failed."""
     state: Any = None
     outcome: Outcome | None = None
     to_act: tuple[int, ...] = ()
+
+    @property
+    def resigned(self) -> set[int]:
+        seats = self.match.seats if self.match else ()
+        return {number for number, seat in enumerate(seats) if seat.resigned}
 
     def line(self) -> "list[Step]":
         steps = [self]
@@ -128,12 +138,11 @@ def blame(step: Step, check: str, what: str) -> Iterator[None]:
         raise Fault(check, f"{what} raised {error!r}.", step) from error
 
 
-def sees(onlooker: int | None, audience: Audience) -> bool:
-    return audience is None or onlooker in audience
-
-
 def who(onlooker: int | None) -> str:
     return "a spectator" if onlooker is None else f"seat {onlooker}"
+
+
+Through = Callable[[Step, Any, Events[Any]], Events[Any]]
 
 
 def run(
@@ -141,49 +150,143 @@ def run(
     previous: Step | None,
     command: Command,
     chance: RecordedChance | None = None,
-    through: Callable[[Step, Any, Events[Any]], Events[Any]] | None = None,
+    through: Through | None = None,
 ) -> Step | IllegalMove | None:
-    """Gives the refusal of a move, or None if a hook leaves the ending to the platform.
+    """Gives the rules' refusal of a move, or None if the command tries nothing of the rules:
+    the platform refused it, or ended the match by itself.
 
     `through` may wrap the command's events, to watch them go by.
     """
-    rules = setup.rules
     chance = chance or RecordedChance(command.key)
-    step = Step(setup, previous, command, draws=chance.draws)
-    if previous:
-        step.depth = previous.depth + 1
-        step.resigned = previous.resigned | ({command.seat} if command.kind == "resign" else set())
-
-    def record(state: Any, event: Message) -> None:
+    step = Step(setup, previous, command, previous.depth + 1 if previous else 0, draws=chance.draws)
+    watched = _WatchedRules(step, chance, through)
+    with blame(step, "raises", "The rules"):
         try:
-            data = setup.game.events.encode(event)
-        except Exception as error:
-            message = f"The event {spelled(event)} does not encode: {error!r}."
-            raise Fault("encoding", message, step) from error
-        step.facts.append(Fact(event, data, _audience(step, rules.event_audience(state, event))))
-        chance.event += 1
-
-    with blame(step, "raises", "The rules"), _move_left_alone(step):
-        state = previous.state if previous else rules.initial(setup.options, setup.seats)
-        try:
-            events = _begin(step, state, chance)
-            if events is None:
-                return None
-            if through:
-                events = through(step, state, events)
-            step.state = fold(rules, state, events, record)
-        except IllegalMove as refusal:
-            if command.move is None:
-                raise
-            return refusal
-        if command.move is not None:
-            audience = rules.move_audience(state, command.seat, command.move)
-            step.move_audience = _audience(step, audience)
-        step.outcome = rules.outcome(step.state)
-        if step.outcome is None:
-            step.to_act = tuple(rules.to_act(step.state))
-        _judge_position(step)
+            match = _decide(step, watched, chance).match
+        except RulesFailed as failure:
+            watched.check_move()
+            error = failure.__cause__ or failure
+            if isinstance(error, ResignedSeatToAct):
+                message = f"Seat {error.seat} has resigned, but is to act."
+                raise Fault("resign", message, step) from None
+            raise error from error.__cause__
+        except Refusal as refusal:
+            watched.check_move()
+            by_rules = isinstance(refusal.__cause__, IllegalMove) and watched.move is not None
+            return cast(IllegalMove, refusal.__cause__) if by_rules else None
+    watched.check_move()
+    if match.outcome and not step.outcome:
+        return None
+    match.rules = setup.rules
+    step.match, step.state = match, match.state
+    if (size := sum(len(fact.data) for fact in step.facts)) > _LARGEST_ENTRY:
+        message = f"These events take {size:,} bytes, and an entry holds {_LARGEST_ENTRY:,}."
+        raise Fault("encoding", message, step)
+    if watched.timed_out and not step.facts and not step.outcome:
+        message = "`time_out` caused nothing. To end the match, it must be None, not a generator."
+        raise Fault("time_out", message, step)
     return step
+
+
+def _decide(step: Step, watched: "_WatchedRules", chance: Chance) -> Decision:
+    setup, command, previous = step.setup, step.command, step.previous
+    rules = cast(Rules[Any, Any, Any], watched)
+    if previous is None or previous.match is None:
+        state = watched.initial_state = setup.rules.initial(setup.options, setup.seats)
+        match = _offline.seated(setup.game, rules, setup.options, setup.seats, state)
+        return _offline.set_up(match, chance)
+    match = previous.match.copy()
+    match.rules = rules
+    if command.kind == "time_out":
+        return _offline.time_out(match, [command.seat], chance)
+    if command.move is None:
+        sent = entry_pb2.Command(resign=entry_pb2.Command.Resign())
+    else:
+        sent = entry_pb2.Command(move=setup.game.moves.encode(command.move))
+    return _offline.send(match, _offline.player(command.seat), sent, chance)
+
+
+class _WatchedRules:
+    """Takes the rules' place in the lifecycle, and holds each of their answers to the contract."""
+
+    def __init__(self, step: Step, chance: RecordedChance, through: Through | None) -> None:
+        self._step = step
+        self._rules = step.setup.rules
+        self._chance = chance
+        self._through = through
+        self.move: Message | None = None
+        """As `decide` was handed it."""
+        self.initial_state: Any = None
+        self.timed_out = False
+        self._data = b""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._rules, name)
+
+    def start(self, options: Message, seats: int, chance: Chance) -> Events[Any]:
+        return self._events("start", self.initial_state, self._rules.start(options, seats, chance))
+
+    def decide(self, state: Any, seat: int, move: Message, chance: Chance) -> Events[Any]:
+        self.move = move
+        return self._events("decide", state, self._rules.decide(state, seat, move, chance))
+
+    def resign(self, state: Any, seat: int, chance: Chance) -> Events[Any] | None:
+        events = self._rules.resign(state, seat, chance)
+        return None if events is None else self._events("resign", state, events)
+
+    def time_out(self, state: Any, seat: int, chance: Chance) -> Events[Any] | None:
+        events, self.timed_out = self._rules.time_out(state, seat, chance), True
+        return None if events is None else self._events("time_out", state, events)
+
+    def _events(self, hook: str, state: Any, events: Events[Any]) -> Events[Any]:
+        if not hasattr(events, "send"):
+            message = f"`{hook}` must yield its events, but gave a {type(events).__name__}."
+            raise Fault("raises", message, self._step)
+        return self._recorded(self._through(self._step, state, events) if self._through else events)
+
+    def _recorded(self, events: Events[Any]) -> Events[Any]:
+        state = None
+        while True:
+            try:
+                event = events.send(state)
+            except StopIteration:
+                return
+            try:
+                self._data = self._step.setup.game.events.encode(event)
+            except Exception as error:
+                message = f"The event {spelled(event)} does not encode: {error!r}."
+                raise Fault("encoding", message, self._step) from error
+            state = yield event
+
+    def event_audience(self, state: Any, event: Message) -> Audience:
+        audience = _audience(self._step, self._rules.event_audience(state, event))
+        self._step.facts.append(Fact(event, self._data, audience))
+        self._chance.event += 1
+        return audience
+
+    def move_audience(self, state: Any, seat: int, move: Message) -> Audience:
+        step = self._step
+        step.move_audience = _audience(step, self._rules.move_audience(state, seat, move))
+        return step.move_audience
+
+    def outcome(self, state: Any) -> Outcome | None:
+        if (outcome := self._rules.outcome(state)) is not None:
+            _judge_outcome(self._step, outcome)
+        self._step.outcome = outcome
+        return outcome
+
+    def to_act(self, state: Any) -> Sequence[int]:
+        step = self._step
+        to_act = step.to_act = tuple(self._rules.to_act(state))
+        if not to_act:
+            raise Fault("to_act", "The game has no outcome, and no seat is to act.", step)
+        if len(set(to_act)) < len(to_act) or not _are_seats(step, to_act):
+            raise Fault("to_act", f"`to_act` must name seats, each once, not {list(to_act)}.", step)
+        return to_act
+
+    def check_move(self) -> None:
+        if self.move is not None and self.move != self._step.command.move:
+            raise Fault("input_changed", "`decide` changed the move in place.", self._step)
 
 
 def accepted(previous: Step, command: Command, check: str, source: str) -> Step:
@@ -199,34 +302,6 @@ def accepted(previous: Step, command: Command, check: str, source: str) -> Step:
     )
 
 
-@contextmanager
-def _move_left_alone(step: Step) -> Iterator[None]:
-    """Judged on a move's first run: a change such as a default filled in happens only once."""
-    move = step.command.move
-    sent = deepcopy(move)
-    yield
-    if move != sent:
-        step.command = step.command._replace(move=sent)
-        raise Fault("input_changed", "`decide` changed the move in place.", step)
-
-
-def _begin(step: Step, state: Any, chance: Chance) -> Events[Any] | None:
-    setup, command = step.setup, step.command
-    events: Events[Any] | None
-    if command.move is not None:
-        events = setup.rules.decide(state, command.seat, command.move, chance)
-    elif command.kind == "start":
-        events = setup.rules.start(setup.options, setup.seats, chance)
-    else:
-        hook = setup.rules.resign if command.kind == "resign" else setup.rules.time_out
-        if (events := hook(state, command.seat, chance)) is None:
-            return None
-    if not hasattr(events, "send"):
-        message = f"`{command.kind}` must yield its events, but gave a {type(events).__name__}."
-        raise Fault("raises", message, step)
-    return events
-
-
 def _audience(step: Step, audience: Audience) -> Audience:
     if audience is None:
         return None
@@ -238,25 +313,6 @@ def _audience(step: Step, audience: Audience) -> Audience:
 
 def _are_seats(step: Step, seats: Collection[object]) -> bool:
     return all(isinstance(seat, int) and 0 <= seat < step.setup.seats for seat in seats)
-
-
-def _judge_position(step: Step) -> None:
-    if (size := sum(len(fact.data) for fact in step.facts)) > _LARGEST_ENTRY:
-        message = f"These events take {size:,} bytes, and an entry holds {_LARGEST_ENTRY:,}."
-        raise Fault("encoding", message, step)
-    if step.outcome is not None:
-        _judge_outcome(step, step.outcome)
-        return
-    to_act, command = step.to_act, step.command
-    if not to_act:
-        raise Fault("to_act", "The game has no outcome, and no seat is to act.", step)
-    if len(set(to_act)) < len(to_act) or not _are_seats(step, to_act):
-        raise Fault("to_act", f"`to_act` must name seats, each once, not {list(to_act)}.", step)
-    if gone := step.resigned.intersection(to_act):
-        raise Fault("resign", f"Seat {min(gone)} has resigned, but is to act.", step)
-    if command.kind == "time_out" and not step.facts:
-        message = "`time_out` caused nothing. To end the match, it must be None, not a generator."
-        raise Fault("time_out", message, step)
 
 
 def _judge_outcome(step: Step, outcome: object) -> None:

@@ -47,8 +47,7 @@ def check_for_leaks(line: Sequence[Step], twin: Step) -> None:
     for step in line[twin.depth : twin.depth + _FOLLOWED_MOVES]:
         if step.depth > twin.depth:
             chance = RecordedChance(step.command.key, step.draws)
-            may_act = step.command.seat in twin.to_act or step.command.kind == "resign"
-            after = run(step.setup, twin, step.command, chance) if may_act else None
+            after = run(step.setup, twin, step.command, chance)
             if not isinstance(after, Step):
                 return
             twin = after

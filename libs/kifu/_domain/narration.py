@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from google.protobuf.message import Message
 
-from kifu._domain.sight import Sight, view_for
-from kifu._domain.state import MatchState
+from kifu._domain.redaction import events_seen
+from kifu._domain.state import GAME_CODE, MatchState
 from kifu.rules import Game, Scene, Text
 from kifu.v1 import entry_pb2 as pb
 from kifu.v1.match_pb2 import Sentence
@@ -42,24 +42,24 @@ _REASONS = {
 }
 
 
-class Teller:
-    """Tells the entries up to `match`, as one seat may see them."""
+class Narrator:
+    """Narrates the entries up to `match`, as one seat may see them."""
 
     def __init__(
         self, match: MatchState, seat: int | None, language: str, names: Sequence[str] = ()
     ) -> None:
-        self._game: Game = match.terms.game
-        view = view_for(match, seat) if match.started else self._game.view()
-        names = names or _MARKS[: len(match.places)]
-        self._scene = Scene(match.terms.options, view, seat, language, names)
+        self._game: Game = match.game
+        view = match.view(seat) if match.started else self._game.view()
+        names = names or _MARKS[: len(match.seats)]
+        self._scene = Scene(match.options, view, seat, language, names)
 
     def lines(self, body: pb.EntryBody) -> list[str]:
-        """With the names that were given."""
-        told = map(self.line, Sight(self._game, body).events(self._scene.seat))
+        """An entry's sentences as text, with the names that were given."""
+        told = map(self.line, events_seen(self._game, body, self._scene.seat))
         return [line for line in told if line]
 
     def sentences(self, body: pb.EntryBody) -> list[Sentence]:
-        """With a place for each name, if none were given."""
+        """The same in parts, for a narrator that was given no names: the reader puts them in."""
         return [Sentence(parts=self._parts(line)) for line in self.lines(body)]
 
     def line(self, event: Message) -> str:
@@ -68,7 +68,8 @@ class Teller:
             return self._ending(event.outcome)
         if text := _LIFECYCLE.get(type(event)):
             return text.into(scene.language).format(name=scene.names[getattr(event, "seat", 0)])
-        return self._game.presenter.sentence(event, scene)
+        with GAME_CODE:
+            return self._game.presenter.sentence(event, scene)
 
     def _ending(self, outcome: Outcome) -> str:
         language = self._scene.language

@@ -1,0 +1,99 @@
+"""The one decoder of stored entries, and the checks on an entry's place in its match."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from kifu._domain.proof import entry_hash
+from kifu._time import END_OF_9999_MS
+from kifu.v1.entry_pb2 import EntryBody, MatchEnded, StoredEntry, Turn
+
+_NOT_AN_ENTRY = "its bytes are not an entry"
+
+
+class BrokenHistory(Exception):
+    """An entry that can't be read, or that does not follow on from the one before it."""
+
+    def __init__(self, version: int, why: str) -> None:
+        super().__init__(version, why)
+        self.version = version
+        self.why = why
+
+    def __str__(self) -> str:
+        return f"version {self.version}: {self.why}"
+
+
+class UnknownVersion(Exception):
+    """A match whose format, lifecycle or rules this installation does not have."""
+
+
+class DecodedEntry(NamedTuple):
+    """An entry's body, with the exact bytes that it was hashed from."""
+
+    body: EntryBody
+    encoded: bytes
+    hash: bytes
+
+
+def open_envelope(data: bytes, version: int = 0) -> StoredEntry:
+    """The body's bytes, and on a match's last entry the signature and the id of its key.
+
+    Here and below, `version` is where the caller expects the entry. It only names the fault.
+    """
+    try:
+        return StoredEntry.FromString(data)
+    except DecodeError:
+        raise BrokenHistory(version, _NOT_AN_ENTRY) from None
+
+
+def decode_body(encoded: bytes, version: int = 0) -> DecodedEntry:
+    """Refuses times that JSON can't carry, since one would spoil a whole page of a list."""
+    try:
+        body = EntryBody.FromString(encoded)
+    except DecodeError:
+        raise BrokenHistory(version, _NOT_AN_ENTRY) from None
+    if not 0 <= body.time_ms <= END_OF_9999_MS:
+        raise BrokenHistory(version, "its time is not between 1970 and 9999")
+    for turn in turns_of(body):
+        if not 0 <= turn.deadline_ms <= END_OF_9999_MS:
+            raise BrokenHistory(version, "a deadline is not between 1970 and 9999")
+    return DecodedEntry(body, encoded, entry_hash(encoded))
+
+
+def decode(data: bytes, match_id: str | None = None, version: int = 0) -> DecodedEntry:
+    """An entry as the event store holds it. `match_id` is the match that it is stored under."""
+    entry = decode_body(open_envelope(data, version).body, version)
+    if match_id is not None and entry.body.match_id != match_id:
+        raise BrokenHistory(version, "the entry belongs to another match")
+    return entry
+
+
+def is_signed(data: bytes) -> bool:
+    """Whether a stored entry is its match's last, told without decoding its body."""
+    try:
+        return bool(open_envelope(data).signature)
+    except BrokenHistory:
+        return False
+
+
+def ending_of(body: EntryBody) -> MatchEnded | None:
+    for event in body.events:
+        if event.HasField("lifecycle") and event.lifecycle.HasField("match_ended"):
+            return event.lifecycle.match_ended
+    return None
+
+
+def turns_of(body: EntryBody) -> Sequence[Turn]:
+    """The seats that the match waits for after an entry."""
+    return body.turns
+
+
+def check_link(body: EntryBody, match_id: str, version: int, previous_hash: bytes) -> None:
+    """Raise unless this is that version of that match, and follows on from that hash."""
+    if body.match_id != match_id:
+        raise BrokenHistory(version, "the entry belongs to another match")
+    if body.version != version:
+        raise BrokenHistory(version, f"the entry in its place is version {body.version}")
+    if body.previous_hash != previous_hash:
+        raise BrokenHistory(version, "it does not follow on from the hash of the entry before it")

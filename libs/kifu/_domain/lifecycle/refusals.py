@@ -1,0 +1,16 @@
+"""The refusals that several commands share."""
+
+from kifu._errors import Code, Refusal
+
+
+def not_now(reason: str, message: str) -> Refusal:
+    return Refusal(Code.FAILED_PRECONDITION, reason, message)
+
+
+def not_due(message: str) -> Refusal:
+    return not_now("not_due", message)
+
+
+def no_such_seat(seat_count: int) -> Refusal:
+    message = f"The seats here are numbered from 0 to {seat_count - 1}."
+    return Refusal(Code.INVALID_ARGUMENT, "no_such_seat", message)

@@ -1,0 +1,166 @@
+"""Encodes entries and matches for callers, in pieces that can be joined and reused.
+
+What each viewer may see is decided in `kifu._domain.redaction`. This only makes it cheap.
+"""
+
+from collections.abc import Callable, Collection
+from functools import cache
+from typing import Any
+
+from google.protobuf import any_pb2
+
+from kifu._domain.entry import DecodedEntry, turns_of
+from kifu._domain.messages import fill_common
+from kifu._domain.redaction import event_audience, move_audience, sees
+from kifu._domain.state import GAME_CODE, MatchState
+from kifu._domain.summary import Seat
+from kifu._schema import url_of
+from kifu._time import timestamp
+from kifu._wire import Fields
+from kifu.rules import Game
+from kifu.v1.entry_pb2 import LifecycleEvent
+from kifu.v1.match_pb2 import Entry, Match, MoveResult
+
+_ANY, _ENTRY, _MATCH = map(Fields, (any_pb2.Any, Entry, Match))
+
+_url: Callable[[Any], str] = cache(url_of)
+_url_field: Callable[[Any], bytes] = cache(lambda kind: _ANY.type_url(url_of(kind).encode()))
+
+
+def _packed(kind: Any, value: bytes) -> bytes:
+    """An encoded Any."""
+    return _url_field(kind) + _ANY.value(value)
+
+
+class EntryRenderer:
+    """One entry, for each viewer."""
+
+    __slots__ = ("_events", "_game", "_move_audience", "body", "hash", "privileged")
+
+    def __init__(self, game: Game, entry: DecodedEntry) -> None:
+        self._game = game
+        self.body = body = entry.body
+        self.hash = entry.hash.hex()
+        self._move_audience = move_audience(body)
+        self.privileged = set(self._move_audience or ())
+        """The seats that see more than a spectator does."""
+        self._events: list[tuple[Any, bytes, Collection[int] | None]] = []
+        for event in body.events:
+            if audience := event_audience(event):
+                self.privileged.update(audience)
+            elif audience is not None:
+                continue
+            if data := event.game:
+                self._events.append((game.event, data, audience))
+            else:
+                self._events.append((LifecycleEvent, event.lifecycle.SerializeToString(), audience))
+
+    def entry(self, viewer: int | None) -> bytes:
+        """An encoded Entry, without sentences or its command id."""
+        body, command = self.body, self.body.command
+        kind = command.WhichOneof("kind") or ""
+        fields = [
+            _ENTRY.version(body.version),
+            _ENTRY.hash(self.hash.encode()),
+            _ENTRY.time(timestamp(body.time_ms).SerializeToString()),
+            _ENTRY.actor(body.actor.SerializeToString()),
+            _ENTRY.command(kind.encode()),
+            _ENTRY.to_act(bytes([turn.seat for turn in turns_of(body)])),
+        ]
+        for event, data, audience in self._events:
+            if sees(viewer, audience):
+                fields.append(_ENTRY.events(_packed(event, data)))
+        if body.HasField("seat"):
+            fields.append(_ENTRY.seat(body.seat))
+        if kind == "move" and sees(viewer, self._move_audience):
+            fields.append(_ENTRY.move(_packed(self._game.move, command.move)))
+        return b"".join(fields)
+
+    def fill_move_result(self, result: MoveResult) -> None:
+        """For the mover."""
+        result.version, result.hash = self.body.version, self.hash
+        mover, add = self.body.seat, result.events.add
+        for event, data, audience in self._events:
+            if sees(mover, audience):
+                packed = add()
+                packed.type_url, packed.value = _url(event), data
+
+
+class Heading:
+    """The fields of one Match that a move seldom changes, kept encoded until one does."""
+
+    __slots__ = ("_encoded", "_seats", "_status")
+
+    def __init__(self) -> None:
+        self._seats: tuple[Seat, ...] | None = None
+
+    def of(self, match: MatchState) -> bytes:
+        if match.seats is not self._seats or match.status != self._status:
+            fill_common(shown := Match(commitment=match.terms.commitment.hex()), match)
+            self._encoded: bytes = shown.SerializeToString()
+            self._status: int = match.status
+            # Deadlines are shown on the seats, and change with every move.
+            self._seats = None if match.terms.move_seconds else match.seats
+        return self._encoded
+
+
+class MatchRenderer:
+    """One version of a match, for each viewer. Each view is built once."""
+
+    __slots__ = ("_heading", "_shared", "_views", "match")
+
+    def __init__(self, match: MatchState, heading: Heading | None = None) -> None:
+        self.match = match
+        self._heading = heading or Heading()
+        self._shared = b""
+        self._views: dict[int | None, bytes] = {}
+
+    def build_views(self) -> None:
+        """Build every view now, so that a game's fault shows before the entry is stored."""
+        self._view(None)
+        if not self.match.rules.one_view_for_all:
+            for seat in range(len(self.match.seats)):
+                self._view(seat)
+
+    def _view(self, viewer: int | None) -> bytes:
+        match = self.match
+        if not match.started:
+            return b""
+        if match.rules.one_view_for_all:
+            viewer = None
+        if (field := self._views.get(viewer)) is None:
+            with GAME_CODE:
+                view = match.rules.view(match.state, viewer).SerializeToString()
+            field = self._views[viewer] = _MATCH.view(_packed(match.game.view, view))
+        return field
+
+    def encoded(self, viewer: int | None) -> bytes:
+        """An encoded Match without its options and legal moves, which can be joined on."""
+        if not self._shared:
+            match = self.match
+            self._shared = (
+                self._heading.of(match)
+                + _MATCH.version(match.version)
+                + _MATCH.hash(match.hash.hex().encode())
+                + _MATCH.to_act(bytes([turn.seat for turn in match.turns]))
+            )
+        return self._shared + self._view(viewer)
+
+    def legal_moves(self, seat: int | None) -> bytes:
+        """An encoded Match that has only `legal_moves`. Empty unless the seat is to act."""
+        match = self.match
+        if seat is None or not match.turn_of(seat):
+            return b""
+        with GAME_CODE:
+            moves = list(map(match.game.moves.encode, match.rules.legal_moves(match.state, seat)))
+        url = _url_field(match.game.move)
+        return b"".join([_MATCH.legal_moves(url + _ANY.value(move)) for move in moves])
+
+    def fill(self, shown: Match, viewer: int | None, *, legal_moves: bool) -> Match:
+        """Fills an empty Match, options included."""
+        moves = self.legal_moves(viewer) if legal_moves else b""
+        shown.MergeFromString(self.encoded(viewer) + moves)
+        options = self.match.options
+        shown.options.type_url = _url(self.match.game.options)
+        shown.options.value = options.SerializeToString(deterministic=True)
+        return shown

@@ -1,0 +1,52 @@
+"""Where a game's keys meet its matches: seeds, the signature of an ending, and receipts."""
+
+import os
+
+import structlog
+
+from kifu._domain.draft import Decision
+from kifu._domain.proof import commitment, match_seed, signed_text
+from kifu._domain.summary import Terms
+from kifu._errors import unavailable
+from kifu._keyring import KeyFile, KeyRing, KeyVersion
+from kifu.v1.entry_pb2 import StoredEntry
+from kifu.v1.match_pb2 import Receipt
+
+log = structlog.get_logger()
+
+
+def new_seed(keys: KeyVersion, match_id: str) -> tuple[bytes, bytes]:
+    """A new match's seed, and the nonce from which it can be made again."""
+    nonce = os.urandom(16)
+    return match_seed(bytes.fromhex(keys.seed), match_id, nonce), nonce
+
+
+def seed_of(terms: Terms, key_file: KeyFile) -> bytes:
+    keys = key_file.version(terms.key_id)
+    seed = match_seed(bytes.fromhex(keys.seed), terms.match_id, terms.nonce) if keys else b""
+    if commitment(seed) != terms.commitment:
+        log.error("seed_key_missing", match_id=terms.match_id, key_id=terms.key_id)
+        raise unavailable("This server lacks the key of this match's seed.", "key_missing")
+    return seed
+
+
+def seal(decision: Decision, ring: KeyRing) -> bytes:
+    """An encoded StoredEntry, signed if it ends the match."""
+    match, stored = decision.match, StoredEntry()
+    stored.body = decision.entry.encoded
+    if match.ended:
+        keys = ring.current()
+        text = signed_text("record", match.terms.match_id, match.version, match.hash)
+        stored.signature, stored.key_id = keys.signer.sign(text), keys.id
+    return stored.SerializeToString()
+
+
+def receipt(match_id: str, version: int, digest: bytes, keys: KeyVersion) -> Receipt:
+    return Receipt(
+        match_id=match_id,
+        version=version,
+        hash=digest.hex(),
+        key_id=keys.id,
+        public_key=keys.public_key.hex(),
+        signature=keys.signer.sign(signed_text("receipt", match_id, version, digest)).hex(),
+    )

@@ -1,0 +1,138 @@
+"""Who watches which match, and each new entry made into a push for them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from kifu._domain.narration import Narrator
+from kifu._domain.state import MatchState
+from kifu._game_service.rendering import EntryRenderer, MatchRenderer
+from kifu.v1.entry_pb2 import EntryBody
+from kifu.v1.game_service_pb2 import Push, Rendition
+from kifu.v1.live_pb2 import Watch
+from kifu.v1.match_pb2 import Entry
+
+Receiver = Callable[[Push], None]
+"""One gateway's channel. It must not change the push, which others may share."""
+
+
+class _Wants(NamedTuple):
+    """All that any watcher behind one channel has asked for."""
+
+    view: bool = False
+    legal_moves: bool = False
+    languages: frozenset[str] = frozenset()
+
+    def and_also(self, watch: Watch) -> "_Wants":
+        return _Wants(
+            self.view or watch.view or watch.legal_moves,
+            self.legal_moves or watch.legal_moves,
+            self.languages | {watch.language} if watch.language else self.languages,
+        )
+
+
+_NOTHING = _Wants()
+
+
+class _Watched:
+    __slots__ = ("receivers", "version")
+
+    def __init__(self, version: int) -> None:
+        self.version = version
+        self.receivers: dict[Receiver, _Wants] = {}
+
+
+class Watchers:
+    def __init__(self, on_failure: Callable[[Exception, str], object]) -> None:
+        """`on_failure` is told of an error in making a push, with the match's id."""
+        self._matches: dict[str, _Watched] = {}
+        self._on_failure = on_failure
+
+    def __contains__(self, match_id: str) -> bool:
+        return match_id in self._matches
+
+    def add(self, match_id: str, version: int, receiver: Receiver, watch: Watch) -> None:
+        """The receiver is pushed each entry after `version`."""
+        watched = self._matches.get(match_id)
+        if watched is None:
+            watched = self._matches[match_id] = _Watched(version)
+        receivers = watched.receivers
+        receivers[receiver] = receivers.get(receiver, _NOTHING).and_also(watch)
+
+    def remove(self, match_id: str, receiver: Receiver) -> None:
+        if watched := self._matches.get(match_id):
+            watched.receivers.pop(receiver, None)
+            if not watched.receivers:
+                del self._matches[match_id]
+
+    def remove_everywhere(self, receiver: Receiver) -> None:
+        for match_id in list(self._matches):
+            self.remove(match_id, receiver)
+
+    def recheck(self, match_id: str) -> None:
+        """Have every watcher ask again, and so learn what has become of the match."""
+        if watched := self._matches.pop(match_id, None):
+            for receiver in watched.receivers:
+                receiver(Push(match_id=match_id, recheck=True))
+
+    def recheck_all(self) -> None:
+        for match_id in list(self._matches):
+            self.recheck(match_id)
+
+    def push(self, after: MatchRenderer, entry: EntryRenderer) -> None:
+        """Never raises: the entry is stored, and its author must be told so."""
+        match = after.match
+        match_id = match.terms.match_id
+        watched = self._matches.get(match_id)
+        if watched is None or match.version <= watched.version:
+            return
+        if match.terms.private and entry.body.command.HasField("leave"):
+            self.recheck(match_id)
+            return
+        watched.version = match.version
+        pushes: dict[_Wants, Push] = {}
+        try:
+            for receiver, wants in list(watched.receivers.items()):
+                if (push := pushes.get(wants)) is None:
+                    push = pushes[wants] = _render(after, entry, wants)
+                receiver(push)
+        except Exception as error:
+            self._on_failure(error, match_id)
+            self.recheck(match_id)
+        if match.outcome:
+            self._matches.pop(match_id, None)
+
+
+def _render(after: MatchRenderer, entry: EntryRenderer, wants: _Wants) -> Push:
+    match, push = after.match, Push()
+    push.match_id, push.version = match.terms.match_id, match.version
+    push.previous_hash, push.hash = entry.body.previous_hash.hex(), entry.hash
+    push.ended = match.outcome is not None
+    public = push.public
+    public.entry = entry.entry(None)
+    if wants.view:
+        public.match = after.encoded(None)
+    if wants.languages:
+        _narrate(public, match, entry.body, None, wants)
+    own_views = wants.view and match.started and not match.rules.one_view_for_all
+    if not (entry.privileged or own_views or wants.legal_moves or wants.languages):
+        return push
+    for number, seat in enumerate(match.seats):
+        if seat.bot or not seat.player_id:
+            continue
+        own = push.own[seat.player_id]
+        if number in entry.privileged:
+            own.entry = entry.entry(number)
+        if own_views and (shown := after.encoded(number)) != public.match:
+            own.match = shown
+        if wants.legal_moves:
+            own.legal_moves = after.legal_moves(number)
+        _narrate(own, match, entry.body, number, wants)
+    return push
+
+
+def _narrate(
+    rendition: Rendition, match: MatchState, body: EntryBody, viewer: int | None, wants: _Wants
+) -> None:
+    for language in wants.languages:
+        sentences = Narrator(match, viewer, language).sentences(body)
+        rendition.sentences[language] = Entry(sentences=sentences).SerializeToString()
