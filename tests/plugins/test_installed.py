@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from kifu.v1.entry_pb2 import EntryBody
-from tests.support.api import Table, eventually, ok, refusal
+from tests.support.api import eventually, ok, refusal
 
 GAME = "liars_dice"
 CHALLENGE = {"challenge": {}}
@@ -245,20 +245,17 @@ def test_rules_that_fail_append_nothing_and_stop_nothing_else(serve, game, cause
     assert ok(player.get(f"/v1/matches/{table.id}/verification"))["sound"]
 
 
-def test_a_view_that_fails_ends_its_own_watch_and_no_other(serve):
+def test_a_move_after_which_a_view_fails_is_refused_and_ends_no_watch(serve):
     blind = serve.table("blind")
-    sound = Table(blind.players, GAME)
     with blind.players[0].socket() as socket:
-        for table in (blind, sound):
-            socket.watch(table.id, view=True).next()
-        open_the_bidding(blind)
-        failed = eventually(lambda: socket.next().get("watchFailed"))
-        assert (failed["matchId"], failed["error"]["code"]) == (blind.id, "INTERNAL")
-        assert "secret" not in failed["error"]["message"]
-        open_the_bidding(sound)
-        assert set(found("matchId", socket.updates_until(5))) == {sound.id}
-    assert blind.players[0].get(f"/v1/matches/{blind.id}").status_code == 500
-    assert len(blind.players[0].entries(blind.id)) == 5
+        socket.watch(blind.id, view=True).next()
+        ok(blind.players[0].command(blind.id, "moves", move=sealed(1, 6)))
+        answer = blind.players[1].command(blind.id, "moves", move=sealed(1, 5))
+        assert refusal(answer) == (500, "rules_failed")
+        assert "secret" not in answer.text
+        assert blind.players[0].match(blind.id)["version"] == 4
+        ok(blind.players[0].command(blind.id, "resign"))
+        assert set(found("matchId", socket.updates_until(5))) == {blind.id}
 
 
 @pytest.mark.parametrize("game", ["unloadable", "artless"])

@@ -50,7 +50,7 @@ def test_bad_bids_are_refused():
     table.refuses(1, pb.RaiseBid(bid=bid(1, 4)), "bid_too_low")
     table.refuses(1, pb.RaiseBid(bid=bid(3, 1)), "no_such_bid")
     table.refuses(1, pb.SealBid(bid=bid(2, 1)), "opening_is_over")
-    table.refuses(0, pb.Challenge(), "not_your_turn")
+    table.refuses(0, pb.Challenge(), "out_of_turn")
 
 
 @pytest.mark.parametrize(("wild_ones", "found", "loser"), [(False, 1, 0), (True, 2, 1)])

@@ -164,10 +164,7 @@ class Table:
         try:
             entry, match = command(chance)
         except (Refusal, RulesFailed) as failure:
-            error = failure.__cause__
-            if isinstance(failure, Refusal) and (not error or failure.reason == "out_of_turn"):
-                error = _illegal(failure.reason, failure.message)
-            raise error or failure from None
+            raise _as_in_the_kit(failure) from None
         # A Chance of the caller's own may be meant to last for several commands.
         if chance is not script and isinstance(chance, ScriptedChance):
             chance.assert_used_up()
@@ -187,6 +184,16 @@ class _FormerlyNotYourTurn(str):
         return not self == other
 
     __hash__ = str.__hash__
+
+
+def _as_in_the_kit(failure: Refusal | RulesFailed) -> BaseException:
+    """What the rules raised, as it is, or else the platform's refusal as an `IllegalMove`."""
+    error = failure.__cause__
+    # The error is about to have the failure as its context, and a cycle would hold both in memory.
+    failure.__cause__ = failure.__context__ = None
+    if isinstance(failure, Refusal) and (error is None or failure.reason == "out_of_turn"):
+        return _illegal(failure.reason, failure.message)
+    return error or failure
 
 
 def _illegal(reason: str, message: str) -> IllegalMove:

@@ -6,6 +6,7 @@ import pytest
 import kifu_kakomist
 from kifu._audit.odds import Odds
 from kifu._audit.tally import Tally
+from kifu._domain.summary import Summary, encode_summary
 from kifu._keyring import KeyRing
 from kifu.v1.entry_pb2 import StoredEntry
 from kifu_bossa import GAME
@@ -115,7 +116,10 @@ def test_a_match_that_was_cut_out_whole_leaves_a_gap(sqlite_log):
 def test_read_models_that_were_changed_are_a_fault(sqlite_log):
     sqlite_log.store(history := played(GAME))
     sqlite_log.rebuild()
-    sqlite_log.sql("projection.db", "UPDATE projection_matches SET version = 99")
+    summary = Summary(**{n: getattr(history.match, n) for n in Summary.__struct_fields__})
+    summary.version = 99
+    changed = f"x'{encode_summary(summary).hex()}'"
+    sqlite_log.sql("projection.db", f"UPDATE projection_matches SET summary = {changed}")
     done = sqlite_log.kifu("audit")
     assert done.code == 1
     assert f"{history.match_id}': version is 99, but the log gives" in done.out

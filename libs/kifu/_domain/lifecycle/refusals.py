@@ -1,6 +1,11 @@
 """The refusals that several commands share."""
 
 from kifu._errors import Code, Refusal
+from kifu.rules import IllegalMove
+
+
+def illegal_move(error: IllegalMove) -> Refusal:
+    return Refusal(Code.INVALID_ARGUMENT, error.rule, error.message)
 
 
 def not_now(reason: str, message: str) -> Refusal:

@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError, Message
 from kifu._domain.clock import check_clock
 from kifu._domain.draft import Decision, Draft, Proposal
 from kifu._domain.lifecycle.creation import options_and_seat_count, reserved_seats
-from kifu._domain.lifecycle.refusals import no_such_seat, not_due, not_now
+from kifu._domain.lifecycle.refusals import illegal_move, no_such_seat, not_due, not_now
 from kifu._domain.messages import outcome_from, outcome_message, seat_messages
 from kifu._domain.payloads import parse_payload
 from kifu._domain.proof import commitment
@@ -183,8 +183,8 @@ class Decider:
             self.moved(seat)
             self.play(events)
         except RulesFailed as failure:
-            if isinstance(error := failure.__cause__, IllegalMove):
-                raise Refusal(Code.INVALID_ARGUMENT, error.rule, error.message) from error
+            if isinstance(failure.__cause__, IllegalMove):
+                raise illegal_move(failure.__cause__) from failure.__cause__
             raise
 
     def on_resign(self) -> None:
