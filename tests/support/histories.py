@@ -127,7 +127,7 @@ class History:
         return self.send(self.actor_at(seat), resign=pb.Command.Resign())
 
     def receipt(self, version):
-        return receipt(self.match_id, version, self.decisions[version - 1].match.hash, self.keys)
+        return receipt(self.decisions[version - 1].entry, self.keys)
 
 
 def played(game, number=0, **terms):

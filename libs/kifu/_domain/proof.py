@@ -29,3 +29,8 @@ def signed_text(
 ) -> bytes:
     """The purpose keeps a receipt from passing as the end of a match."""
     return f"kifu-{purpose}-1:{match_id}:{version}:{digest.hex()}".encode()
+
+
+def signed_time_text(match_id: str, version: int, digest: bytes, time_ms: int) -> bytes:
+    """What a receipt's `timeSignature` signs. A hash hides its entry's time until the end."""
+    return f"kifu-time-1:{match_id}:{version}:{digest.hex()}:{time_ms}".encode()

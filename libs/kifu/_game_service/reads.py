@@ -116,7 +116,7 @@ class Reads:
         cached, match = await self._repository.read(match_id, caller, known=version, enough=version)
         if not 0 < version <= match.version:
             raise no_such("version")
-        return receipt(match_id, version, cached.hash_at(version), self._keys.ring.current())
+        return receipt(cached.entry(version), self._keys.ring.current())
 
     async def get_record(self, match_id: str, caller: Caller, _: object) -> Record:
         return await asyncio.to_thread(

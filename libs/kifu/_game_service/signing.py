@@ -5,10 +5,12 @@ import os
 import structlog
 
 from kifu._domain.draft import Decision
-from kifu._domain.proof import commitment, match_seed, signed_text
+from kifu._domain.entry import DecodedEntry
+from kifu._domain.proof import commitment, match_seed, signed_text, signed_time_text
 from kifu._domain.summary import Terms
 from kifu._errors import unavailable
 from kifu._keyring import KeyFile, KeyRing, KeyVersion
+from kifu._time import timestamp
 from kifu.v1.entry_pb2 import StoredEntry
 from kifu.v1.match_pb2 import Receipt
 
@@ -41,12 +43,17 @@ def seal(decision: Decision, ring: KeyRing) -> bytes:
     return stored.SerializeToString()
 
 
-def receipt(match_id: str, version: int, digest: bytes, keys: KeyVersion) -> Receipt:
+def receipt(entry: DecodedEntry, keys: KeyVersion) -> Receipt:
+    """The operator's signed word that a match has this entry, and that it bears this time."""
+    body = entry.body
+    subject = body.match_id, body.version, entry.hash
     return Receipt(
-        match_id=match_id,
-        version=version,
-        hash=digest.hex(),
+        match_id=body.match_id,
+        version=body.version,
+        hash=entry.hash.hex(),
         key_id=keys.id,
         public_key=keys.public_key.hex(),
-        signature=keys.signer.sign(signed_text("receipt", match_id, version, digest)).hex(),
+        signature=keys.signer.sign(signed_text("receipt", *subject)).hex(),
+        time=timestamp(body.time_ms),
+        time_signature=keys.signer.sign(signed_time_text(*subject, body.time_ms)).hex(),
     )

@@ -338,6 +338,8 @@ class Receipt(_message.Message):
     KEY_ID_FIELD_NUMBER: _builtins.int
     PUBLIC_KEY_FIELD_NUMBER: _builtins.int
     SIGNATURE_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    TIME_SIGNATURE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     version: _builtins.int
     hash: _builtins.str
@@ -345,6 +347,12 @@ class Receipt(_message.Message):
     public_key: _builtins.str
     """Ed25519, in hex."""
     signature: _builtins.str
+    time_signature: _builtins.str
+    """By the same key, over the match id, the version, the hash and the time."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """The time that the entry bears."""
+
     def __init__(
         self,
         *,
@@ -354,10 +362,12 @@ class Receipt(_message.Message):
         key_id: _builtins.str = ...,
         public_key: _builtins.str = ...,
         signature: _builtins.str = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        time_signature: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hash", b"hash", "key_id", b"key_id", "match_id", b"match_id", "public_key", b"public_key", "signature", b"signature", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hash", b"hash", "key_id", b"key_id", "match_id", b"match_id", "public_key", b"public_key", "signature", b"signature", "time", b"time", "time_signature", b"time_signature", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
