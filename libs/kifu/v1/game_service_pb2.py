@@ -31,7 +31,7 @@ from kifu.v1 import requests_pb2 as kifu_dot_v1_dot_requests__pb2
 from kifu.v1 import table_pb2 as kifu_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1akifu/v1/game_service.proto\x12\x07kifu.v1\x1a\x13kifu/v1/entry.proto\x1a\x12kifu/v1/game.proto\x1a\x12kifu/v1/live.proto\x1a\x13kifu/v1/match.proto\x1a\x14kifu/v1/record.proto\x1a\x16kifu/v1/requests.proto\x1a\x13kifu/v1/table.proto\"\x11\n\x0f\x44\x65scribeRequest\"\xb7\x01\n\x10\x44\x65scribeResponse\x12\x1b\n\x04game\x18\x01 \x01(\x0b\x32\r.kifu.v1.Game\x12\x35\n\x06\x61ssets\x18\x02 \x03(\x0b\x32%.kifu.v1.DescribeResponse.AssetsEntry\x12 \n\x04keys\x18\x03 \x03(\x0b\x32\x12.kifu.v1.PublicKey\x1a-\n\x0b\x41ssetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"B\n\x06\x43\x61ller\x12\x1b\n\x04role\x18\x01 \x01(\x0e\x32\r.kifu.v1.Role\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0f\n\x07invited\x18\x03 \x01(\x08\"\xb5\x03\n\x04\x43\x61ll\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x1f\n\x06\x63\x61ller\x18\x03 \x01(\x0b\x32\x0f.kifu.v1.Caller\x12!\n\x06submit\x18\x04 \x01(\x0b\x32\x0f.kifu.v1.SubmitH\x00\x12-\n\tget_match\x18\x05 \x01(\x0b\x32\x18.kifu.v1.GetMatchRequestH\x00\x12\x33\n\x0clist_entries\x18\x06 \x01(\x0b\x32\x1b.kifu.v1.ListEntriesRequestH\x00\x12\x31\n\x0bget_receipt\x18\x07 \x01(\x0b\x32\x1a.kifu.v1.GetReceiptRequestH\x00\x12/\n\nget_record\x18\x08 \x01(\x0b\x32\x19.kifu.v1.GetRecordRequestH\x00\x12\x33\n\x0cverify_match\x18\t \x01(\x0b\x32\x1b.kifu.v1.VerifyMatchRequestH\x00\x12 \n\x06\x66ollow\x18\n \x01(\x0b\x32\x0e.kifu.v1.WatchH\x00\x12$\n\x08unfollow\x18\x0b \x01(\x0b\x32\x10.kifu.v1.UnwatchH\x00\x42\x06\n\x04kind\"s\n\x06Submit\x12\x12\n\ncommand_id\x18\x01 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12!\n\x07\x63ommand\x18\x03 \x01(\x0b\x32\x10.kifu.v1.CommandB\x13\n\x11_expected_version\"\xc7\x02\n\x06\x41nswer\x12\n\n\x02id\x18\x01 \x01(\r\x12\x1f\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x0e.kifu.v1.ErrorH\x00\x12\x1f\n\x05match\x18\x03 \x01(\x0b\x32\x0e.kifu.v1.MatchH\x00\x12$\n\x05moved\x18\x04 \x01(\x0b\x32\x13.kifu.v1.MoveResultH\x00\x12%\n\x07\x65ntries\x18\x05 \x01(\x0b\x32\x12.kifu.v1.EntryPageH\x00\x12#\n\x07receipt\x18\x06 \x01(\x0b\x32\x10.kifu.v1.ReceiptH\x00\x12!\n\x06record\x18\x07 \x01(\x0b\x32\x0f.kifu.v1.RecordH\x00\x12-\n\x0cverification\x18\x08 \x01(\x0b\x32\x15.kifu.v1.VerificationH\x00\x12#\n\x07\x62\x61\x63klog\x18\t \x01(\x0b\x32\x10.kifu.v1.BacklogH\x00\x42\x06\n\x04kind\"g\n\x07\x42\x61\x63klog\x12 \n\x07updates\x18\x01 \x03(\x0b\x32\x0f.kifu.v1.Update\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x0c\n\x04hash\x18\x03 \x01(\t\x12\x0c\n\x04more\x18\x04 \x01(\x08\x12\r\n\x05\x65nded\x18\x05 \x01(\x08\"\xf7\x01\n\x04Push\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x15\n\rprevious_hash\x18\x03 \x01(\t\x12\x0c\n\x04hash\x18\x04 \x01(\t\x12\"\n\x06public\x18\x05 \x01(\x0b\x32\x12.kifu.v1.Rendition\x12#\n\x03own\x18\x06 \x03(\x0b\x32\x16.kifu.v1.Push.OwnEntry\x12\r\n\x05\x65nded\x18\x07 \x01(\x08\x12\x0f\n\x07recheck\x18\x08 \x01(\x08\x1a>\n\x08OwnEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.kifu.v1.Rendition:\x02\x38\x01\"\xa6\x01\n\tRendition\x12\r\n\x05\x65ntry\x18\x01 \x01(\x0c\x12\x34\n\tsentences\x18\x02 \x03(\x0b\x32!.kifu.v1.Rendition.SentencesEntry\x12\r\n\x05match\x18\x03 \x01(\x0c\x12\x13\n\x0blegal_moves\x18\x04 \x01(\x0c\x1a\x30\n\x0eSentencesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\".\n\x0e\x43hannelRequest\x12\x1c\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\r.kifu.v1.Call\"R\n\x0f\x43hannelResponse\x12 \n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x0f.kifu.v1.Answer\x12\x1d\n\x06pushes\x18\x02 \x03(\x0b\x32\r.kifu.v1.Push2\xb7\x01\n\x0bGameService\x12?\n\x08\x44\x65scribe\x12\x18.kifu.v1.DescribeRequest\x1a\x19.kifu.v1.DescribeResponse\x12%\n\x03\x41sk\x12\r.kifu.v1.Call\x1a\x0f.kifu.v1.Answer\x12@\n\x07\x43hannel\x12\x17.kifu.v1.ChannelRequest\x1a\x18.kifu.v1.ChannelResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1akifu/v1/game_service.proto\x12\x07kifu.v1\x1a\x13kifu/v1/entry.proto\x1a\x12kifu/v1/game.proto\x1a\x12kifu/v1/live.proto\x1a\x13kifu/v1/match.proto\x1a\x14kifu/v1/record.proto\x1a\x16kifu/v1/requests.proto\x1a\x13kifu/v1/table.proto\"\x11\n\x0f\x44\x65scribeRequest\"\xb7\x01\n\x10\x44\x65scribeResponse\x12\x1b\n\x04game\x18\x01 \x01(\x0b\x32\r.kifu.v1.Game\x12\x35\n\x06\x61ssets\x18\x02 \x03(\x0b\x32%.kifu.v1.DescribeResponse.AssetsEntry\x12 \n\x04keys\x18\x03 \x03(\x0b\x32\x12.kifu.v1.PublicKey\x1a-\n\x0b\x41ssetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"S\n\x06\x43\x61ller\x12\x1b\n\x04role\x18\x01 \x01(\x0e\x32\r.kifu.v1.Role\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0f\n\x07invited\x18\x03 \x01(\x08\x12\x0f\n\x07support\x18\x04 \x01(\x08\"\xb5\x03\n\x04\x43\x61ll\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x1f\n\x06\x63\x61ller\x18\x03 \x01(\x0b\x32\x0f.kifu.v1.Caller\x12!\n\x06submit\x18\x04 \x01(\x0b\x32\x0f.kifu.v1.SubmitH\x00\x12-\n\tget_match\x18\x05 \x01(\x0b\x32\x18.kifu.v1.GetMatchRequestH\x00\x12\x33\n\x0clist_entries\x18\x06 \x01(\x0b\x32\x1b.kifu.v1.ListEntriesRequestH\x00\x12\x31\n\x0bget_receipt\x18\x07 \x01(\x0b\x32\x1a.kifu.v1.GetReceiptRequestH\x00\x12/\n\nget_record\x18\x08 \x01(\x0b\x32\x19.kifu.v1.GetRecordRequestH\x00\x12\x33\n\x0cverify_match\x18\t \x01(\x0b\x32\x1b.kifu.v1.VerifyMatchRequestH\x00\x12 \n\x06\x66ollow\x18\n \x01(\x0b\x32\x0e.kifu.v1.WatchH\x00\x12$\n\x08unfollow\x18\x0b \x01(\x0b\x32\x10.kifu.v1.UnwatchH\x00\x42\x06\n\x04kind\"s\n\x06Submit\x12\x12\n\ncommand_id\x18\x01 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x02 \x01(\rH\x00\x88\x01\x01\x12!\n\x07\x63ommand\x18\x03 \x01(\x0b\x32\x10.kifu.v1.CommandB\x13\n\x11_expected_version\"\xc7\x02\n\x06\x41nswer\x12\n\n\x02id\x18\x01 \x01(\r\x12\x1f\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x0e.kifu.v1.ErrorH\x00\x12\x1f\n\x05match\x18\x03 \x01(\x0b\x32\x0e.kifu.v1.MatchH\x00\x12$\n\x05moved\x18\x04 \x01(\x0b\x32\x13.kifu.v1.MoveResultH\x00\x12%\n\x07\x65ntries\x18\x05 \x01(\x0b\x32\x12.kifu.v1.EntryPageH\x00\x12#\n\x07receipt\x18\x06 \x01(\x0b\x32\x10.kifu.v1.ReceiptH\x00\x12!\n\x06record\x18\x07 \x01(\x0b\x32\x0f.kifu.v1.RecordH\x00\x12-\n\x0cverification\x18\x08 \x01(\x0b\x32\x15.kifu.v1.VerificationH\x00\x12#\n\x07\x62\x61\x63klog\x18\t \x01(\x0b\x32\x10.kifu.v1.BacklogH\x00\x42\x06\n\x04kind\"g\n\x07\x42\x61\x63klog\x12 \n\x07updates\x18\x01 \x03(\x0b\x32\x0f.kifu.v1.Update\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x0c\n\x04hash\x18\x03 \x01(\t\x12\x0c\n\x04more\x18\x04 \x01(\x08\x12\r\n\x05\x65nded\x18\x05 \x01(\x08\"\xf7\x01\n\x04Push\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x15\n\rprevious_hash\x18\x03 \x01(\t\x12\x0c\n\x04hash\x18\x04 \x01(\t\x12\"\n\x06public\x18\x05 \x01(\x0b\x32\x12.kifu.v1.Rendition\x12#\n\x03own\x18\x06 \x03(\x0b\x32\x16.kifu.v1.Push.OwnEntry\x12\r\n\x05\x65nded\x18\x07 \x01(\x08\x12\x0f\n\x07recheck\x18\x08 \x01(\x08\x1a>\n\x08OwnEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.kifu.v1.Rendition:\x02\x38\x01\"\xa6\x01\n\tRendition\x12\r\n\x05\x65ntry\x18\x01 \x01(\x0c\x12\x34\n\tsentences\x18\x02 \x03(\x0b\x32!.kifu.v1.Rendition.SentencesEntry\x12\r\n\x05match\x18\x03 \x01(\x0c\x12\x13\n\x0blegal_moves\x18\x04 \x01(\x0c\x1a\x30\n\x0eSentencesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\".\n\x0e\x43hannelRequest\x12\x1c\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\r.kifu.v1.Call\"R\n\x0f\x43hannelResponse\x12 \n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x0f.kifu.v1.Answer\x12\x1d\n\x06pushes\x18\x02 \x03(\x0b\x32\r.kifu.v1.Push2\xb7\x01\n\x0bGameService\x12?\n\x08\x44\x65scribe\x12\x18.kifu.v1.DescribeRequest\x1a\x19.kifu.v1.DescribeResponse\x12%\n\x03\x41sk\x12\r.kifu.v1.Call\x1a\x0f.kifu.v1.Answer\x12@\n\x07\x43hannel\x12\x17.kifu.v1.ChannelRequest\x1a\x18.kifu.v1.ChannelResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -51,27 +51,27 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DESCRIBERESPONSE_ASSETSENTRY']._serialized_start=346
   _globals['_DESCRIBERESPONSE_ASSETSENTRY']._serialized_end=391
   _globals['_CALLER']._serialized_start=393
-  _globals['_CALLER']._serialized_end=459
-  _globals['_CALL']._serialized_start=462
-  _globals['_CALL']._serialized_end=899
-  _globals['_SUBMIT']._serialized_start=901
-  _globals['_SUBMIT']._serialized_end=1016
-  _globals['_ANSWER']._serialized_start=1019
-  _globals['_ANSWER']._serialized_end=1346
-  _globals['_BACKLOG']._serialized_start=1348
-  _globals['_BACKLOG']._serialized_end=1451
-  _globals['_PUSH']._serialized_start=1454
-  _globals['_PUSH']._serialized_end=1701
-  _globals['_PUSH_OWNENTRY']._serialized_start=1639
-  _globals['_PUSH_OWNENTRY']._serialized_end=1701
-  _globals['_RENDITION']._serialized_start=1704
-  _globals['_RENDITION']._serialized_end=1870
-  _globals['_RENDITION_SENTENCESENTRY']._serialized_start=1822
-  _globals['_RENDITION_SENTENCESENTRY']._serialized_end=1870
-  _globals['_CHANNELREQUEST']._serialized_start=1872
-  _globals['_CHANNELREQUEST']._serialized_end=1918
-  _globals['_CHANNELRESPONSE']._serialized_start=1920
-  _globals['_CHANNELRESPONSE']._serialized_end=2002
-  _globals['_GAMESERVICE']._serialized_start=2005
-  _globals['_GAMESERVICE']._serialized_end=2188
+  _globals['_CALLER']._serialized_end=476
+  _globals['_CALL']._serialized_start=479
+  _globals['_CALL']._serialized_end=916
+  _globals['_SUBMIT']._serialized_start=918
+  _globals['_SUBMIT']._serialized_end=1033
+  _globals['_ANSWER']._serialized_start=1036
+  _globals['_ANSWER']._serialized_end=1363
+  _globals['_BACKLOG']._serialized_start=1365
+  _globals['_BACKLOG']._serialized_end=1468
+  _globals['_PUSH']._serialized_start=1471
+  _globals['_PUSH']._serialized_end=1718
+  _globals['_PUSH_OWNENTRY']._serialized_start=1656
+  _globals['_PUSH_OWNENTRY']._serialized_end=1718
+  _globals['_RENDITION']._serialized_start=1721
+  _globals['_RENDITION']._serialized_end=1887
+  _globals['_RENDITION_SENTENCESENTRY']._serialized_start=1839
+  _globals['_RENDITION_SENTENCESENTRY']._serialized_end=1887
+  _globals['_CHANNELREQUEST']._serialized_start=1889
+  _globals['_CHANNELREQUEST']._serialized_end=1935
+  _globals['_CHANNELRESPONSE']._serialized_start=1937
+  _globals['_CHANNELRESPONSE']._serialized_end=2019
+  _globals['_GAMESERVICE']._serialized_start=2022
+  _globals['_GAMESERVICE']._serialized_end=2205
 # @@protoc_insertion_point(module_scope)

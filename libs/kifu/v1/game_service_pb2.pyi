@@ -105,21 +105,25 @@ class Caller(_message.Message):
     ROLE_FIELD_NUMBER: _builtins.int
     ID_FIELD_NUMBER: _builtins.int
     INVITED_FIELD_NUMBER: _builtins.int
+    SUPPORT_FIELD_NUMBER: _builtins.int
     role: _table_pb2.Role.ValueType
     id: _builtins.str
     """As in Actor."""
     invited: _builtins.bool
     """Whether the caller has shown the match's invite code."""
+    support: _builtins.bool
+    """Whether the caller is the host's support desk, which may look from any seat."""
     def __init__(
         self,
         *,
         role: _table_pb2.Role.ValueType = ...,
         id: _builtins.str = ...,
         invited: _builtins.bool = ...,
+        support: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "invited", b"invited", "role", b"role"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "invited", b"invited", "role", b"role", "support", b"support"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -66,6 +66,11 @@ class GatewayServiceStub:
                 request_serializer=kifu_dot_v1_dot_requests__pb2.CreatePlayerRequest.SerializeToString,
                 response_deserializer=kifu_dot_v1_dot_requests__pb2.Session.FromString,
                 _registered_method=True)
+        self.FindPlayer = channel.unary_unary(
+                '/kifu.v1.GatewayService/FindPlayer',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.FindPlayerRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_requests__pb2.Player.FromString,
+                _registered_method=True)
         self.GetPlayer = channel.unary_unary(
                 '/kifu.v1.GatewayService/GetPlayer',
                 request_serializer=kifu_dot_v1_dot_requests__pb2.GetPlayerRequest.SerializeToString,
@@ -262,6 +267,13 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindPlayer(self, request, context):
+        """One of the host's users, by the host's own id. Nobody becomes a player by being looked for.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetPlayer(self, request, context):
         """A player. The id `me` is the caller.
         """
@@ -431,7 +443,7 @@ class GatewayServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReadFeed(self, request, context):
-        """What webhooks tell, for all matches. An auditor gets only the endings.
+        """What webhooks tell, for all matches. An auditor gets only endings and voidings.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -506,6 +518,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.CreatePlayer,
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.CreatePlayerRequest.FromString,
                     response_serializer=kifu_dot_v1_dot_requests__pb2.Session.SerializeToString,
+            ),
+            'FindPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindPlayer,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.FindPlayerRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_requests__pb2.Player.SerializeToString,
             ),
             'GetPlayer': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPlayer,
@@ -799,6 +816,33 @@ class GatewayService:
             '/kifu.v1.GatewayService/CreatePlayer',
             kifu_dot_v1_dot_requests__pb2.CreatePlayerRequest.SerializeToString,
             kifu_dot_v1_dot_requests__pb2.Session.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/FindPlayer',
+            kifu_dot_v1_dot_requests__pb2.FindPlayerRequest.SerializeToString,
+            kifu_dot_v1_dot_requests__pb2.Player.FromString,
             options,
             channel_credentials,
             insecure,

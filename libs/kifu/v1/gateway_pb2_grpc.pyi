@@ -49,6 +49,8 @@ class GatewayServiceStub:
     """A game's rated players, best first."""
     CreatePlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.CreatePlayerRequest, _requests_pb2.Session]
     """Signs in as a new guest."""
+    FindPlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.FindPlayerRequest, _requests_pb2.Player]
+    """One of the host's users, by the host's own id. Nobody becomes a player by being looked for."""
     GetPlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerRequest, _requests_pb2.Player]
     """A player. The id `me` is the caller."""
     RenamePlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.RenamePlayerRequest, _requests_pb2.Player]
@@ -98,7 +100,7 @@ class GatewayServiceStub:
     CancelMatchRequest: _grpc.UnaryUnaryMultiCallable[_requests_pb2.CancelMatchRequestRequest, _requests_pb2.MatchRequest]
     """Stops waiting. A request that was already paired stays so."""
     ReadFeed: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ReadFeedRequest, _notices_pb2.Feed]
-    """What webhooks tell, for all matches. An auditor gets only the endings."""
+    """What webhooks tell, for all matches. An auditor gets only endings and voidings."""
     CreateWebhook: _grpc.UnaryUnaryMultiCallable[_requests_pb2.CreateWebhookRequest, _notices_pb2.Webhook]
     """Registers an address for notices from now on."""
     ListWebhooks: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ListWebhooksRequest, _requests_pb2.ListWebhooksResponse]
@@ -127,6 +129,8 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """A game's rated players, best first."""
     CreatePlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.CreatePlayerRequest, _requests_pb2.Session]  # type: ignore[assignment]
     """Signs in as a new guest."""
+    FindPlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.FindPlayerRequest, _requests_pb2.Player]  # type: ignore[assignment]
+    """One of the host's users, by the host's own id. Nobody becomes a player by being looked for."""
     GetPlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerRequest, _requests_pb2.Player]  # type: ignore[assignment]
     """A player. The id `me` is the caller."""
     RenamePlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.RenamePlayerRequest, _requests_pb2.Player]  # type: ignore[assignment]
@@ -176,7 +180,7 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     CancelMatchRequest: _aio.UnaryUnaryMultiCallable[_requests_pb2.CancelMatchRequestRequest, _requests_pb2.MatchRequest]  # type: ignore[assignment]
     """Stops waiting. A request that was already paired stays so."""
     ReadFeed: _aio.UnaryUnaryMultiCallable[_requests_pb2.ReadFeedRequest, _notices_pb2.Feed]  # type: ignore[assignment]
-    """What webhooks tell, for all matches. An auditor gets only the endings."""
+    """What webhooks tell, for all matches. An auditor gets only endings and voidings."""
     CreateWebhook: _aio.UnaryUnaryMultiCallable[_requests_pb2.CreateWebhookRequest, _notices_pb2.Webhook]  # type: ignore[assignment]
     """Registers an address for notices from now on."""
     ListWebhooks: _aio.UnaryUnaryMultiCallable[_requests_pb2.ListWebhooksRequest, _requests_pb2.ListWebhooksResponse]  # type: ignore[assignment]
@@ -232,6 +236,14 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_requests_pb2.Session, _abc.Awaitable[_requests_pb2.Session]]:
         """Signs in as a new guest."""
+
+    @_abc_1.abstractmethod
+    def FindPlayer(
+        self,
+        request: _requests_pb2.FindPlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_requests_pb2.Player, _abc.Awaitable[_requests_pb2.Player]]:
+        """One of the host's users, by the host's own id. Nobody becomes a player by being looked for."""
 
     @_abc_1.abstractmethod
     def GetPlayer(
@@ -431,7 +443,7 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _requests_pb2.ReadFeedRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_notices_pb2.Feed, _abc.Awaitable[_notices_pb2.Feed]]:
-        """What webhooks tell, for all matches. An auditor gets only the endings."""
+        """What webhooks tell, for all matches. An auditor gets only endings and voidings."""
 
     @_abc_1.abstractmethod
     def CreateWebhook(

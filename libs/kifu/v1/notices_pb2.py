@@ -27,7 +27,7 @@ from kifu.v1 import match_pb2 as kifu_dot_v1_dot_match__pb2
 from kifu.v1 import table_pb2 as kifu_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kifu/v1/notices.proto\x12\x07kifu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13kifu/v1/match.proto\x1a\x13kifu/v1/table.proto\"\xbb\x03\n\x06Notice\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12-\n\ttimestamp\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x04\x64\x61ta\x18\x04 \x01(\x0b\x32\x14.kifu.v1.Notice.Data\x1a\xd0\x01\n\x04\x44\x61ta\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x0c\n\x04hash\x18\x04 \x01(\t\x12*\n\x05seats\x18\x05 \x03(\x0b\x32\x1b.kifu.v1.Notice.Participant\x12!\n\x07outcome\x18\x06 \x01(\x0b\x32\x10.kifu.v1.Outcome\x12\x11\n\treference\x18\x07 \x01(\t\x12\'\n\x08reserved\x18\x08 \x03(\x0b\x32\x15.kifu.v1.ReservedSeat\x1aq\n\x0bParticipant\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x13\n\x0b\x65xternal_id\x18\x03 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"8\n\x04\x46\x65\x65\x64\x12 \n\x07notices\x18\x01 \x03(\x0b\x32\x0f.kifu.v1.Notice\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"y\n\x07Webhook\x12\x12\n\nwebhook_id\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\r\n\x05types\x18\x03 \x03(\t\x12\x0e\n\x06secret\x18\x04 \x01(\t\x12.\n\ncreated_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xaf\x02\n\x08\x44\x65livery\x12\x13\n\x0b\x64\x65livery_id\x18\x01 \x01(\t\x12\x11\n\tnotice_id\x18\x02 \x01(\t\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x10\n\x08match_id\x18\x04 \x01(\t\x12&\n\x05state\x18\x05 \x01(\x0e\x32\x17.kifu.v1.Delivery.State\x12\x10\n\x08\x61ttempts\x18\x06 \x01(\r\x12\x12\n\nlast_error\x18\x07 \x01(\t\x12\x33\n\x0fnext_attempt_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"X\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_PENDING\x10\x01\x12\x13\n\x0fSTATE_DELIVERED\x10\x02\x12\x10\n\x0cSTATE_FAILED\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15kifu/v1/notices.proto\x12\x07kifu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13kifu/v1/match.proto\x1a\x13kifu/v1/table.proto\"\xe1\x04\n\x06Notice\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12-\n\ttimestamp\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\"\n\x04\x64\x61ta\x18\x04 \x01(\x0b\x32\x14.kifu.v1.Notice.Data\x1a\xf6\x02\n\x04\x44\x61ta\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\r\x12\x0c\n\x04hash\x18\x04 \x01(\t\x12\x1d\n\x05\x65ntry\x18\n \x01(\x0b\x32\x0e.kifu.v1.Entry\x12\x14\n\x07private\x18\x0b \x01(\x08H\x00\x88\x01\x01\x12$\n\x05match\x18\x0c \x01(\x0b\x32\x15.kifu.v1.MatchSummary\x12!\n\tvoided_by\x18\r \x01(\x0b\x32\x0e.kifu.v1.Actor\x12\x11\n\x04note\x18\x0e \x01(\tH\x01\x88\x01\x01\x12*\n\x05seats\x18\x05 \x03(\x0b\x32\x1b.kifu.v1.Notice.Participant\x12!\n\x07outcome\x18\x06 \x01(\x0b\x32\x10.kifu.v1.Outcome\x12\x11\n\treference\x18\x07 \x01(\t\x12\'\n\x08reserved\x18\x08 \x03(\x0b\x32\x15.kifu.v1.ReservedSeatB\n\n\x08_privateB\x07\n\x05_note\x1aq\n\x0bParticipant\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x13\n\x0b\x65xternal_id\x18\x03 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"8\n\x04\x46\x65\x65\x64\x12 \n\x07notices\x18\x01 \x03(\x0b\x32\x0f.kifu.v1.Notice\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"\xb2\x01\n\x07Webhook\x12\x12\n\nwebhook_id\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\r\n\x05types\x18\x03 \x03(\t\x12\x0e\n\x06secret\x18\x04 \x01(\t\x12.\n\ncreated_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04game\x18\x06 \x01(\t\x12\x17\n\x0fprivate_entries\x18\x07 \x01(\x08\x12\x10\n\x08\x64isabled\x18\x08 \x01(\x08\"\xaf\x02\n\x08\x44\x65livery\x12\x13\n\x0b\x64\x65livery_id\x18\x01 \x01(\t\x12\x11\n\tnotice_id\x18\x02 \x01(\t\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x10\n\x08match_id\x18\x04 \x01(\t\x12&\n\x05state\x18\x05 \x01(\x0e\x32\x17.kifu.v1.Delivery.State\x12\x10\n\x08\x61ttempts\x18\x06 \x01(\r\x12\x12\n\nlast_error\x18\x07 \x01(\t\x12\x33\n\x0fnext_attempt_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"X\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n\rSTATE_PENDING\x10\x01\x12\x13\n\x0fSTATE_DELIVERED\x10\x02\x12\x10\n\x0cSTATE_FAILED\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,17 +35,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kifu.v1.notices_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_NOTICE']._serialized_start=110
-  _globals['_NOTICE']._serialized_end=553
+  _globals['_NOTICE']._serialized_end=719
   _globals['_NOTICE_DATA']._serialized_start=230
-  _globals['_NOTICE_DATA']._serialized_end=438
-  _globals['_NOTICE_PARTICIPANT']._serialized_start=440
-  _globals['_NOTICE_PARTICIPANT']._serialized_end=553
-  _globals['_FEED']._serialized_start=555
-  _globals['_FEED']._serialized_end=611
-  _globals['_WEBHOOK']._serialized_start=613
-  _globals['_WEBHOOK']._serialized_end=734
-  _globals['_DELIVERY']._serialized_start=737
-  _globals['_DELIVERY']._serialized_end=1040
-  _globals['_DELIVERY_STATE']._serialized_start=952
-  _globals['_DELIVERY_STATE']._serialized_end=1040
+  _globals['_NOTICE_DATA']._serialized_end=604
+  _globals['_NOTICE_PARTICIPANT']._serialized_start=606
+  _globals['_NOTICE_PARTICIPANT']._serialized_end=719
+  _globals['_FEED']._serialized_start=721
+  _globals['_FEED']._serialized_end=777
+  _globals['_WEBHOOK']._serialized_start=780
+  _globals['_WEBHOOK']._serialized_end=958
+  _globals['_DELIVERY']._serialized_start=961
+  _globals['_DELIVERY']._serialized_end=1264
+  _globals['_DELIVERY_STATE']._serialized_start=1176
+  _globals['_DELIVERY_STATE']._serialized_end=1264
 # @@protoc_insertion_point(module_scope)

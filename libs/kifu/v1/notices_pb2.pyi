@@ -38,6 +38,11 @@ class Notice(_message.Message):
         GAME_FIELD_NUMBER: _builtins.int
         VERSION_FIELD_NUMBER: _builtins.int
         HASH_FIELD_NUMBER: _builtins.int
+        ENTRY_FIELD_NUMBER: _builtins.int
+        PRIVATE_FIELD_NUMBER: _builtins.int
+        MATCH_FIELD_NUMBER: _builtins.int
+        VOIDED_BY_FIELD_NUMBER: _builtins.int
+        NOTE_FIELD_NUMBER: _builtins.int
         SEATS_FIELD_NUMBER: _builtins.int
         OUTCOME_FIELD_NUMBER: _builtins.int
         REFERENCE_FIELD_NUMBER: _builtins.int
@@ -46,11 +51,27 @@ class Notice(_message.Message):
         game: _builtins.str
         version: _builtins.int
         hash: _builtins.str
+        private: _builtins.bool
+        """For entry.appended: whether the match is private, so that the entry is not for strangers."""
+        note: _builtins.str
+        """For match.voided: why."""
         reference: _builtins.str
         """What the host gave at creation."""
         @_builtins.property
+        def entry(self) -> _match_pb2.Entry:
+            """For entry.appended: the entry as a spectator sees it."""
+
+        @_builtins.property
+        def match(self) -> _match_pb2.MatchSummary:
+            """For match.created: the match as lists showed it then."""
+
+        @_builtins.property
+        def voided_by(self) -> _table_pb2.Actor:
+            """For match.voided: who voided it. The version and the hash are those of the match's ending."""
+
+        @_builtins.property
         def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Notice.Participant]:
-            """Every seat; for turn.began, the seats whose turn began."""
+            """For match.started and match.ended, every seat. For turn.began, those whose turn began."""
 
         @_builtins.property
         def outcome(self) -> _table_pb2.Outcome: ...
@@ -63,16 +84,28 @@ class Notice(_message.Message):
             game: _builtins.str = ...,
             version: _builtins.int = ...,
             hash: _builtins.str = ...,
+            entry: _match_pb2.Entry | None = ...,
+            private: _builtins.bool | None = ...,
+            match: _match_pb2.MatchSummary | None = ...,
+            voided_by: _table_pb2.Actor | None = ...,
+            note: _builtins.str | None = ...,
             seats: _abc.Iterable[Global___Notice.Participant] | None = ...,
             outcome: _table_pb2.Outcome | None = ...,
             reference: _builtins.str = ...,
             reserved: _abc.Iterable[_match_pb2.ReservedSeat] | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "_private", b"_private", "entry", b"entry", "match", b"match", "note", b"note", "outcome", b"outcome", "private", b"private", "voided_by", b"voided_by"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "hash", b"hash", "match_id", b"match_id", "outcome", b"outcome", "reference", b"reference", "reserved", b"reserved", "seats", b"seats", "version", b"version"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "_private", b"_private", "entry", b"entry", "game", b"game", "hash", b"hash", "match", b"match", "match_id", b"match_id", "note", b"note", "outcome", b"outcome", "private", b"private", "reference", b"reference", "reserved", b"reserved", "seats", b"seats", "version", b"version", "voided_by", b"voided_by"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__note: _TypeAlias = _typing.Literal["note"]  # noqa: Y015
+        _WhichOneofArgType__note: _TypeAlias = _typing.Literal["_note", b"_note"]  # noqa: Y015
+        _WhichOneofReturnType__private: _TypeAlias = _typing.Literal["private"]  # noqa: Y015
+        _WhichOneofArgType__private: _TypeAlias = _typing.Literal["_private", b"_private"]  # noqa: Y015
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__note) -> _WhichOneofReturnType__note | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__private) -> _WhichOneofReturnType__private | None: ...
 
     @_typing.final
     class Participant(_message.Message):
@@ -111,7 +144,7 @@ class Notice(_message.Message):
     id: _builtins.str
     """The same on every delivery, so that a receiver can drop repeats."""
     type: _builtins.str
-    """match.started, turn.began or match.ended."""
+    """match.created, match.started, entry.appended, turn.began, match.ended or match.voided."""
     @_builtins.property
     def timestamp(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -169,10 +202,19 @@ class Webhook(_message.Message):
     TYPES_FIELD_NUMBER: _builtins.int
     SECRET_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    PRIVATE_ENTRIES_FIELD_NUMBER: _builtins.int
+    DISABLED_FIELD_NUMBER: _builtins.int
     webhook_id: _builtins.str
     url: _builtins.str
     secret: _builtins.str
     """Signs its deliveries. Shown only when the webhook is registered."""
+    game: _builtins.str
+    """The one game that it hears of. Empty for all."""
+    private_entries: _builtins.bool
+    """Whether it gets private matches' entries, as it does if a key with `matches` registered it."""
+    disabled: _builtins.bool
+    """Its receiver answered 410, so it is sent nothing until one of its deliveries is resent."""
     @_builtins.property
     def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The types of notice that it gets."""
@@ -187,10 +229,13 @@ class Webhook(_message.Message):
         types: _abc.Iterable[_builtins.str] | None = ...,
         secret: _builtins.str = ...,
         created_at: _timestamp_pb2.Timestamp | None = ...,
+        game: _builtins.str = ...,
+        private_entries: _builtins.bool = ...,
+        disabled: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "secret", b"secret", "types", b"types", "url", b"url", "webhook_id", b"webhook_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "disabled", b"disabled", "game", b"game", "private_entries", b"private_entries", "secret", b"secret", "types", b"types", "url", b"url", "webhook_id", b"webhook_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -260,6 +260,27 @@ class GetPlayerRequest(_message.Message):
 Global___GetPlayerRequest: _TypeAlias = GetPlayerRequest  # noqa: Y015
 
 @_typing.final
+class FindPlayerRequest(_message.Message):
+    """Names one of the host's users."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EXTERNAL_ID_FIELD_NUMBER: _builtins.int
+    external_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        external_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["external_id", b"external_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindPlayerRequest: _TypeAlias = FindPlayerRequest  # noqa: Y015
+
+@_typing.final
 class RenamePlayerRequest(_message.Message):
     """Names a guest, and gives the new name."""
 
@@ -419,6 +440,7 @@ class ListMatchesRequest(_message.Message):
     ENDED_BEFORE_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    EXTERNAL_ID_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     status: _table_pb2.Status.ValueType
     player: _builtins.str
@@ -428,6 +450,8 @@ class ListMatchesRequest(_message.Message):
     page_size: _builtins.int
     """50 by default."""
     page_token: _builtins.str
+    external_id: _builtins.str
+    """For the scope `support` only: in place of player, the host's own id for them."""
     @_builtins.property
     def ended_after(self) -> _timestamp_pb2.Timestamp:
         """From this time on, and before that one. With either, the order is by the time of ending."""
@@ -445,10 +469,11 @@ class ListMatchesRequest(_message.Message):
         ended_before: _timestamp_pb2.Timestamp | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        external_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ended_after", b"ended_after", "ended_before", b"ended_before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended_after", b"ended_after", "ended_before", b"ended_before", "game", b"game", "page_size", b"page_size", "page_token", b"page_token", "player", b"player", "reference", b"reference", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended_after", b"ended_after", "ended_before", b"ended_before", "external_id", b"external_id", "game", b"game", "page_size", b"page_size", "page_token", b"page_token", "player", b"player", "reference", b"reference", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -524,7 +549,7 @@ class GetMatchRequest(_message.Message):
     """Any version from this one on will do, which spares a look at the log."""
     invite_code: _builtins.str
     seat: _builtins.int
-    """Once the match has ended, anyone may look from any seat."""
+    """Once the match has ended, anyone may look from any seat. The scope `support` always may."""
     spectate: _builtins.bool
     """Looks as a spectator, whoever the caller is."""
     def __init__(
@@ -1164,22 +1189,33 @@ class ReadFeedRequest(_message.Message):
     CURSOR_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     WAIT_FIELD_NUMBER: _builtins.int
+    TYPES_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    FROM_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """Empty for the very beginning."""
     page_size: _builtins.int
     """About this many notices at most; 100 by default."""
     wait: _builtins.int
     """If there is nothing yet, waits this many seconds, up to 60."""
+    game: _builtins.str
+    """Only this game's notices."""
+    @_builtins.property
+    def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """By default match.started, turn.began and match.ended. In a query, a list with commas."""
+
     def __init__(
         self,
         *,
         cursor: _builtins.str = ...,
         page_size: _builtins.int = ...,
         wait: _builtins.int = ...,
+        types: _abc.Iterable[_builtins.str] | None = ...,
+        game: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "page_size", b"page_size", "wait", b"wait"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "from", b"from", "game", b"game", "page_size", b"page_size", "types", b"types", "wait", b"wait"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1193,21 +1229,25 @@ class CreateWebhookRequest(_message.Message):
 
     URL_FIELD_NUMBER: _builtins.int
     TYPES_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
     url: _builtins.str
     """An http or https address."""
+    game: _builtins.str
+    """Only this game's notices."""
     @_builtins.property
     def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """All types by default."""
+        """By default match.started, turn.began and match.ended."""
 
     def __init__(
         self,
         *,
         url: _builtins.str = ...,
         types: _abc.Iterable[_builtins.str] | None = ...,
+        game: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["types", b"types", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "types", b"types", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
