@@ -8,6 +8,10 @@
  * @property {"KIND_WIN" | "KIND_DRAW" | "KIND_ALL_LOSE" | "KIND_NO_RESULT"} kind
  * @property {number[]} winners
  * @property {string} reason
+ * @property {number[]} [places] By seat, from 1. Ties share a place.
+ * @property {number[]} [scores] By seat, or empty.
+ * @property {number[]} [teams] By seat, or empty.
+ * @property {boolean} [rated] Whether it counts for ratings.
  */
 
 /**
@@ -39,6 +43,8 @@
  * @property {string[]} names By seat.
  * @property {Entry[]} entries From version 1 to the one that `view` shows.
  * @property {Outcome | null} outcome
+ * @property {Move | null} sending The reader's move that is on its way, to be drawn at once.
+ * @property {{width: number, height: number}} room What fits on the screen, in pixels.
  */
 
 /**
@@ -48,11 +54,21 @@
  */
 
 /**
+ * The explanation of one kind of move, for a newcomer.
+ * @typedef {object} Tip
+ * @property {string} id Under which it is remembered as read.
+ * @property {string} text In the reader's language.
+ */
+
+/**
  * @template [Move=any]
  * @typedef {object} Table
  * @property {Language} language
  * @property {(move: Move) => Promise<Refusal | null>} play Gives null once the move is stored
- *   and drawn. The page shows a refusal itself. Never rejects.
+ *   and drawn. The page shows a refusal itself, in `notes`. Never rejects.
+ * @property {(tips: Tip[]) => void} teach The tips that apply now. The first unread one is shown.
+ * @property {(text?: string) => void} tell Says why a press did nothing. No text clears it.
+ * @property {HTMLElement} notes Shows both. It lies over the board's top, unless the board places it.
  */
 
 /**
@@ -62,6 +78,7 @@
  * @template [Options=any]
  * @typedef {object} Board
  * @property {(scene: Scene<View, Move, Options>) => void} update
+ * @property {(entry: Entry | null) => void} [point] Marks the place of a line of history, or none.
  * @property {() => void} [destroy] For timers, and listeners outside the root.
  */
 
@@ -80,10 +97,27 @@
  */
 
 /**
+ * What `describe` is asked about. The match may not have started.
+ * @typedef {object} Described
+ * @property {any} options
+ * @property {string[]} unusualOptions The names of the options that differ from the defaults.
+ * @property {number} seatCount
+ * @property {Language} language
+ */
+
+/**
+ * What `describe` returns, in the reader's language.
+ * @typedef {object} Description
+ * @property {string[]} [roles] By seat, such as "Master". Empty for an ordinary seat.
+ * @property {string[]} [unusual] A short phrase for each thing that one should know before sitting.
+ */
+
+/**
  * The exports of a game's `board.js`.
  * @typedef {object} BoardScript
  * @property {(root: HTMLElement, table: Table) => Board} mount
  * @property {(root: HTMLElement, context: {language: Language}) => Setup} [setup]
+ * @property {(match: Described) => Description} [describe]
  * @property {Terms} [againstBots] What "Play a bot" creates. Bots take every other seat.
  */
 

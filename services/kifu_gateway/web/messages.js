@@ -41,6 +41,7 @@
  * @property {import("./contract.js").Outcome} [outcome]
  * @property {{moveSeconds: number}} [clock]
  * @property {string} creatorId
+ * @property {string[]} [unusualOptions]
  */
 
 /**

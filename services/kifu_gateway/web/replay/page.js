@@ -5,11 +5,11 @@ import { html, redraw } from "../kit.js";
 import { linkToCopy } from "../shell/copying.js";
 import { field } from "../shell/dialog.js";
 import { openPage } from "../shell/frame.js";
-import { boardScript } from "../shell/games.js";
+import { boardScript, describe } from "../shell/games.js";
 import { language, read, say } from "../shell/language.js";
 import { addressed, addressOf, seatOf } from "../shell/matches.js";
 import { nothing, notify } from "../shell/notices.js";
-import { explain } from "../shell/refusals.js";
+import { explain, refusal } from "../shell/refusals.js";
 import { client, visitor } from "../shell/visitor.js";
 import { Names } from "../table/names.js";
 import { banner, players } from "../table/panels.js";
@@ -57,9 +57,14 @@ openPage(async (main) => {
   ]);
   const names = known.of(latest.seats);
   const first = told.find(({ events }) => events.some((event) => event.matchStarted))?.version ?? 1;
-  const stage = new Stage(script, async () => ({ reason: "replay", text: "" }));
+  const stage = new Stage(game, script, () =>
+    Promise.reject(new Error(refusal("match_over").text)),
+  );
   const scrubber = new Scrubber(first, latest.version, Number(query.get("at")) || first, catchUp);
-  const story = new Story((version) => scrubber.go(version));
+  const story = new Story(
+    (entry) => stage.point(entry),
+    (version) => scrubber.go(version),
+  );
   const element = html("div", { key: "table", class: "table replay" });
   const checked = latest.outcome
     ? proof(latest, names, told)
@@ -106,7 +111,7 @@ openPage(async (main) => {
       banner({ game, match, names, seat: null, last: entries.at(-1) }),
       scrubber.element,
       stage.element,
-      players({ game, match, names, seat: own }),
+      players({ game, match, names, seat: own, description: describe(script, latest) }),
       story.element,
       html(
         "footer",

@@ -4,7 +4,8 @@ import { html, redraw, svg } from "../kit.js";
 import { field, openForm } from "./dialog.js";
 import { say } from "./language.js";
 import { failure, loading } from "./notices.js";
-import { erase, prefer, recognise, rename, visitor } from "./visitor.js";
+import { prefer } from "./storage.js";
+import { erase, recognise, rename, visitor } from "./visitor.js";
 
 /**
  * Draws the frame, and has `fill` draw the page in it. A failure takes the page's place.

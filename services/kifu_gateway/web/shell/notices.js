@@ -8,7 +8,7 @@ import { explain } from "./refusals.js";
 
 const NOTICE_MS = 8000;
 const connection = html("div", { role: "status" });
-const notice = html("div", { role: "alert" });
+const notice = html("div");
 document.body.append(html("div", { class: "kifu-notices" }, connection, notice));
 let timer = 0;
 
@@ -28,7 +28,14 @@ export function notify(text) {
   clearTimeout(timer);
   notice.replaceChildren();
   if (!text) return;
-  notice.append(html("p", { class: "notice" }, html("span", {}, text), html("button", close, "×")));
+  notice.append(
+    html(
+      "p",
+      { class: "notice", role: "alert" },
+      html("span", {}, text),
+      html("button", close, "×"),
+    ),
+  );
   timer = setTimeout(notify, NOTICE_MS + text.length * 50);
 }
 

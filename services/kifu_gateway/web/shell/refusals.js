@@ -47,6 +47,11 @@ const REASONS = {
   ),
 };
 
+/** @param {string} reason One that the page finds by itself. */
+export function refusal(reason) {
+  return { reason, text: REASONS[reason] };
+}
+
 /**
  * @param {unknown} error
  * @param {import("../messages.js").Game} [game] Explains its own rules.

@@ -3,6 +3,7 @@
 import { Kifu, KifuError } from "../client.js";
 import { say } from "./language.js";
 import { showConnection } from "./notices.js";
+import { recall, remember, storage } from "./storage.js";
 
 const SESSION = "kifu.session";
 const MOODS = say(
@@ -37,7 +38,6 @@ const CREATURES = say(
   ],
 );
 
-const storage = openStorage();
 const stored = recall(SESSION);
 
 export const visitor = {
@@ -92,15 +92,6 @@ export async function erase() {
   become({});
 }
 
-/**
- * @param {"theme" | "language"} name
- * @param {string} value
- * @returns {boolean} Whether it will be remembered.
- */
-export function prefer(name, value) {
-  return remember("kifu.preferences", { ...recall("kifu.preferences"), [name]: value });
-}
-
 /** @param {{playerId?: string, name?: string, token?: string}} session */
 function become({ playerId = "", name = "", token = "" }) {
   Object.assign(visitor, { playerId, name });
@@ -120,34 +111,4 @@ function become({ playerId = "", name = "", token = "" }) {
 function madeUpName() {
   const words = [MOODS, CREATURES].map((some) => some[Math.floor(Math.random() * some.length)]);
   return words.join(say(" ", ""));
-}
-
-function openStorage() {
-  try {
-    return localStorage;
-  } catch {
-    return undefined;
-  }
-}
-
-/** @param {string} key */
-function recall(key) {
-  try {
-    return JSON.parse(storage?.getItem(key) ?? "") ?? {};
-  } catch {
-    return {};
-  }
-}
-
-/**
- * @param {string} key
- * @param {object} value
- */
-function remember(key, value) {
-  try {
-    storage?.setItem(key, JSON.stringify(value));
-    return Boolean(storage);
-  } catch {
-    return false;
-  }
 }

@@ -35,10 +35,10 @@ export function headline({ status, outcome, toAct }, names, seat) {
 }
 
 /**
- * @param {{game: Game, match: Match, names: string[], seat: number | null, last?: Entry}} table
+ * @param {{game: Game, match: Match, names: string[], seat: number | null, last?: Entry, sending?: boolean}} table
  * @param {Children} aside
  */
-export function banner({ game, match, names, seat, last }, ...aside) {
+export function banner({ game, match, names, seat, last, sending }, ...aside) {
   const { outcome, toAct } = match;
   const mine = seat !== null && toAct.includes(seat);
   const detail = outcome
@@ -54,7 +54,11 @@ export function banner({ game, match, names, seat, last }, ...aside) {
     html(
       "div",
       { class: "words", role: "status" },
-      html("h2", {}, headline(match, names, seat)),
+      html(
+        "h2",
+        {},
+        sending && !outcome ? say("Sending…", "送信中…") : headline(match, names, seat),
+      ),
       html("p", {}, detail),
     ),
     html("div", { class: "row" }, aside),
@@ -76,10 +80,10 @@ function seal({ kind, winners }, seat) {
 }
 
 /**
- * @param {{game: Game, match: Match, names: string[], seat: number | null}} table
+ * @param {{game: Game, match: Match, names: string[], seat: number | null, description: Required<import("../contract.js").Description>}} table
  * @param {Children} [clocks] By seat.
  */
-export function players({ game, match, names, seat }, clocks = []) {
+export function players({ game, match, names, seat, description }, clocks = []) {
   const rows = match.seats.map(({ resigned }, at) => {
     const acting = match.toAct.includes(at);
     const note =
@@ -91,6 +95,7 @@ export function players({ game, match, names, seat }, clocks = []) {
       { class: acting ? "acting" : "" },
       avatar(names[at]),
       html("bdi", {}, names[at] || say("Free seat", "空席")),
+      description.roles[at] && html("span", { class: "kifu-tag" }, description.roles[at]),
       at === seat && html("small", {}, say("you", "あなた")),
       html("span", { class: "note" }, clocks[at] || note),
     );
@@ -100,8 +105,16 @@ export function players({ game, match, names, seat }, clocks = []) {
     { class: "kifu-players card" },
     html("header", {}, html("h1", {}, read(game.titles)), rulesButton(game)),
     html("p", { class: "soft" }, termsOf(match).join(" · ")),
+    unusualOptions(description.unusual),
     html("ol", { "aria-label": say("Players", "プレイヤー") }, rows),
   );
+}
+
+/** @param {string[]} unusual */
+export function unusualOptions(unusual) {
+  const title = html("strong", {}, say("Unusual options: ", "通常と異なる設定："));
+  const words = unusual.join(say("; ", "、"));
+  return words && html("p", { key: "unusual", class: "kifu-unusual" }, title, words);
 }
 
 /** @param {string} name */

@@ -6,7 +6,7 @@ import { seatOf } from "../shell/matches.js";
 import { Names } from "./names.js";
 
 /** @import { Kifu } from "../client.js" */
-/** @import { Entry, Scene } from "../contract.js" */
+/** @import { Entry } from "../contract.js" */
 /** @import { Game, Match } from "../messages.js" */
 
 const BOT_PAUSE_MS = 800;
@@ -34,7 +34,6 @@ export class Sitting {
   /** @type {KifuError | null} Why the match can no longer be followed. */
   failure = null;
   #changes = new EventTarget();
-  #moving = false;
   #stop = () => {};
   /** @type {Match[]} Bots' moves that have come, and wait to be shown. */
   #held = [];
@@ -63,7 +62,7 @@ export class Sitting {
     return seat !== null && match.status === "STATUS_PLAYING" && !match.seats[seat].resigned;
   }
 
-  /** @returns {Scene} */
+  /** @returns {import("./stage.js").Position} */
   get scene() {
     const { options, view, legalMoves, toAct, seats, outcome = null, version } = this.match;
     const { seat, playing } = this;
@@ -130,13 +129,7 @@ export class Sitting {
    * @param {unknown} move
    */
   async play(move) {
-    if (this.#moving) throw new KifuError({ code: "ABORTED", reason: "busy", message: "" });
-    this.#moving = true;
-    try {
-      await this.#reach((await this.#send(move)).version);
-    } finally {
-      this.#moving = false;
-    }
+    await this.#reach((await this.#send(move)).version);
   }
 
   /**

@@ -17,17 +17,50 @@ export class Story {
   #told = [];
   #names = "";
   #onChoice;
+  #onPoint;
+  /** @type {Element | null} */
+  #pointed = null;
   #following;
 
-  /** @param {(version: number) => void} [onChoice] Makes each entry a button. */
-  constructor(onChoice) {
+  /**
+   * @param {(entry: Entry | null) => void} onPoint Told of the line under the pointer, or of none.
+   * @param {(version: number) => void} [onChoice] Makes each entry a button.
+   */
+  constructor(onPoint, onChoice) {
+    this.#onPoint = onPoint;
     this.#onChoice = onChoice;
     this.#following = !onChoice;
     const list = this.#list;
     list.onscroll = () => {
       this.#following = !onChoice && list.scrollHeight - list.scrollTop - list.clientHeight < 60;
     };
+    list.onpointerover = ({ target }) =>
+      this.#point(target instanceof Element ? target.closest("li") : null);
+    // A finger's line stays marked, since its board may be a scroll away.
+    list.onpointerleave = ({ pointerType }) => pointerType === "touch" || this.#point(null);
+    list.onblur = () => this.#point(null);
+    list.onkeydown = (event) => this.#step(event);
     new ResizeObserver(() => this.#follow()).observe(list);
+  }
+
+  /** @param {Element | null} item */
+  #point(item) {
+    if (item === this.#pointed) return;
+    this.#pointed?.classList.remove("pointed");
+    this.#pointed = item;
+    item?.classList.add("pointed");
+    this.#onPoint(item && this.#told[[...this.#list.children].indexOf(item)]);
+  }
+
+  /** The up and down arrows point at one line after another. @param {KeyboardEvent} event */
+  #step(event) {
+    const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    const items = [...this.#list.querySelectorAll("li:not([hidden])")];
+    const item = this.#pointed ? items[items.indexOf(this.#pointed) + by] : items.at(-1);
+    if (item) this.#point(item);
+    item?.scrollIntoView({ block: "nearest" });
   }
 
   /**
@@ -48,6 +81,7 @@ export class Story {
     const namesAt = ({ version }) =>
       names.map((name, seat) => (version < (left.get(seat) ?? 0) ? "" : name));
     const items = fresh.map((entry) => this.#item(entry, namesAt(entry)));
+    if (fresh.length > 0) this.#point(null);
     if (from) list.append(...items);
     else list.replaceChildren(...items);
     [this.#told, this.#names] = [[...entries], names.join("\n")];

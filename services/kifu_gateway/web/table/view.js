@@ -2,7 +2,7 @@
 
 import { html, redraw } from "../kit.js";
 import { openForm } from "../shell/dialog.js";
-import { boardScript } from "../shell/games.js";
+import { boardScript, describe } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
 import { failure, notify } from "../shell/notices.js";
 import { explain } from "../shell/refusals.js";
@@ -37,19 +37,10 @@ export async function openTable(root, { client, reader, address, site }) {
   const sitting = new Sitting(client, reader, match);
   const [script] = await Promise.all([boardScript(game), sitting.names.learn(match.seats)]);
   const element = html("div", { key: "table", class: "table" });
-  const story = new Story();
-  const stage = new Stage(script, async (move) => {
-    try {
-      notify();
-      await sitting.play(move);
-      return null;
-    } catch (error) {
-      const refusal = explain(error, game);
-      // A double click needs no telling off.
-      if (refusal.reason !== "busy") notify(refusal.text);
-      return refusal;
-    }
-  });
+  const stage = new Stage(game, script, (move) => sitting.play(move));
+  const story = new Story((entry) => stage.point(entry));
+  const description = describe(script, match);
+  stage.onSending = draw;
 
   function draw() {
     const { match, scene } = sitting;
@@ -65,7 +56,7 @@ export async function openTable(root, { client, reader, address, site }) {
     const open = match.status === "STATUS_OPEN";
     const ending = match.outcome && element.dataset.status === "STATUS_PLAYING";
     Object.assign(element.dataset, { version: match.version, status: match.status });
-    redraw(element, open ? waitingRoom(sitting, game, site) : inPlay());
+    redraw(element, open ? waitingRoom(sitting, game, description, site) : inPlay());
     redraw(root, element);
     if (match.view) stage.show(scene);
     story.show(scene.entries, scene.names);
@@ -79,7 +70,7 @@ export async function openTable(root, { client, reader, address, site }) {
     const { match } = sitting;
     const { seat, playing, entries, names } = sitting.scene;
     const last = entries.findLast((entry) => entry.sentences.length > 0);
-    const table = { game, match, names, seat, last };
+    const table = { game, match, names, seat, last, description, sending: stage.sending !== null };
     const waited = seat !== null && match.toAct.includes(seat) ? seat : match.toAct[0];
     const watching =
       seat === null && html("span", { class: "kifu-tag" }, say("Watching", "観戦中"));
