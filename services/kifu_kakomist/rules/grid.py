@@ -13,6 +13,8 @@ EAST, SOUTH = DIRECTIONS = (pb.DIRECTION_EAST, pb.DIRECTION_SOUTH)
 
 _MORE_ROWS = 8
 _MORE_COLUMNS = 32  # Whole bytes, as is every width, so that rows can be sliced.
+_NONZERO_TO_ONE = bytes(map(bool, range(256)))
+_BITS_OF_BYTE = tuple(tuple(bit for bit in range(8) if byte >> bit & 1) for byte in range(256))
 
 
 class Grid(NamedTuple):
@@ -71,13 +73,17 @@ class Grid(NamedTuple):
 
 
 def bits(squares: Squares) -> Iterator[int]:
-    """The bits of a set, from the lowest, which is in order of (y, x)."""
-    bit = 0
-    while squares:
-        skip = (squares & -squares).bit_length()
-        bit += skip
-        squares >>= skip
-        yield bit - 1
+    """The bits of a set, from the lowest, which is in order of (y, x).
+
+    It reads the set's bytes once. Taking bits off the integer would copy all of it for each.
+    """
+    data = squares.to_bytes((squares.bit_length() + 7) // 8, "little")
+    find = data.translate(_NONZERO_TO_ONE).find
+    index = find(1)
+    while index >= 0:
+        for bit in _BITS_OF_BYTE[data[index]]:
+            yield 8 * index + bit
+        index = find(1, index + 1)
 
 
 class Shape(NamedTuple):
