@@ -8,10 +8,10 @@ from kifu._domain.entry import BrokenHistory, decode
 from kifu._domain.notices import notices_of
 from kifu._errors import Code, Refusal
 from kifu._eventstore import EventStore, LogEntry
+from kifu._eventstore.reading import fingerprint
 from kifu._paging import bad_token, read_token, write_token
 from kifu.rules._game import GAME_ID
 from kifu.v1.notices_pb2 import Feed, Notice
-from kifu_projection.reading import fingerprint
 
 _LEAST_READ = 50
 # Entries that tell nothing, such as seats being taken, are passed over this many pages at a time.

@@ -12,12 +12,12 @@ from prometheus_client import Counter, Gauge
 from kifu._domain.entry import BrokenHistory, decode
 from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
 from kifu._eventstore.follow import HistoryLost, follow
+from kifu._eventstore.reading import check_still_holds
 from kifu._runtime import tracing
 from kifu._runtime.retry import pause_before
 from kifu._sql import Database, DatabaseUnavailable
 from kifu_projection.generations import Checkpoint, Overtaken, ensure_live
 from kifu_projection.projector import Projector, SetAside
-from kifu_projection.reading import check_still_holds
 
 _LAG = Gauge("kifu_projection_lag_entries", "Entries that the read models lack.", ["game"])
 _ENTRIES = Counter("kifu_projection_entries", "Entries folded by this copy.", ["game"])

@@ -10,12 +10,12 @@ from kifu._domain.entry import BrokenHistory, DecodedEntry, UnknownVersion, deco
 from kifu._domain.fold import fold_summary
 from kifu._domain.summary import Summary
 from kifu._eventstore import LogEntry
+from kifu._eventstore.reading import fingerprint
 from kifu._sql import Database
 from kifu.v1.table_pb2 import STATUS_PLAYING
 from kifu_projection import generations, match_store, ratings, scores
 from kifu_projection.generations import Checkpoint
 from kifu_projection.match_store import MatchRow
-from kifu_projection.reading import fingerprint
 from kifu_projection.storage import write_rows
 from kifu_projection.tables import set_aside
 

@@ -9,10 +9,10 @@ from functools import partial
 
 from kifu._errors import SetupError
 from kifu._eventstore import EventStore
+from kifu._eventstore.reading import stretch
 from kifu._sql import Database
 from kifu_projection import generations
 from kifu_projection.projector import Projector, SetAside
-from kifu_projection.reading import stretch
 from kifu_projection.storage import damage_explained, migrate, open_database, refresh_planner
 
 OnProgress = Callable[[str, int, int], None]

@@ -3,13 +3,13 @@ from functools import partial
 
 import pytest
 
+from kifu._eventstore.reading import stretch
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._runtime.settings import Settings
 from kifu_projection import Projection
 from kifu_projection.generations import ensure_live
 from kifu_projection.projector import Projector
 from kifu_projection.queries import Queries
-from kifu_projection.reading import stretch
 from kifu_projection.storage import migrate, open_database
 from tests.kifu_projection.scenes import put
 

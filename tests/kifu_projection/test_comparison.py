@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import text
 
+from kifu._eventstore import reading
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu_bossa import GAME as BOSSA
-from kifu_projection import reading
 from kifu_projection.comparison import compare
 from kifu_projection.generations import live_checkpoints
 from kifu_projection.projector import Projector

@@ -13,12 +13,13 @@ from sqlalchemy import text
 from structlog.testing import LogCapture
 
 from kifu._errors import Refusal, SetupError
+from kifu._eventstore import reading
 from kifu._eventstore.follow import follow
 from kifu._runtime import tracing
 from kifu.v1.table_pb2 import STATUS_ENDED
 from kifu_bossa import GAME as BOSSA
 from kifu_kakomist import GAME as KAKOMIST
-from kifu_projection import follower, projection, reading, tables
+from kifu_projection import follower, projection, tables
 from kifu_projection.generations import live_checkpoints
 from kifu_projection.rebuilding import rebuild
 from tests.kifu_projection.scenes import (

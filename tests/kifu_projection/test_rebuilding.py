@@ -7,11 +7,12 @@ import pytest
 from sqlalchemy import func, select, text
 
 from kifu._errors import SetupError
+from kifu._eventstore import reading
 from kifu._eventstore.follow import PositionMissing
 from kifu.v1.projection_service_pb2 import MatchQuery
 from kifu.v1.requests_pb2 import GetGameStatisticsRequest
 from kifu_kakomist import GAME as KAKOMIST
-from kifu_projection import generations, reading, tables
+from kifu_projection import generations, tables
 from kifu_projection.generations import begin_building, promote
 from kifu_projection.rebuilding import rebuild
 from tests.kifu_projection.scenes import (

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from kifu._errors import no_such
@@ -10,6 +11,8 @@ from kifu.rules._game import GAME_ID
 
 PAGE_BYTES = 4 * 1024 * 1024
 """A read stops with the entry that reaches this size."""
+
+LOG = "log"
 
 
 class LogEntry(NamedTuple):
@@ -35,6 +38,23 @@ class StoreUnavailable(Exception):
 
 class EventStore(ABC):
     """Keeps each game's log. A method raises `StoreUnavailable` once its retries are used up."""
+
+    noun = LOG
+    """What it keeps for each game. Any other than `LOG` has tables or streams of its own."""
+
+    @cached_property
+    def ledgers(self) -> "EventStore":
+        """Each game's ledger, as a log of batches. See `kifu._ledger.batches`."""
+        return self._beside("ledger")
+
+    @cached_property
+    def registers(self) -> "EventStore":
+        """Lists of what has been made, so that nothing that was lost is made again in silence."""
+        return self._beside("register")
+
+    @abstractmethod
+    def _beside(self, noun: str) -> "EventStore":
+        """Other logs, over this store's connections. They are closed with it."""
 
     @abstractmethod
     async def prepare(self, game: str) -> None:

@@ -130,6 +130,7 @@ class _Follower:
     ) -> None:
         self._store = store
         self._game = game
+        self._name = f"{store.noun} of {game}"
         self._limit = limit
         self.progress = progress
         progress.position = after
@@ -150,7 +151,7 @@ class _Follower:
             batch = [e for offset, e in enumerate(batch, 1) if e.position == after + offset]
             if not batch:
                 raise PositionMissing(
-                    f"The log of {self._game} lacks position {after + 1}, and has later ones."
+                    f"The {self._name} lacks position {after + 1}, and has later ones."
                     " Restore it from a backup."
                 )
         self._latest = batch[-1]
@@ -167,7 +168,7 @@ class _Follower:
         advice = "Was an older copy restored? Then rebuild what was made from it (`kifu rebuild`)."
         if progress.end < progress.position:
             raise LogRewound(
-                f"The log of {self._game} ends at position {progress.end}, but has been read"
+                f"The {self._name} ends at position {progress.end}, but has been read"
                 f" up to {progress.position}. {advice}"
             )
         for had in {self._witness, self._latest}:
@@ -176,7 +177,7 @@ class _Follower:
             found = await progress._ask(self._store.read(self._game, had.position - 1, 1))
             if found and found[0] != had:
                 raise LogRewound(
-                    f"The log of {self._game} has changed at position {had.position}. {advice}"
+                    f"The {self._name} has changed at position {had.position}. {advice}"
                 )
         progress._answered = True
         self._witness = self._latest

@@ -17,6 +17,7 @@ from nats.aio.msg import Msg
 
 from kifu._errors import SetupError
 from kifu._eventstore.contract import (
+    LOG,
     PAGE_BYTES,
     Conflict,
     EventStore,
@@ -40,6 +41,10 @@ READER_SUBJECTS = (
     "$JS.API.DIRECT.GET.*",
 )
 WRITER_SUBJECTS = (*READER_SUBJECTS, "$JS.API.STREAM.CREATE.*", "kifu.*.*")
+SEQUENCER_SUBJECTS = (
+    *READER_SUBJECTS,
+    *("$JS.API.STREAM.CREATE.*", "kifu-ledger.*.*", "kifu-register.*.*"),
+)
 
 _SETTINGS = {
     "storage": "file",
@@ -91,7 +96,10 @@ class _Refused(StoreUnavailable):
 
 
 class JetStreamEventStore(EventStore):
-    def __init__(self, link: NatsLink, replicas: int, seconds: float) -> None:
+    def __init__(self, link: NatsLink, replicas: int, seconds: float, noun: str = LOG) -> None:
+        self.noun = noun
+        self._root = "kifu" if noun == LOG else f"kifu-{noun}"
+        """The first word of its subjects, and of its streams' names."""
         self._link = link
         self._replicas = replicas
         self._seconds = seconds
@@ -123,9 +131,14 @@ class JetStreamEventStore(EventStore):
             )
         return cls(link, replicas, seconds)
 
+    def _beside(self, noun: str) -> EventStore:
+        other = JetStreamEventStore(self._link, self._replicas, self._seconds, noun)
+        other._page_turns = self._page_turns
+        return other
+
     async def prepare(self, game: str) -> None:
-        name = STREAM_PREFIX + check_game(game)
-        wanted = {"subjects": [f"kifu.{game}.*"], **_SETTINGS}
+        name = f"{self._root}_{check_game(game)}"
+        wanted = {"subjects": [f"{self._root}.{game}.*"], **_SETTINGS}
 
         async def find_or_create() -> Any:
             return await self._info(game) or await self._call(
@@ -148,7 +161,7 @@ class JetStreamEventStore(EventStore):
 
     async def append(self, match_id: str, data: bytes, after: int) -> int:
         game, digits = split_match_id(match_id)
-        subject = f"kifu.{game}.{digits}"
+        subject = f"{self._root}.{game}.{digits}"
         # An empty value would append with no condition.
         condition = {"Nats-Expected-Last-Subject-Sequence": str(check_position(after))}
         deadline = time.monotonic() + self._seconds
@@ -172,7 +185,7 @@ class JetStreamEventStore(EventStore):
 
     async def load(self, match_id: str, after: int = 0) -> list[LogEntry]:
         game, digits = split_match_id(match_id)
-        subject = f"kifu.{game}.{digits}"
+        subject = f"{self._root}.{game}.{digits}"
         # A leader that has been replaced can answer with an old tail as it wakes.
         for attempt in range(_STALE_TAIL_TRIES):
             if attempt:
@@ -226,7 +239,7 @@ class JetStreamEventStore(EventStore):
         request = f'"seq":{after + 1},"next_by_subj":"{subject}","batch":{limit}'
         async with self._page_turns:
             parts = await self._link.ask_for_parts(
-                f"$JS.API.DIRECT.GET.{STREAM_PREFIX}{game}",
+                f"$JS.API.DIRECT.GET.{self._root}_{game}",
                 f'{{{request},"max_bytes":{PAGE_BYTES}}}'.encode(),
             )
         return _entries(game, parts)
@@ -242,8 +255,8 @@ class JetStreamEventStore(EventStore):
             page = await self._retry(partial(self._call, "STREAM.NAMES", {"offset": len(names)}))
             names += page["streams"] or ()
             if len(names) >= page["total"] or not page["streams"]:
-                ours = (name for name in names if name.startswith(STREAM_PREFIX))
-                return sorted(name.removeprefix(STREAM_PREFIX) for name in ours)
+                parts = (name.partition("_") for name in names)
+                return sorted(game for root, _, game in parts if root == self._root and game)
 
     async def restore(self, game: str, entries: Sequence[LogEntry]) -> None:
         check_restorable(game, entries)
@@ -251,7 +264,7 @@ class JetStreamEventStore(EventStore):
             return
         before = entries[0].position - 1
         if (end := await self.last_position(game)) != before:
-            raise Conflict(f"The log of {game} ends at {end}.")
+            raise Conflict(f"The {self.noun} of {game} ends at {end}.")
 
         async def advance() -> int:
             window = entries[end - before : end - before + _RESTORE_WINDOW]
@@ -261,7 +274,9 @@ class JetStreamEventStore(EventStore):
                 # Go on from as far as they got, unless somebody else has written.
                 landed = await self.read(game, end, len(window))
                 if landed != list(window[: len(landed)]):
-                    raise Conflict(f"The log of {game} has other entries past {end}.") from None
+                    raise Conflict(
+                        f"The {self.noun} of {game} has other entries past {end}."
+                    ) from None
                 if not landed:
                     raise TryAgain("JetStream is not taking entries.") from None
                 return landed[-1].position
@@ -274,7 +289,7 @@ class JetStreamEventStore(EventStore):
         answers = []
         room = PAGE_BYTES
         for match_id, position, data in entries:
-            subject = "kifu.{}.{}".format(*split_match_id(match_id))
+            subject = "{}.{}.{}".format(self._root, *split_match_id(match_id))
             condition = {"Nats-Expected-Last-Sequence": str(position - 1)}
             answers.append(await self._link.send(subject, data, condition))
             if (room := room - len(data)) <= 0:
@@ -286,12 +301,12 @@ class JetStreamEventStore(EventStore):
 
     async def _info(self, game: str, **request: object) -> Any:
         asked_at = time.monotonic()
-        info = await self._call(f"STREAM.INFO.{STREAM_PREFIX}{game}", request, _NO_STREAM)
+        info = await self._call(f"STREAM.INFO.{self._root}_{game}", request, _NO_STREAM)
         if info and info["config"]["num_replicas"] > 1:
             self._clustered = True
             if (silence := _silence_of_majority(info)) > _LEASE_SECONDS:
                 self._majority_heard_at.pop(game, None)
-                raise TryAgain(f"The log of {game} has no leader.")
+                raise TryAgain(f"The {self.noun} of {game} has no leader.")
             self._majority_heard_at[game] = asked_at - silence
         return info
 
@@ -300,7 +315,7 @@ class JetStreamEventStore(EventStore):
         since = max(time.monotonic() - _LEASE_SECONDS, self._link.connected_at)
         if self._clustered and self._majority_heard_at.get(game, -math.inf) < since:
             await self._info(game)
-        method = f"STREAM.MSG.GET.{STREAM_PREFIX}{game}"
+        method = f"STREAM.MSG.GET.{self._root}_{game}"
         answer = await self._call(method, request, _NO_MESSAGE, _NO_STREAM)
         return answer and answer["message"]
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import AsyncIterator
 
-from kifu._eventstore import EventStore, LogEntry
+from kifu._eventstore.contract import EventStore, LogEntry
 from kifu._eventstore.follow import LogRewound, PositionMissing
 from kifu._runtime.retry import attempts
 
@@ -17,9 +17,9 @@ def fingerprint(stored: LogEntry) -> str:
     return hashlib.sha256(stored.data).hexdigest()[:16]
 
 
-def _rewound(game: str, how: str) -> LogRewound:
+def _rewound(store: EventStore, game: str, how: str) -> LogRewound:
     return LogRewound(
-        f"The log of {game} {how}. Was an older copy restored? Then run `kifu rebuild`."
+        f"The {store.noun} of {game} {how}. Was an older copy restored? Then run `kifu rebuild`."
     )
 
 
@@ -29,7 +29,8 @@ async def check_still_holds(store: EventStore, game: str, position: int, had: st
         return
     async for (found,) in stretch(store, game, position - 1, position):
         if fingerprint(found) != had:
-            raise _rewound(game, f"has another entry at position {position} than was read there")
+            how = f"has another entry at position {position} than was read there"
+            raise _rewound(store, game, how)
 
 
 async def stretch(
@@ -43,12 +44,13 @@ async def stretch(
                 break
         else:
             if (end := await store.last_position(game)) < until:
-                raise _rewound(game, f"ends at position {end}, but has been read up to {until}")
+                how = f"ends at position {end}, but has been read up to {until}"
+                raise _rewound(store, game, how)
             gap = next(
                 (n for n, entry in enumerate(batch, after + 1) if entry.position != n), after + 1
             )
             raise PositionMissing(
-                f"The log of {game} lacks position {gap}, and has later ones."
+                f"The {store.noun} of {game} lacks position {gap}, and has later ones."
                 " Restore it from a backup."
             )
         after += len(batch)
