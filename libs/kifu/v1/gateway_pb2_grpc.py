@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from kifu.v1 import game_pb2 as kifu_dot_v1_dot_game__pb2
+from kifu.v1 import ledger_pb2 as kifu_dot_v1_dot_ledger__pb2
 from kifu.v1 import live_pb2 as kifu_dot_v1_dot_live__pb2
 from kifu.v1 import match_pb2 as kifu_dot_v1_dot_match__pb2
 from kifu.v1 import notices_pb2 as kifu_dot_v1_dot_notices__pb2
@@ -91,6 +92,11 @@ class GatewayServiceStub:
                 request_serializer=kifu_dot_v1_dot_requests__pb2.GetPlayerStatisticsRequest.SerializeToString,
                 response_deserializer=kifu_dot_v1_dot_standings__pb2.PlayerStatistics.FromString,
                 _registered_method=True)
+        self.ListRatingChanges = channel.unary_unary(
+                '/kifu.v1.GatewayService/ListRatingChanges',
+                request_serializer=kifu_dot_v1_dot_standings__pb2.ListRatingChangesRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_standings__pb2.ListRatingChangesResponse.FromString,
+                _registered_method=True)
         self.CreateToken = channel.unary_unary(
                 '/kifu.v1.GatewayService/CreateToken',
                 request_serializer=kifu_dot_v1_dot_requests__pb2.CreateTokenRequest.SerializeToString,
@@ -146,6 +152,11 @@ class GatewayServiceStub:
                 request_serializer=kifu_dot_v1_dot_requests__pb2.RematchRequest.SerializeToString,
                 response_deserializer=kifu_dot_v1_dot_match__pb2.Match.FromString,
                 _registered_method=True)
+        self.VoidMatch = channel.unary_unary(
+                '/kifu.v1.GatewayService/VoidMatch',
+                request_serializer=kifu_dot_v1_dot_ledger__pb2.VoidMatchRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_ledger__pb2.Voiding.FromString,
+                _registered_method=True)
         self.ListEntries = channel.unary_unary(
                 '/kifu.v1.GatewayService/ListEntries',
                 request_serializer=kifu_dot_v1_dot_requests__pb2.ListEntriesRequest.SerializeToString,
@@ -165,6 +176,26 @@ class GatewayServiceStub:
                 '/kifu.v1.GatewayService/VerifyMatch',
                 request_serializer=kifu_dot_v1_dot_requests__pb2.VerifyMatchRequest.SerializeToString,
                 response_deserializer=kifu_dot_v1_dot_record__pb2.Verification.FromString,
+                _registered_method=True)
+        self.GetInclusion = channel.unary_unary(
+                '/kifu.v1.GatewayService/GetInclusion',
+                request_serializer=kifu_dot_v1_dot_ledger__pb2.GetInclusionRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_ledger__pb2.Inclusion.FromString,
+                _registered_method=True)
+        self.GetLedger = channel.unary_unary(
+                '/kifu.v1.GatewayService/GetLedger',
+                request_serializer=kifu_dot_v1_dot_ledger__pb2.GetLedgerRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_ledger__pb2.Ledger.FromString,
+                _registered_method=True)
+        self.GetConsistency = channel.unary_unary(
+                '/kifu.v1.GatewayService/GetConsistency',
+                request_serializer=kifu_dot_v1_dot_ledger__pb2.GetConsistencyRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_ledger__pb2.ConsistencyProof.FromString,
+                _registered_method=True)
+        self.ListLeaves = channel.unary_unary(
+                '/kifu.v1.GatewayService/ListLeaves',
+                request_serializer=kifu_dot_v1_dot_ledger__pb2.ListLeavesRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_ledger__pb2.LeafPage.FromString,
                 _registered_method=True)
         self.ListKeys = channel.unary_unary(
                 '/kifu.v1.GatewayService/ListKeys',
@@ -302,6 +333,13 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRatingChanges(self, request, context):
+        """How a player's rating in one game and ladder has changed, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateToken(self, request, context):
         """Gives a token for one of the host's users.
         """
@@ -379,6 +417,13 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def VoidMatch(self, request, context):
+        """Takes an ended match out of ratings and statistics. Its record stays.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListEntries(self, request, context):
         """A match's history as the caller may see it.
         """
@@ -407,8 +452,36 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetInclusion(self, request, context):
+        """Proof that a match's ending, or until then its creation, is in its game's ledger.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLedger(self, request, context):
+        """The signed head of a game's ledger.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetConsistency(self, request, context):
+        """Proof that a game's ledger only grew between two sizes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLeaves(self, request, context):
+        """The leaves of a game's ledger, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListKeys(self, request, context):
-        """The public keys that sign records and receipts.
+        """The public keys that sign records, receipts and checkpoints.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -544,6 +617,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.GetPlayerStatisticsRequest.FromString,
                     response_serializer=kifu_dot_v1_dot_standings__pb2.PlayerStatistics.SerializeToString,
             ),
+            'ListRatingChanges': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRatingChanges,
+                    request_deserializer=kifu_dot_v1_dot_standings__pb2.ListRatingChangesRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_standings__pb2.ListRatingChangesResponse.SerializeToString,
+            ),
             'CreateToken': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateToken,
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.CreateTokenRequest.FromString,
@@ -599,6 +677,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.RematchRequest.FromString,
                     response_serializer=kifu_dot_v1_dot_match__pb2.Match.SerializeToString,
             ),
+            'VoidMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.VoidMatch,
+                    request_deserializer=kifu_dot_v1_dot_ledger__pb2.VoidMatchRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_ledger__pb2.Voiding.SerializeToString,
+            ),
             'ListEntries': grpc.unary_unary_rpc_method_handler(
                     servicer.ListEntries,
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.ListEntriesRequest.FromString,
@@ -618,6 +701,26 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.VerifyMatch,
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.VerifyMatchRequest.FromString,
                     response_serializer=kifu_dot_v1_dot_record__pb2.Verification.SerializeToString,
+            ),
+            'GetInclusion': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetInclusion,
+                    request_deserializer=kifu_dot_v1_dot_ledger__pb2.GetInclusionRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_ledger__pb2.Inclusion.SerializeToString,
+            ),
+            'GetLedger': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLedger,
+                    request_deserializer=kifu_dot_v1_dot_ledger__pb2.GetLedgerRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_ledger__pb2.Ledger.SerializeToString,
+            ),
+            'GetConsistency': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetConsistency,
+                    request_deserializer=kifu_dot_v1_dot_ledger__pb2.GetConsistencyRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_ledger__pb2.ConsistencyProof.SerializeToString,
+            ),
+            'ListLeaves': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLeaves,
+                    request_deserializer=kifu_dot_v1_dot_ledger__pb2.ListLeavesRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_ledger__pb2.LeafPage.SerializeToString,
             ),
             'ListKeys': grpc.unary_unary_rpc_method_handler(
                     servicer.ListKeys,
@@ -962,6 +1065,33 @@ class GatewayService:
             _registered_method=True)
 
     @staticmethod
+    def ListRatingChanges(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/ListRatingChanges',
+            kifu_dot_v1_dot_standings__pb2.ListRatingChangesRequest.SerializeToString,
+            kifu_dot_v1_dot_standings__pb2.ListRatingChangesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def CreateToken(request,
             target,
             options=(),
@@ -1259,6 +1389,33 @@ class GatewayService:
             _registered_method=True)
 
     @staticmethod
+    def VoidMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/VoidMatch',
+            kifu_dot_v1_dot_ledger__pb2.VoidMatchRequest.SerializeToString,
+            kifu_dot_v1_dot_ledger__pb2.Voiding.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListEntries(request,
             target,
             options=(),
@@ -1356,6 +1513,114 @@ class GatewayService:
             '/kifu.v1.GatewayService/VerifyMatch',
             kifu_dot_v1_dot_requests__pb2.VerifyMatchRequest.SerializeToString,
             kifu_dot_v1_dot_record__pb2.Verification.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetInclusion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/GetInclusion',
+            kifu_dot_v1_dot_ledger__pb2.GetInclusionRequest.SerializeToString,
+            kifu_dot_v1_dot_ledger__pb2.Inclusion.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLedger(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/GetLedger',
+            kifu_dot_v1_dot_ledger__pb2.GetLedgerRequest.SerializeToString,
+            kifu_dot_v1_dot_ledger__pb2.Ledger.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetConsistency(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/GetConsistency',
+            kifu_dot_v1_dot_ledger__pb2.GetConsistencyRequest.SerializeToString,
+            kifu_dot_v1_dot_ledger__pb2.ConsistencyProof.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLeaves(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/ListLeaves',
+            kifu_dot_v1_dot_ledger__pb2.ListLeavesRequest.SerializeToString,
+            kifu_dot_v1_dot_ledger__pb2.LeafPage.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,6 +6,7 @@ The public API. gRPC, the JSON routes and the OpenAPI document all come from thi
 from collections import abc as _abc
 from grpc import aio as _aio
 from kifu.v1 import game_pb2 as _game_pb2
+from kifu.v1 import ledger_pb2 as _ledger_pb2
 from kifu.v1 import live_pb2 as _live_pb2
 from kifu.v1 import match_pb2 as _match_pb2
 from kifu.v1 import notices_pb2 as _notices_pb2
@@ -59,6 +60,8 @@ class GatewayServiceStub:
     """Erases a person: the name goes and the tokens are void. A player may erase only themselves."""
     GetPlayerStatistics: _grpc.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerStatisticsRequest, _standings_pb2.PlayerStatistics]
     """A player's results and ratings."""
+    ListRatingChanges: _grpc.UnaryUnaryMultiCallable[_standings_pb2.ListRatingChangesRequest, _standings_pb2.ListRatingChangesResponse]
+    """How a player's rating in one game and ladder has changed, newest first."""
     CreateToken: _grpc.UnaryUnaryMultiCallable[_requests_pb2.CreateTokenRequest, _requests_pb2.Session]
     """Gives a token for one of the host's users."""
     CreateMatch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.CreateMatchRequest, _match_pb2.Match]
@@ -81,6 +84,8 @@ class GatewayServiceStub:
     """Ends a match with no result."""
     Rematch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.RematchRequest, _match_pb2.Match]
     """Joins the ended match's rematch, which has the same seats and options, and opens it if need be."""
+    VoidMatch: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.VoidMatchRequest, _ledger_pb2.Voiding]
+    """Takes an ended match out of ratings and statistics. Its record stays."""
     ListEntries: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ListEntriesRequest, _match_pb2.EntryPage]
     """A match's history as the caller may see it."""
     GetReceipt: _grpc.UnaryUnaryMultiCallable[_requests_pb2.GetReceiptRequest, _match_pb2.Receipt]
@@ -89,8 +94,16 @@ class GatewayServiceStub:
     """The whole signed record of an ended match."""
     VerifyMatch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.VerifyMatchRequest, _record_pb2.Verification]
     """The server's own check of an ended match. To trust nobody, verify the record offline."""
+    GetInclusion: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetInclusionRequest, _ledger_pb2.Inclusion]
+    """Proof that a match's ending, or until then its creation, is in its game's ledger."""
+    GetLedger: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetLedgerRequest, _ledger_pb2.Ledger]
+    """The signed head of a game's ledger."""
+    GetConsistency: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetConsistencyRequest, _ledger_pb2.ConsistencyProof]
+    """Proof that a game's ledger only grew between two sizes."""
+    ListLeaves: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ListLeavesRequest, _ledger_pb2.LeafPage]
+    """The leaves of a game's ledger, oldest first."""
     ListKeys: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ListKeysRequest, _requests_pb2.ListKeysResponse]
-    """The public keys that sign records and receipts."""
+    """The public keys that sign records, receipts and checkpoints."""
     ParseDocument: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ParseDocumentRequest, _requests_pb2.Document]
     """Turns a TOML or JSON file, in any usual encoding, into JSON. Nothing is stored."""
     FindMatch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.FindMatchRequest, _requests_pb2.MatchRequest]
@@ -139,6 +152,8 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """Erases a person: the name goes and the tokens are void. A player may erase only themselves."""
     GetPlayerStatistics: _aio.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerStatisticsRequest, _standings_pb2.PlayerStatistics]  # type: ignore[assignment]
     """A player's results and ratings."""
+    ListRatingChanges: _aio.UnaryUnaryMultiCallable[_standings_pb2.ListRatingChangesRequest, _standings_pb2.ListRatingChangesResponse]  # type: ignore[assignment]
+    """How a player's rating in one game and ladder has changed, newest first."""
     CreateToken: _aio.UnaryUnaryMultiCallable[_requests_pb2.CreateTokenRequest, _requests_pb2.Session]  # type: ignore[assignment]
     """Gives a token for one of the host's users."""
     CreateMatch: _aio.UnaryUnaryMultiCallable[_requests_pb2.CreateMatchRequest, _match_pb2.Match]  # type: ignore[assignment]
@@ -161,6 +176,8 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """Ends a match with no result."""
     Rematch: _aio.UnaryUnaryMultiCallable[_requests_pb2.RematchRequest, _match_pb2.Match]  # type: ignore[assignment]
     """Joins the ended match's rematch, which has the same seats and options, and opens it if need be."""
+    VoidMatch: _aio.UnaryUnaryMultiCallable[_ledger_pb2.VoidMatchRequest, _ledger_pb2.Voiding]  # type: ignore[assignment]
+    """Takes an ended match out of ratings and statistics. Its record stays."""
     ListEntries: _aio.UnaryUnaryMultiCallable[_requests_pb2.ListEntriesRequest, _match_pb2.EntryPage]  # type: ignore[assignment]
     """A match's history as the caller may see it."""
     GetReceipt: _aio.UnaryUnaryMultiCallable[_requests_pb2.GetReceiptRequest, _match_pb2.Receipt]  # type: ignore[assignment]
@@ -169,8 +186,16 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """The whole signed record of an ended match."""
     VerifyMatch: _aio.UnaryUnaryMultiCallable[_requests_pb2.VerifyMatchRequest, _record_pb2.Verification]  # type: ignore[assignment]
     """The server's own check of an ended match. To trust nobody, verify the record offline."""
+    GetInclusion: _aio.UnaryUnaryMultiCallable[_ledger_pb2.GetInclusionRequest, _ledger_pb2.Inclusion]  # type: ignore[assignment]
+    """Proof that a match's ending, or until then its creation, is in its game's ledger."""
+    GetLedger: _aio.UnaryUnaryMultiCallable[_ledger_pb2.GetLedgerRequest, _ledger_pb2.Ledger]  # type: ignore[assignment]
+    """The signed head of a game's ledger."""
+    GetConsistency: _aio.UnaryUnaryMultiCallable[_ledger_pb2.GetConsistencyRequest, _ledger_pb2.ConsistencyProof]  # type: ignore[assignment]
+    """Proof that a game's ledger only grew between two sizes."""
+    ListLeaves: _aio.UnaryUnaryMultiCallable[_ledger_pb2.ListLeavesRequest, _ledger_pb2.LeafPage]  # type: ignore[assignment]
+    """The leaves of a game's ledger, oldest first."""
     ListKeys: _aio.UnaryUnaryMultiCallable[_requests_pb2.ListKeysRequest, _requests_pb2.ListKeysResponse]  # type: ignore[assignment]
-    """The public keys that sign records and receipts."""
+    """The public keys that sign records, receipts and checkpoints."""
     ParseDocument: _aio.UnaryUnaryMultiCallable[_requests_pb2.ParseDocumentRequest, _requests_pb2.Document]  # type: ignore[assignment]
     """Turns a TOML or JSON file, in any usual encoding, into JSON. Nothing is stored."""
     FindMatch: _aio.UnaryUnaryMultiCallable[_requests_pb2.FindMatchRequest, _requests_pb2.MatchRequest]  # type: ignore[assignment]
@@ -278,6 +303,14 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         """A player's results and ratings."""
 
     @_abc_1.abstractmethod
+    def ListRatingChanges(
+        self,
+        request: _standings_pb2.ListRatingChangesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_standings_pb2.ListRatingChangesResponse, _abc.Awaitable[_standings_pb2.ListRatingChangesResponse]]:
+        """How a player's rating in one game and ladder has changed, newest first."""
+
+    @_abc_1.abstractmethod
     def CreateToken(
         self,
         request: _requests_pb2.CreateTokenRequest,
@@ -366,6 +399,14 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         """Joins the ended match's rematch, which has the same seats and options, and opens it if need be."""
 
     @_abc_1.abstractmethod
+    def VoidMatch(
+        self,
+        request: _ledger_pb2.VoidMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.Voiding, _abc.Awaitable[_ledger_pb2.Voiding]]:
+        """Takes an ended match out of ratings and statistics. Its record stays."""
+
+    @_abc_1.abstractmethod
     def ListEntries(
         self,
         request: _requests_pb2.ListEntriesRequest,
@@ -398,12 +439,44 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         """The server's own check of an ended match. To trust nobody, verify the record offline."""
 
     @_abc_1.abstractmethod
+    def GetInclusion(
+        self,
+        request: _ledger_pb2.GetInclusionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.Inclusion, _abc.Awaitable[_ledger_pb2.Inclusion]]:
+        """Proof that a match's ending, or until then its creation, is in its game's ledger."""
+
+    @_abc_1.abstractmethod
+    def GetLedger(
+        self,
+        request: _ledger_pb2.GetLedgerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.Ledger, _abc.Awaitable[_ledger_pb2.Ledger]]:
+        """The signed head of a game's ledger."""
+
+    @_abc_1.abstractmethod
+    def GetConsistency(
+        self,
+        request: _ledger_pb2.GetConsistencyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.ConsistencyProof, _abc.Awaitable[_ledger_pb2.ConsistencyProof]]:
+        """Proof that a game's ledger only grew between two sizes."""
+
+    @_abc_1.abstractmethod
+    def ListLeaves(
+        self,
+        request: _ledger_pb2.ListLeavesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.LeafPage, _abc.Awaitable[_ledger_pb2.LeafPage]]:
+        """The leaves of a game's ledger, oldest first."""
+
+    @_abc_1.abstractmethod
     def ListKeys(
         self,
         request: _requests_pb2.ListKeysRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_requests_pb2.ListKeysResponse, _abc.Awaitable[_requests_pb2.ListKeysResponse]]:
-        """The public keys that sign records and receipts."""
+        """The public keys that sign records, receipts and checkpoints."""
 
     @_abc_1.abstractmethod
     def ParseDocument(

@@ -428,6 +428,7 @@ class MatchSummary(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     CREATOR_ID_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
+    VOIDED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     game: _builtins.str
     status: _table_pb2.Status.ValueType
@@ -438,6 +439,8 @@ class MatchSummary(_message.Message):
     creator_id: _builtins.str
     reference: _builtins.str
     """Only a server key is shown this."""
+    voided: _builtins.bool
+    """Whether the host has taken its result back."""
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -471,10 +474,11 @@ class MatchSummary(_message.Message):
         clock: _table_pb2.Clock | None = ...,
         creator_id: _builtins.str = ...,
         reference: _builtins.str = ...,
+        voided: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_at", b"created_at", "ended_at", b"ended_at", "outcome", b"outcome", "updated_at", b"updated_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_at", b"created_at", "creator_id", b"creator_id", "ended_at", b"ended_at", "game", b"game", "match_id", b"match_id", "outcome", b"outcome", "private", b"private", "rated", b"rated", "reference", b"reference", "rules_version", b"rules_version", "seats", b"seats", "status", b"status", "to_act", b"to_act", "updated_at", b"updated_at", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_at", b"created_at", "creator_id", b"creator_id", "ended_at", b"ended_at", "game", b"game", "match_id", b"match_id", "outcome", b"outcome", "private", b"private", "rated", b"rated", "reference", b"reference", "rules_version", b"rules_version", "seats", b"seats", "status", b"status", "to_act", b"to_act", "updated_at", b"updated_at", "version", b"version", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

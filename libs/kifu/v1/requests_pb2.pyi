@@ -934,16 +934,22 @@ class ListKeysResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     KEYS_FIELD_NUMBER: _builtins.int
+    LEDGER_KEYS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def keys(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.PublicKey]: ...
+    @_builtins.property
+    def ledger_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that sign the ledgers' checkpoints, as verifier keys of signed-note."""
+
     def __init__(
         self,
         *,
         keys: _abc.Iterable[_game_pb2.PublicKey] | None = ...,
+        ledger_keys: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys", "ledger_keys", b"ledger_keys"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17kifu/v1/standings.proto\x12\x07kifu.v1\"\x82\x01\n\x08Standing\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06rating\x18\x03 \x01(\x01\x12\x0e\n\x06played\x18\x04 \x01(\r\x12\x0b\n\x03won\x18\x05 \x01(\r\x12\r\n\x05\x64rawn\x18\x06 \x01(\r\x12\n\n\x02mu\x18\x07 \x01(\x01\x12\r\n\x05sigma\x18\x08 \x01(\x01\"L\n\x0bLeaderboard\x12$\n\tstandings\x18\x01 \x03(\x0b\x32\x11.kifu.v1.Standing\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xcd\x01\n\x10PlayerStatistics\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12/\n\x05games\x18\x02 \x03(\x0b\x32 .kifu.v1.PlayerStatistics.InGame\x1au\n\x06InGame\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06played\x18\x02 \x01(\r\x12\x0b\n\x03won\x18\x03 \x01(\r\x12\r\n\x05\x64rawn\x18\x04 \x01(\r\x12\x0c\n\x04lost\x18\x05 \x01(\r\x12#\n\x08standing\x18\x06 \x01(\x0b\x32\x11.kifu.v1.Standing\"\xdc\x01\n\x0eGameStatistics\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0c\n\x04open\x18\x02 \x01(\r\x12\x0f\n\x07playing\x18\x03 \x01(\r\x12\r\n\x05\x65nded\x18\x04 \x01(\r\x12\x35\n\x07reasons\x18\x05 \x03(\x0b\x32$.kifu.v1.GameStatistics.ReasonsEntry\x12\x11\n\tseat_wins\x18\x06 \x03(\r\x12\x14\n\x0cmean_entries\x18\x07 \x01(\x01\x1a.\n\x0cReasonsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17kifu/v1/standings.proto\x12\x07kifu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x92\x01\n\x08Standing\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06rating\x18\x03 \x01(\x01\x12\x0e\n\x06played\x18\x04 \x01(\r\x12\x0b\n\x03won\x18\x05 \x01(\r\x12\r\n\x05\x64rawn\x18\x06 \x01(\r\x12\n\n\x02mu\x18\x07 \x01(\x01\x12\r\n\x05sigma\x18\x08 \x01(\x01\x12\x0e\n\x06ladder\x18\t \x01(\t\"L\n\x0bLeaderboard\x12$\n\tstandings\x18\x01 \x03(\x0b\x32\x11.kifu.v1.Standing\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xf2\x01\n\x10PlayerStatistics\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12/\n\x05games\x18\x02 \x03(\x0b\x32 .kifu.v1.PlayerStatistics.InGame\x1a\x99\x01\n\x06InGame\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0e\n\x06played\x18\x02 \x01(\r\x12\x0b\n\x03won\x18\x03 \x01(\r\x12\r\n\x05\x64rawn\x18\x04 \x01(\r\x12\x0c\n\x04lost\x18\x05 \x01(\r\x12#\n\x08standing\x18\x06 \x01(\x0b\x32\x11.kifu.v1.Standing\x12\"\n\x07ladders\x18\x07 \x03(\x0b\x32\x11.kifu.v1.Standing\"\xdc\x01\n\x0eGameStatistics\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0c\n\x04open\x18\x02 \x01(\r\x12\x0f\n\x07playing\x18\x03 \x01(\r\x12\r\n\x05\x65nded\x18\x04 \x01(\r\x12\x35\n\x07reasons\x18\x05 \x03(\x0b\x32$.kifu.v1.GameStatistics.ReasonsEntry\x12\x11\n\tseat_wins\x18\x06 \x03(\r\x12\x14\n\x0cmean_entries\x18\x07 \x01(\x01\x1a.\n\x0cReasonsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\"\x84\x01\n\x18ListRatingChangesRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0e\n\x06ladder\x18\x03 \x01(\t\x12\x10\n\x08match_id\x18\x04 \x01(\t\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"\\\n\x19ListRatingChangesResponse\x12&\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x15.kifu.v1.RatingChange\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x97\x01\n\x0cRatingChange\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x15\n\rrating_before\x18\x03 \x01(\x01\x12\x14\n\x0crating_after\x18\x04 \x01(\x01\x12\x0e\n\x06voided\x18\x05 \x01(\x08\x12\x0e\n\x06ladder\x18\x06 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,16 +34,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_GAMESTATISTICS_REASONSENTRY']._loaded_options = None
   _globals['_GAMESTATISTICS_REASONSENTRY']._serialized_options = b'8\001'
-  _globals['_STANDING']._serialized_start=37
-  _globals['_STANDING']._serialized_end=167
-  _globals['_LEADERBOARD']._serialized_start=169
-  _globals['_LEADERBOARD']._serialized_end=245
-  _globals['_PLAYERSTATISTICS']._serialized_start=248
-  _globals['_PLAYERSTATISTICS']._serialized_end=453
-  _globals['_PLAYERSTATISTICS_INGAME']._serialized_start=336
-  _globals['_PLAYERSTATISTICS_INGAME']._serialized_end=453
-  _globals['_GAMESTATISTICS']._serialized_start=456
-  _globals['_GAMESTATISTICS']._serialized_end=676
-  _globals['_GAMESTATISTICS_REASONSENTRY']._serialized_start=630
-  _globals['_GAMESTATISTICS_REASONSENTRY']._serialized_end=676
+  _globals['_STANDING']._serialized_start=70
+  _globals['_STANDING']._serialized_end=216
+  _globals['_LEADERBOARD']._serialized_start=218
+  _globals['_LEADERBOARD']._serialized_end=294
+  _globals['_PLAYERSTATISTICS']._serialized_start=297
+  _globals['_PLAYERSTATISTICS']._serialized_end=539
+  _globals['_PLAYERSTATISTICS_INGAME']._serialized_start=386
+  _globals['_PLAYERSTATISTICS_INGAME']._serialized_end=539
+  _globals['_GAMESTATISTICS']._serialized_start=542
+  _globals['_GAMESTATISTICS']._serialized_end=762
+  _globals['_GAMESTATISTICS_REASONSENTRY']._serialized_start=716
+  _globals['_GAMESTATISTICS_REASONSENTRY']._serialized_end=762
+  _globals['_LISTRATINGCHANGESREQUEST']._serialized_start=765
+  _globals['_LISTRATINGCHANGESREQUEST']._serialized_end=897
+  _globals['_LISTRATINGCHANGESRESPONSE']._serialized_start=899
+  _globals['_LISTRATINGCHANGESRESPONSE']._serialized_end=991
+  _globals['_RATINGCHANGE']._serialized_start=994
+  _globals['_RATINGCHANGE']._serialized_end=1145
 # @@protoc_insertion_point(module_scope)

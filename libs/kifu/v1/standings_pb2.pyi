@@ -6,6 +6,7 @@ Ratings and statistics. They are read models, so they trail the log by a moment.
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -32,6 +33,7 @@ class Standing(_message.Message):
     DRAWN_FIELD_NUMBER: _builtins.int
     MU_FIELD_NUMBER: _builtins.int
     SIGMA_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     name: _builtins.str
     """Empty for an erased player."""
@@ -43,6 +45,8 @@ class Standing(_message.Message):
     mu: _builtins.float
     """The mean and the uncertainty behind the rating."""
     sigma: _builtins.float
+    ladder: _builtins.str
+    """Empty for the game's main ladder."""
     def __init__(
         self,
         *,
@@ -54,10 +58,11 @@ class Standing(_message.Message):
         drawn: _builtins.int = ...,
         mu: _builtins.float = ...,
         sigma: _builtins.float = ...,
+        ladder: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["drawn", b"drawn", "mu", b"mu", "name", b"name", "played", b"played", "player_id", b"player_id", "rating", b"rating", "sigma", b"sigma", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drawn", b"drawn", "ladder", b"ladder", "mu", b"mu", "name", b"name", "played", b"played", "player_id", b"player_id", "rating", b"rating", "sigma", b"sigma", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -106,6 +111,7 @@ class PlayerStatistics(_message.Message):
         DRAWN_FIELD_NUMBER: _builtins.int
         LOST_FIELD_NUMBER: _builtins.int
         STANDING_FIELD_NUMBER: _builtins.int
+        LADDERS_FIELD_NUMBER: _builtins.int
         game: _builtins.str
         played: _builtins.int
         won: _builtins.int
@@ -113,7 +119,11 @@ class PlayerStatistics(_message.Message):
         lost: _builtins.int
         @_builtins.property
         def standing(self) -> Global___Standing:
-            """Absent until the player has ended a rated match against people."""
+            """On the main ladder. Absent until a match of the player's has counted there."""
+
+        @_builtins.property
+        def ladders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]:
+            """On the other ladders, by name."""
 
         def __init__(
             self,
@@ -124,10 +134,11 @@ class PlayerStatistics(_message.Message):
             drawn: _builtins.int = ...,
             lost: _builtins.int = ...,
             standing: Global___Standing | None = ...,
+            ladders: _abc.Iterable[Global___Standing] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["standing", b"standing"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["drawn", b"drawn", "game", b"game", "lost", b"lost", "played", b"played", "standing", b"standing", "won", b"won"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["drawn", b"drawn", "game", b"game", "ladders", b"ladders", "lost", b"lost", "played", b"played", "standing", b"standing", "won", b"won"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -215,3 +226,106 @@ class GameStatistics(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GameStatistics: _TypeAlias = GameStatistics  # noqa: Y015
+
+@_typing.final
+class ListRatingChangesRequest(_message.Message):
+    """Names a player's ratings, and a page."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    game: _builtins.str
+    ladder: _builtins.str
+    """By default the game's main ladder."""
+    match_id: _builtins.str
+    """Only this match's changes, on whichever ladder it counted for."""
+    page_size: _builtins.int
+    """50 by default."""
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        game: _builtins.str = ...,
+        ladder: _builtins.str = ...,
+        match_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "ladder", b"ladder", "match_id", b"match_id", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRatingChangesRequest: _TypeAlias = ListRatingChangesRequest  # noqa: Y015
+
+@_typing.final
+class ListRatingChangesResponse(_message.Message):
+    """A page of changes, newest first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHANGES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatingChange]: ...
+    def __init__(
+        self,
+        *,
+        changes: _abc.Iterable[Global___RatingChange] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRatingChangesResponse: _TypeAlias = ListRatingChangesResponse  # noqa: Y015
+
+@_typing.final
+class RatingChange(_message.Message):
+    """What one match's ending, or its voiding, did to a rating."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    RATING_BEFORE_FIELD_NUMBER: _builtins.int
+    RATING_AFTER_FIELD_NUMBER: _builtins.int
+    VOIDED_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """Empty for a private match, unless the caller is that player or a server key, or named the match."""
+    rating_before: _builtins.float
+    rating_after: _builtins.float
+    voided: _builtins.bool
+    """Whether this is a voiding, which takes back that match's earlier change."""
+    ladder: _builtins.str
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        rating_before: _builtins.float = ...,
+        rating_after: _builtins.float = ...,
+        voided: _builtins.bool = ...,
+        ladder: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ladder", b"ladder", "match_id", b"match_id", "rating_after", b"rating_after", "rating_before", b"rating_before", "time", b"time", "voided", b"voided"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RatingChange: _TypeAlias = RatingChange  # noqa: Y015
