@@ -19,10 +19,10 @@ up: install
 test: .venv/.dev nats
 	$(BIN)/pytest -n auto -m 'not heavy' $(ARGS)
 
-test-heavy: .venv/.dev nats
+test-heavy: .venv/.dev nats node_modules/.package-lock.json
 	$(BIN)/pytest -n auto -m heavy $(ARGS)
 
-test-all: .venv/.dev nats
+test-all: .venv/.dev nats node_modules/.package-lock.json
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: .venv/.dev node_modules/.package-lock.json

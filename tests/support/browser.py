@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -12,11 +13,13 @@ from tests.support.api import Caller
 from tests.support.programs import missing
 
 DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 390, "height": 844}
+SMALL, LANDSCAPE = {"width": 360, "height": 640}, {"width": 640, "height": 360}
 PATIENCE_MS = 60_000
 # Chromium itself logs each answer of 400 and over, and each connection that fails.
 REFUSED = r"Failed to load resource: the server responded with a status of 4\d\d"
 UNREACHABLE = r"net::ERR_|WebSocket connection to|status of 503"
 
+_AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 _PROGRAMS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
 # Chromium would draw its own toolbar and address bar for each visitor, in further processes.
 _UNUSED_FEATURES = (
@@ -37,20 +40,33 @@ class Browser:
         self._chromium, self._contexts, self._expected = chromium, [], []
         self.errors = []
 
-    def visit(self, url, player=None, *, language="en", phone=False, dark=False):
+    def visit(
+        self,
+        url,
+        player=None,
+        *,
+        language="en",
+        phone=False,
+        dark=False,
+        viewport=None,
+        tips=False,
+        delay_ms=0,
+    ):
         """A page at this address, signed in as `player`, a Caller, if one is given."""
-        stored = []
+        stored = {} if tips else {"kifu.preferences": {"tips": "off"}}
         if player:
-            session = json.dumps({"playerId": player.id, "token": player.token})
-            items = [{"name": "kifu.session", "value": session}]
-            stored = [{"origin": player.url, "localStorage": items}]
+            stored["kifu.session"] = {"playerId": player.id, "token": player.token}
+        items = [{"name": name, "value": json.dumps(value)} for name, value in stored.items()]
+        origin = urlsplit(url)._replace(path="", query="", fragment="").geturl()
+        origins = [{"origin": origin, "localStorage": items}] if items else []
         context = self._chromium.new_context(
-            viewport=PHONE if phone else DESKTOP,
+            viewport=viewport or (PHONE if phone else DESKTOP),
+            ignore_https_errors=url.startswith("https:"),
             has_touch=phone,
             locale=language,
             color_scheme="dark" if dark else "light",
             reduced_motion="reduce",
-            storage_state={"cookies": [], "origins": stored},
+            storage_state={"cookies": [], "origins": origins},
         )
         self._contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
@@ -58,6 +74,8 @@ class Browser:
         context.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         context.on("weberror", lambda event: self.errors.append(str(event.error)))
         page = context.new_page()
+        if delay_ms:
+            delay(page, delay_ms)
         page.goto(url)
         return page
 
@@ -115,6 +133,33 @@ def player_of(page, deployment):
 
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
+
+
+def delay(page, milliseconds):
+    """From now on, each of the page's requests takes this much longer. For Chromium."""
+    session = page.context.new_cdp_session(page)
+    session.send("Network.enable")
+    unlimited = {"offline": False, "downloadThroughput": -1, "uploadThroughput": -1}
+    session.send("Network.emulateNetworkConditions", {"latency": milliseconds, **unlimited})
+
+
+def barriers(page):
+    """What axe-core finds serious or critical on the page, in the light theme or the dark."""
+    if not _AXE.exists():
+        missing("axe-core is not installed: run npm ci")
+    page.evaluate(_AXE.read_text("utf-8"))
+    found = []
+    for theme in ("light", "dark"):
+        page.emulate_media(color_scheme=theme)
+        results = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
+        found += [
+            f"{theme}: {rule['id']} at {node['target']}: {node['failureSummary']}"
+            for rule in results["violations"]
+            for node in rule["nodes"]
+            if node["impact"] in ("serious", "critical")
+        ]
+    page.emulate_media(color_scheme="null")
+    return found
 
 
 def fits_the_screen(page):

@@ -60,7 +60,7 @@ def heard(page, kind):
 def test_an_embedded_table_takes_the_reserved_seat_and_tells_the_page_of_the_end(host, browser):
     aki, match_id = user(host, "Aki"), reserved_match(host, "Aki")
     publish(host, match_id, aki.token)
-    page = browser.visit(host.url)
+    page = browser.visit(host.url, tips=True)
     frame = page.frame_locator("iframe")
 
     match = play_out(frame, aki, match_id)

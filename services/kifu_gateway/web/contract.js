@@ -58,6 +58,7 @@
  * @typedef {object} Tip
  * @property {string} id Under which it is remembered as read.
  * @property {string} text In the reader's language.
+ * @property {() => void} [show] Sets an example up on the board, when the reader asks for one.
  */
 
 /**
@@ -118,6 +119,8 @@
  * @property {(root: HTMLElement, table: Table) => Board} mount
  * @property {(root: HTMLElement, context: {language: Language}) => Setup} [setup]
  * @property {(match: Described) => Description} [describe]
+ * @property {(text: string, context: {language: Language}) => import("./kit.js").Child} [illustrate]
+ *   Draws a piece of a sentence or of `unusual`, such as with pictures for codes. Never a name.
  * @property {Terms} [againstBots] What "Play a bot" creates. Bots take every other seat.
  */
 

@@ -5,7 +5,7 @@ import { html, redraw } from "../kit.js";
 import { linkToCopy } from "../shell/copying.js";
 import { field } from "../shell/dialog.js";
 import { openPage } from "../shell/frame.js";
-import { boardScript, describe } from "../shell/games.js";
+import { boardScript } from "../shell/games.js";
 import { language, read, say } from "../shell/language.js";
 import { addressed, addressOf, seatOf } from "../shell/matches.js";
 import { nothing, notify } from "../shell/notices.js";
@@ -16,6 +16,7 @@ import { banner, players } from "../table/panels.js";
 import { lookUp } from "../table/sitting.js";
 import { Stage } from "../table/stage.js";
 import { Story } from "../table/story.js";
+import { Wording } from "../table/wording.js";
 import { proof } from "./proof.js";
 import { Scrubber } from "./scrubber.js";
 
@@ -61,7 +62,9 @@ openPage(async (main) => {
     Promise.reject(new Error(refusal("match_over").text)),
   );
   const scrubber = new Scrubber(first, latest.version, Number(query.get("at")) || first, catchUp);
+  const wording = new Wording(script, latest);
   const story = new Story(
+    wording,
     (entry) => stage.point(entry),
     (version) => scrubber.go(version),
   );
@@ -108,10 +111,10 @@ openPage(async (main) => {
     Object.assign(element.dataset, { version, status: match.status });
     redraw(
       element,
-      banner({ game, match, names, seat: null, last: entries.at(-1) }),
+      banner({ game, match, names, seat: null, wording, last: entries.at(-1) }),
       scrubber.element,
       stage.element,
-      players({ game, match, names, seat: own, description: describe(script, latest) }),
+      players({ game, match, names, seat: own, wording }),
       story.element,
       html(
         "footer",

@@ -2,7 +2,7 @@
 
 import { html } from "../kit.js";
 import { openDialog } from "./dialog.js";
-import { language, read, say } from "./language.js";
+import { read, say } from "./language.js";
 
 /** @import { Game, Level } from "../messages.js" */
 
@@ -51,26 +51,6 @@ async function load({ id, assets }) {
   } catch (error) {
     reportError(error);
     return null;
-  }
-}
-
-/**
- * A match's roles and unusual options: in the board script's words, or else by the options' names.
- * @param {import("../contract.js").BoardScript | null} script
- * @param {import("../messages.js").Match} match
- * @returns {Required<import("../contract.js").Description>}
- */
-export function describe(script, { options, unusualOptions = [], seats }) {
-  const named = unusualOptions.map((name) =>
-    name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`),
-  );
-  try {
-    const asked = { options, unusualOptions, seatCount: seats.length, language };
-    const { roles = [], unusual = named } = script?.describe?.(asked) ?? {};
-    return { roles, unusual };
-  } catch (error) {
-    reportError(error);
-    return { roles: [], unusual: named };
   }
 }
 

@@ -96,6 +96,12 @@ export class Notes {
               { class: "quiet", onclick: stop },
               say("No more tips", "今後表示しない"),
             ),
+            tip.show &&
+              html(
+                "button",
+                { key: "show", onclick: () => tip.show?.() },
+                say("Show me", "例を見る"),
+              ),
             html("button", { onclick: () => this.markRead(tip) }, say("Got it", "わかった")),
           ),
         ),

@@ -1,6 +1,6 @@
 // What stands around a board, in play and in a replay: the banner and the players.
 
-import { html, saveFile, sentences } from "../kit.js";
+import { html, saveFile } from "../kit.js";
 import { rulesButton } from "../shell/games.js";
 import { listed, read, say } from "../shell/language.js";
 import { termsOf, verdictOf } from "../shell/matches.js";
@@ -35,18 +35,19 @@ export function headline({ status, outcome, toAct }, names, seat) {
 }
 
 /**
- * @param {{game: Game, match: Match, names: string[], seat: number | null, last?: Entry, sending?: boolean}} table
+ * @param {{game: Game, match: Match, names: string[], seat: number | null, wording: import("./wording.js").Wording, last?: Entry, sending?: boolean}} table
  * @param {Children} aside
  */
-export function banner({ game, match, names, seat, last, sending }, ...aside) {
+export function banner({ game, match, names, seat, wording, last, sending }, ...aside) {
   const { outcome, toAct } = match;
   const mine = seat !== null && toAct.includes(seat);
   const detail = outcome
     ? (ENDINGS[outcome.reason] ?? read(game.reasons[outcome.reason]))
     : last &&
-      sentences(last, names)
+      wording
+        .sentences(last, names)
         .slice(last.command === "join" || last.command === "seat_bot" ? 1 : 0)
-        .join(say(" ", ""));
+        .map((line) => [line, say(" ", "")]);
   return html(
     "section",
     { class: `kifu-banner${mine ? " mine" : ""}${outcome ? " ended" : ""}` },
@@ -80,10 +81,10 @@ function seal({ kind, winners }, seat) {
 }
 
 /**
- * @param {{game: Game, match: Match, names: string[], seat: number | null, description: Required<import("../contract.js").Description>}} table
+ * @param {{game: Game, match: Match, names: string[], seat: number | null, wording: import("./wording.js").Wording}} table
  * @param {Children} [clocks] By seat.
  */
-export function players({ game, match, names, seat, description }, clocks = []) {
+export function players({ game, match, names, seat, wording }, clocks = []) {
   const rows = match.seats.map(({ resigned }, at) => {
     const acting = match.toAct.includes(at);
     const note =
@@ -95,7 +96,7 @@ export function players({ game, match, names, seat, description }, clocks = []) 
       { class: acting ? "acting" : "" },
       avatar(names[at]),
       html("bdi", {}, names[at] || say("Free seat", "空席")),
-      description.roles[at] && html("span", { class: "kifu-tag" }, description.roles[at]),
+      wording.role(at),
       at === seat && html("small", {}, say("you", "あなた")),
       html("span", { class: "note" }, clocks[at] || note),
     );
@@ -105,16 +106,9 @@ export function players({ game, match, names, seat, description }, clocks = []) 
     { class: "kifu-players card" },
     html("header", {}, html("h1", {}, read(game.titles)), rulesButton(game)),
     html("p", { class: "soft" }, termsOf(match).join(" · ")),
-    unusualOptions(description.unusual),
+    wording.unusualOptions(),
     html("ol", { "aria-label": say("Players", "プレイヤー") }, rows),
   );
-}
-
-/** @param {string[]} unusual */
-export function unusualOptions(unusual) {
-  const title = html("strong", {}, say("Unusual options: ", "通常と異なる設定："));
-  const words = unusual.join(say("; ", "、"));
-  return words && html("p", { key: "unusual", class: "kifu-unusual" }, title, words);
 }
 
 /** @param {string} name */

@@ -18,15 +18,18 @@ export class Story {
   #names = "";
   #onChoice;
   #onPoint;
+  #wording;
   /** @type {Element | null} */
   #pointed = null;
   #following;
 
   /**
+   * @param {import("./wording.js").Wording} wording
    * @param {(entry: Entry | null) => void} onPoint Told of the line under the pointer, or of none.
    * @param {(version: number) => void} [onChoice] Makes each entry a button.
    */
-  constructor(onPoint, onChoice) {
+  constructor(wording, onPoint, onChoice) {
+    this.#wording = wording;
     this.#onPoint = onPoint;
     this.#onChoice = onChoice;
     this.#following = !onChoice;
@@ -106,18 +109,9 @@ export class Story {
    * @param {string[]} names
    */
   #item(entry, names) {
-    const { version, sentences } = entry;
+    const { version } = entry;
     const onChoice = this.#onChoice;
-    const lines = sentences.map(({ parts }) =>
-      html(
-        "span",
-        {},
-        parts.map(
-          ({ text, seat = 0 }) => text ?? html("bdi", {}, names[seat] || say("Someone", "誰か")),
-        ),
-      ),
-    );
-
+    const lines = this.#wording.sentences(entry, names);
     const row = [html("small", {}, version), html("span", { class: "lines" }, lines)];
     return html(
       "li",

@@ -2,7 +2,7 @@
 
 import { html, redraw } from "../kit.js";
 import { openForm } from "../shell/dialog.js";
-import { boardScript, describe } from "../shell/games.js";
+import { boardScript } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
 import { failure, notify } from "../shell/notices.js";
 import { explain } from "../shell/refusals.js";
@@ -12,6 +12,7 @@ import { lookUp, Sitting } from "./sitting.js";
 import { Stage } from "./stage.js";
 import { Story } from "./story.js";
 import { waitingRoom } from "./waiting.js";
+import { Wording } from "./wording.js";
 
 /** @import { Child } from "../kit.js" */
 
@@ -38,8 +39,8 @@ export async function openTable(root, { client, reader, address, site }) {
   const [script] = await Promise.all([boardScript(game), sitting.names.learn(match.seats)]);
   const element = html("div", { key: "table", class: "table" });
   const stage = new Stage(game, script, (move) => sitting.play(move));
-  const story = new Story((entry) => stage.point(entry));
-  const description = describe(script, match);
+  const wording = new Wording(script, match);
+  const story = new Story(wording, (entry) => stage.point(entry));
   stage.onSending = draw;
 
   function draw() {
@@ -56,7 +57,7 @@ export async function openTable(root, { client, reader, address, site }) {
     const open = match.status === "STATUS_OPEN";
     const ending = match.outcome && element.dataset.status === "STATUS_PLAYING";
     Object.assign(element.dataset, { version: match.version, status: match.status });
-    redraw(element, open ? waitingRoom(sitting, game, description, site) : inPlay());
+    redraw(element, open ? waitingRoom(sitting, game, wording, site) : inPlay());
     redraw(root, element);
     if (match.view) stage.show(scene);
     story.show(scene.entries, scene.names);
@@ -70,7 +71,7 @@ export async function openTable(root, { client, reader, address, site }) {
     const { match } = sitting;
     const { seat, playing, entries, names } = sitting.scene;
     const last = entries.findLast((entry) => entry.sentences.length > 0);
-    const table = { game, match, names, seat, last, description, sending: stage.sending !== null };
+    const table = { game, match, names, seat, last, wording, sending: stage.sending !== null };
     const waited = seat !== null && match.toAct.includes(seat) ? seat : match.toAct[0];
     const watching =
       seat === null && html("span", { class: "kifu-tag" }, say("Watching", "観戦中"));

@@ -7,7 +7,7 @@ import { cover, LEVELS, rulesButton, usualLevel } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
 import { addressOf, termsOf } from "../shell/matches.js";
 import { acting, stones } from "../shell/notices.js";
-import { avatar, unusualOptions } from "./panels.js";
+import { avatar } from "./panels.js";
 
 /** @import { Game } from "../messages.js" */
 /** @import { Sitting } from "./sitting.js" */
@@ -16,10 +16,10 @@ import { avatar, unusualOptions } from "./panels.js";
 /**
  * @param {Sitting} sitting
  * @param {Game} game
- * @param {Required<import("../contract.js").Description>} description
+ * @param {import("./wording.js").Wording} wording
  * @param {Site} [site]
  */
-export function waitingRoom(sitting, game, { roles, unusual }, site) {
+export function waitingRoom(sitting, game, wording, site) {
   const { match, seat, reader, inviteCode } = sitting;
   const free = match.seats.filter((one) => !one.playerId).length;
   const unclaimed = match.seats.some((one) => !one.playerId && !one.reservedFor);
@@ -49,7 +49,7 @@ export function waitingRoom(sitting, game, { roles, unusual }, site) {
       {},
       avatar(names[at]),
       html("bdi", { class: playerId ? "" : "soft" }, names[at] || vacancy),
-      roles[at] && html("span", { class: "kifu-tag" }, roles[at]),
+      wording.role(at),
       at === seat && html("small", {}, say("you", "あなた")),
       html(
         "span",
@@ -77,7 +77,7 @@ export function waitingRoom(sitting, game, { roles, unusual }, site) {
     html("header", {}, html("h1", {}, read(game.titles)), rulesButton(game)),
     html("p", { class: "soft" }, read(game.summary)),
     terms.length > 0 && html("p", { class: "row" }, terms),
-    unusualOptions(unusual),
+    wording.unusualOptions(),
     html("h2", { role: "status" }, waiting, stones()),
     html("ol", { "aria-label": say("Players", "プレイヤー") }, rows),
     creator &&
