@@ -4,7 +4,7 @@ from kifu.rules import Game, Level
 from kifu_household import _bots, _texts
 from kifu_household._files import starter_pack
 from kifu_household._presenter import HouseholdPresenter
-from kifu_household.rules.household import MOST_CHARACTERS, HouseholdRules
+from kifu_household.rules.household import MOST_CHARACTERS, FirstHouseholdRules, HouseholdRules
 from kifu_household.rules.refusals import REASONS
 from kifu_household.v1.events_pb2 import Event
 from kifu_household.v1.moves_pb2 import Move
@@ -12,6 +12,8 @@ from kifu_household.v1.options_pb2 import Options
 from kifu_household.v1.view_pb2 import View
 
 __all__ = ["GAME"]
+
+_STARTER = starter_pack()
 
 GAME = Game(
     id="household",
@@ -22,7 +24,7 @@ GAME = Game(
     move=Move,
     event=Event,
     view=View,
-    rules=[HouseholdRules(starter_pack())],
+    rules=[FirstHouseholdRules(_STARTER), HouseholdRules(_STARTER)],
     summary=_texts.SUMMARY,
     how_to_play=_texts.HOW_TO_PLAY,
     credit=_texts.CREDIT,

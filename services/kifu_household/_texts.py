@@ -17,7 +17,7 @@ HOW_TO_PLAY = Text(
     "A check succeeds if a ten-sided die shows at most your ability plus bonuses. Spend stamina"
     " (clubs, spades) or secret (hearts, diamonds) before the roll to add to it, but at 0 in either"
     " you are out. A 10 always fails, and a 1 collects extra.\n\n"
-    "Each morning and afternoon a card turns up and sets you a chore. Fail it, and your bond with"
+    "Each day and each night a card turns up and sets you a chore. Fail it, and your bond with"
     " one of the family drops. Then take an action: choose a goal and a suit, say what you do, and"
     " roll. Late at night you may act again for 2 stamina.\n\n"
     "A jack, queen or king makes your day hectic: your own missions come first. Spare successes"
@@ -28,15 +28,15 @@ HOW_TO_PLAY = Text(
     "判定は10面ダイスで、能力値とボーナスの合計以下が出れば成功です。振る前に体力（クラブ・"
     "スペード）か秘密（ハート・ダイヤ）を使えば目標値が上がりますが、どちらかが0になると脱落します。"
     "10は必ず失敗、1は成功が追加されます。\n\n"
-    "朝と昼にカードがめくられ、家事が決まります。失敗すると家族との絆が減ります。続く行動では、"
+    "昼と夜にカードがめくられ、家事が決まります。失敗すると家族との絆が減ります。続く行動では、"
     "目標とスートを選び、何をするかを宣言して振ります。深夜は体力を2払えばもう一度行動できます。\n\n"
     "J・Q・Kは多忙な日で、自分のミッションが先になります。余った成功はストックに残ります。"
     "達成できなかった目標は課題を残し、次のゲームに持ち越されます。",
 )
 
 CREDIT = Text(
-    "An unofficial version, made from a player's summary with extra rules by nayuta77."
-    ' "Household" is a working name, and the starter pack and art are our own.',
-    "プレイヤーによるルール要約と、nayuta77さんの追加ルールに基づく非公式な実装です。"
-    "「ハウスホールド」は仮の名前で、スターターパックと絵は独自のものです。",
+    "An unofficial version of 『ファミリーズ!』 (Families!), made from a player's summary with"
+    ' extra rules by nayuta77. The name "Household", the starter pack and the art are our own.',
+    "『ファミリーズ!』の非公式な実装で、プレイヤーによるルール要約とnayuta77さんの追加ルールに"
+    "基づきます。「ハウスホールド」という名前、スターターパック、絵は独自のものです。",
 )

@@ -12,6 +12,8 @@ from kifu._errors import SetupError
 from kifu.rules import BadOptions
 from kifu_household import GAME
 from kifu_household._files import BadFile, read_pack, starter_text
+from kifu_household.rules.pack_mistakes import mistakes
+from kifu_household.rules.versions import VERSIONS
 from kifu_household.v1.options_pb2 import MASTER_AUTOMATIC, MASTER_SEAT, Options
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
@@ -45,10 +47,14 @@ def check(
             _tell(file, error, err=False)
         raise typer.Exit(1) from None
     counts = {section: len(getattr(sound, section)) for section in _SECTIONS}
+    versions = [version.number for version in VERSIONS if not any(mistakes(sound, version))]
     if as_json:
-        typer.echo(json.dumps({"sound": True, "mistakes": [], "counts": counts}))
-    else:
-        typer.echo(f"{file} is sound: " + ", ".join(f"{name} {n}" for name, n in counts.items()))
+        result = {"sound": True, "mistakes": [], "counts": counts, "rulesVersions": versions}
+        typer.echo(json.dumps(result))
+        return
+    typer.echo(f"{file} is sound: " + ", ".join(f"{name} {n}" for name, n in counts.items()))
+    if len(versions) < len(VERSIONS):
+        typer.echo(f"It needs a server that has version {versions[0]} of the rules.")
 
 
 @app.command()

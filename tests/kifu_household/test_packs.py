@@ -160,7 +160,7 @@ def test_the_starter_pack_survives_shift_jis(tmp_path):
         ),
         ("cost = 3", "cost = 0", "talents[3:hurry].cost: must be from 1 to 4, not 0"),
         ('"uncanny"', '"uncanny", bonus = 1', "symbols[5:kettle]: only housework and traits have"),
-        ("clubs = 7,", "clubs = 8,", "characters[1:ben].abilities: must be 5, 6, 6 and 7"),
+        ("clubs = 7,", "clubs = 8,", "characters[1:ben].abilities: must be 4 to 8 each, and 24 in"),
         (
             '"Test house"',
             "“Test house”",

@@ -1,3 +1,5 @@
+import pytest
+
 from kifu_household import GAME
 from kifu_household._files import read_sheet, write_sheet
 from kifu_household.v1 import events_pb2 as ev
@@ -12,10 +14,12 @@ from tests.support.household import (
     Calm,
     act,
     at_actions,
+    at_late_night,
     character,
     empty_table,
     every,
     filled,
+    having,
     on_to,
     scene,
     sheet,
@@ -64,7 +68,7 @@ def test_a_roll_is_told_with_its_die_and_its_sum():
 def test_every_kind_of_event_that_tells_something_has_a_sentence_in_both_languages():
     table = at_actions("joker 2H", "AD", "3D", master=True, first=with_moths(2))
     table.when(2, mv.ChoosePlace(last=True)).when(1, mv.Pass()).resign(3)
-    table.when(0, mv.Narrate(text="Rain."))
+    table.when(0, mv.Narrate(text="Rain.")).when(0, mv.SetChoreModifier(modifier=0))
     for value in (0, 9):
         table.when(0, mv.Correct(quantity=tb.QUANTITY_SECRET, seat=2, value=value, reason="oops"))
     table.when(1, mv.Declare(goal=MISSION, suit=CLUBS)).when(0, mv.Judge())
@@ -113,7 +117,7 @@ def test_the_board_shows_sheets_cards_goals_and_the_check_in_hand():
     table = at_actions("2S", "QD", first=with_moths(1))
     filled(table, MISSION, clubs=1).when(0, mv.Declare(goal=SCENARIO, suit=SPADES, deed="Jam"))
     assert [" ".join(line.split()) for line in drawn(GAME, scene(table, 0)) if "─" not in line] == [
-        "Test house | Day 1, morning | Before the roll",
+        "Test house | Day 1, daytime | Before the roll",
         "Stamina Ability Bond Stock",
         "/secret ♣ ♠ ♥ ♦ ♣ ♠ ♥ ♦ ♣ ♠ ♥ ♦ Now",
         "> Player 0 12/12 5 6 6 7 4 4 4 4 0 0 0 0 ♠2 #1, ♠+1",
@@ -143,7 +147,8 @@ def test_a_character_is_made_by_questions():
         "Make",
         "x" * 65,
         "Io",
-        "7",
+        "8",
+        "4",
         "5",
         "Luck",
         "Apron",
@@ -154,9 +159,9 @@ def test_a_character_is_made_by_questions():
         "",
         "",
     )
-    assert player.told == ["That has 65 characters. Keep it to 64."]
+    assert player.told[0] == "That has 65 characters. Keep it to 64."
     assert character(table).sheet == sheet(
-        ["luck", "apron"], ["hurry"], (7, 5, 6, 6), name="Io", family=tb.Family(spades="Uncle")
+        ["luck", "apron"], ["hurry"], (8, 4, 5, 7), name="Io", family=tb.Family(spades="Uncle")
     )
 
 
@@ -195,6 +200,50 @@ def test_the_master_narrates_corrects_judges_and_notes_fixes():
         "Fix 1 is true from now on: “The oven is tame” Reason: “it purred”",
         "The master's modifier is 0, and allows fix 1.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("version", "menus"),
+    [(1, ["567", "56"]), (2, ["45678", "45678", "45678"])],
+)
+def test_the_questions_offer_only_the_abilities_that_the_match_allows(version, menus):
+    abilities = ["7", "5", "6"][: len(menus)]
+    table = empty_table(2, version=version)
+    player = types(table, 0, "Make", "", *abilities, "Luck", "Apron", "Hurry", "No")
+    assert ["".join(menu) for menu in player.menus[1:-4]] == menus
+
+
+@pytest.mark.parametrize(
+    ("version", "language", "periods"),
+    [
+        (1, "en", ["Day 1, morning.", "Day 1, afternoon.", "Day 1, late night."]),
+        (1, "ja", ["1日目の朝。", "1日目の昼。", "1日目の深夜。"]),
+        (2, "en", ["Day 1, daytime.", "Day 1, night.", "Day 1, late night."]),
+        (2, "ja", ["1日目の昼。", "1日目の夜。", "1日目の深夜。"]),
+    ],
+)
+def test_each_version_names_its_periods(version, language, periods):
+    table = at_late_night("2D", version=version)
+    table.events = every(ev.PeriodBegan, table.history)
+    assert told(table, language) == periods
+
+
+def test_a_gain_is_told_as_what_it_came_to():
+    table = having(at_actions("2D"), 0, tb.QUANTITY_STAMINA, 11).when(0, mv.UsePower(power="nap"))
+    assert told(table) == ["Player 0 uses “Nap”.", "Player 0 gains 1 stamina (now 12)."]
+
+
+def test_the_master_sets_a_modifier_for_chores_and_closes_the_story():
+    table = at_actions("2D", "3D", master=True)
+    types(table, 0, "Set a modifier", "Back", "Set a modifier", "Player 2", "-1", "A cold")
+    assert told(table) == [
+        "From now on the master's modifier on Player 2's chores is -1. Reason: “A cold”"
+    ]
+    assert "chores -1" in " ".join(drawn(GAME, scene(table, 0), 200))
+    types(on_to(table, vw.STEP_EPISODES), 0, "Close the story", "The kettle sings.")
+    assert told(table) == ["The master: The kettle sings."]
+    menu = types(at_actions("2D", master=True, version=1), 0, "Narrate", "Rain.").menus[0]
+    assert menu == ["Narrate", "Correct a number"]
 
 
 def test_a_sheet_is_saved_brought_to_the_next_game_and_improved(tmp_path):

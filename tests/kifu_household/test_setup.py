@@ -77,7 +77,7 @@ def test_r2_a_new_character_has_twelve_of_each_fuel_and_bond_four_with_each_memb
 @pytest.mark.parametrize(
     ("changes", "rule"),
     [
-        ({"abilities": pk.BySuit(clubs=6, spades=6, hearts=6, diamonds=6)}, "bad_abilities"),
+        ({"abilities": pk.BySuit(clubs=6, spades=6, hearts=6, diamonds=7)}, "bad_abilities"),
         ({"symbols": ["apron"]}, "bad_picks"),
         ({"symbols": ["apron", "apron"]}, "bad_picks"),
         ({"symbols": ["apron", "nap", "tea"]}, "bad_picks"),
@@ -86,7 +86,7 @@ def test_r2_a_new_character_has_twelve_of_each_fuel_and_bond_four_with_each_memb
         ({"name": "名" * 65}, "text_too_long"),
     ],
 )
-def test_r2_a_new_character_deals_5_6_6_7_and_picks_two_symbols_and_a_talent(changes, rule):
+def test_r2_a_new_character_deals_24_points_and_picks_two_symbols_and_a_talent(changes, rule):
     empty_table().refuses(0, making(**changes), rule)
 
 
@@ -133,7 +133,8 @@ def test_r2_the_pack_sets_the_prices():
 @pytest.mark.parametrize(
     ("flaw", "rule"),
     [
-        ({"abilities": (4, 6, 7, 7)}, "bad_abilities"),
+        ({"abilities": (3, 7, 7, 7)}, "bad_abilities"),
+        ({"abilities": (4, 6, 6, 7), "stamina": 16}, "bad_abilities"),
         ({"abilities": (5, 6, 6, 9)}, "bad_abilities"),
         ({"stamina": 11, "secret": 13}, "bad_sheet"),
         ({"tasks": [tb.CarriedTask(task="moths", lapses=3)]}, "bad_sheet"),

@@ -90,12 +90,15 @@ def test_no_correction_at_any_step_stalls_a_game_or_is_left_without_words(seed):
         )
 
 
-def test_version_one_of_the_rules_gives_the_same_events_for_ever():
+@pytest.mark.parametrize(
+    ("version", "expected"), [(1, "731b267c1852cec7"), (2, "ac27d0b3aa2b64e5")]
+)
+def test_each_version_of_the_rules_gives_the_same_events_for_ever(version, expected):
     digest = hashlib.sha256()
     for seed in range(8):
         options = Options(master=1 + seed % 2, without_cards=seed > 5, pack=PACK)
         table, chance = (
-            given(GAME, options=options, seats=2 + seed, version=1),
+            given(GAME, options=options, seats=2 + seed, version=version),
             SeededChance(b"%d" % seed),
         )
         while not table.outcome:
@@ -105,7 +108,7 @@ def test_version_one_of_the_rules_gives_the_same_events_for_ever():
             )
         for event in table.history:
             digest.update(GAME.events.encode(event))
-    assert digest.hexdigest()[:16] == "731b267c1852cec7"
+    assert digest.hexdigest()[:16] == expected
 
 
 def test_the_view_holds_none_of_the_packs_words():

@@ -49,10 +49,12 @@ def with_moths(lapses=0):
     return sheet(tasks=[tb.CarriedTask(task="moths", lapses=lapses)])
 
 
-def empty_table(characters=1, master=False, **options):
+def empty_table(characters=1, master=False, version=None, **options):
     options = {"scenario": "fair", "pack": PACK} | options
     kind = MASTER_SEAT if master else MASTER_AUTOMATIC
-    return given(GAME, options=Options(master=kind, **options), seats=characters + master)
+    return given(
+        GAME, options=Options(master=kind, **options), seats=characters + master, version=version
+    )
 
 
 def at_chores(*cards, first=None, **options):

@@ -5,8 +5,8 @@ from typing import Final
 from google.protobuf.message import Message
 
 from kifu_household._bots.outlook import Outlook
-from kifu_household.v1.moves_pb2 import Done, Judge, NoteFix
-from kifu_household.v1.view_pb2 import STEP_RULING
+from kifu_household.v1.moves_pb2 import Done, Judge, NoteFix, SetChoreModifier, TellEpisode
+from kifu_household.v1.view_pb2 import STEP_EPISODES, STEP_RULING
 
 _BEHIND: Final = 1.15
 _AHEAD: Final = 0.45
@@ -16,10 +16,16 @@ _KIND: Final = "The table is behind. / 遅れているため。"
 _STERN: Final = "The table is well ahead. / 余裕があるため。"
 _PLAIN: Final = "An ordinary deed. / 普通の行動。"
 _MEMORABLE: Final = "The die showed 1. / 出目が1だったため。"
+_STANDING_IN: Final = "A bot is standing in. / ボットが代行しているため。"
 
 
 def choose(outlook: Outlook) -> Message:
     view = outlook.view
+    if view.step == STEP_EPISODES:
+        return TellEpisode()
+    # A person who left the seat gave these for reasons that a bot can't weigh.
+    if any(character.chore_modifier for character in view.characters):
+        return SetChoreModifier(modifier=0, reason=_STANDING_IN)
     if view.step != STEP_RULING:
         return NoteFix(reason=_MEMORABLE) if view.last_roll.dice[0] == 1 else Done()
     actor = outlook.character(view.order[0])

@@ -98,6 +98,8 @@ class Outlook:
         if number == SCENARIO:
             return 1 if self.wanted.of(suit) else 0.05
         goal = self.view.goals[number - 1]
+        if goal.met:  # The master's correction can fill a goal in the middle of an action for it.
+            return self.worth(STOCK, suit)
         if sum(lacks(goal)) > 2 * (self.rounds_ahead + 1) + sum(Suits.read(self.me.stock)):
             return 0.1
         if goal.owner != self.turn.seat:

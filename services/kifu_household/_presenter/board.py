@@ -106,6 +106,7 @@ def _condition(c: view.CharacterView, w: Wording) -> Styled:
     notes = [
         w.say(f"#{place}", f"{place}番手") if place and len(order) > 1 else "",
         f"{SIGNS[c.card_bonus]}+1" if c.card_bonus else "",
+        w.say("chores {:+}", "家事{:+}").format(c.chore_modifier) if c.chore_modifier else "",
         w.say("hectic", "多忙") if c.hectic else "",
         w.title("accidents", c.accident) if c.accident else "",
         w.say("passed", "パス") if c.passed else "",

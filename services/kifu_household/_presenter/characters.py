@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Final
 
@@ -16,7 +17,8 @@ from kifu_household._presenter.wording import Wording, plain
 from kifu_household.rules import sheets
 from kifu_household.rules.packs import Pack, compiled
 from kifu_household.rules.refusals import MOST_NAME, REASONS
-from kifu_household.rules.suits import SUIT_NAMES
+from kifu_household.rules.suits import SUIT_NAMES, Suits
+from kifu_household.rules.versions import MOST_ABILITY, NEW_ABILITY_POINTS
 from kifu_household.v1.moves_pb2 import BringCharacter, MakeCharacter, PickCharacter
 from kifu_household.v1.pack_pb2 import Symbol, Talent
 from kifu_household.v1.table_pb2 import Sheet
@@ -80,10 +82,14 @@ def _make(q: Questions) -> Message:
     move.name = q.text(
         w.say("Their name (nothing: yours)", "名前（空欄であなたの名前）"), MOST_NAME
     )
-    numbers = sorted(sheets.NEW_ABILITIES)
+    every_deal = map(Suits._make, product(range(MOST_ABILITY + 1), repeat=len(SUIT_NAMES)))
+    deals = list(filter(w.version.allows_new, every_deal))
+    rule = w.say("Deal {} points among the four suits.", "合計{}点を4つのスートに割り振ります。")
+    q.tell(rule.format(NEW_ABILITY_POINTS))
     for suit, field in SUIT_NAMES.items():
         question = w.say("Ability in {}?", "{}の能力値は？").format(w.suit(suit))
-        numbers.remove(ability := q.one_of(question, sorted(set(numbers)), str))
+        ability = q.one_of(question, sorted({deal.of(suit) for deal in deals}), str)
+        deals = [deal for deal in deals if deal.of(suit) == ability]
         setattr(move.abilities, field, ability)
     symbols = list(w.pack.symbols)
     for question in (w.say("A symbol?", "シンボルは？"), w.say("And another?", "もうひとつは？")):
@@ -109,7 +115,7 @@ def _bring(q: Questions) -> Message | None:
         q, w.say("The sheet's file (nothing: back)", "シートのファイル（空欄で戻る）")
     ):
         try:
-            sheet = sheets.brought(pack, read_sheet(path))
+            sheet = sheets.brought(w.version, pack, read_sheet(path))
         except BadFile as error:
             q.tell(plain(f"{path}: {error}"))
         except IllegalMove as refusal:
@@ -140,7 +146,7 @@ def _affordable(w: Wording, pack: Pack, sheet: Sheet) -> Iterator[tuple[str, She
         better.MergeFrom(sheet)
         better.MergeFrom(gain)
         try:
-            sheets.brought(pack, better)
+            sheets.brought(w.version, pack, better)
         except IllegalMove:
             continue
         cost = sheets.price(pack, better) - sheets.price(pack, sheet)

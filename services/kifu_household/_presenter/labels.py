@@ -2,9 +2,9 @@
 
 from google.protobuf.message import Message
 
-from kifu_household._presenter.wording import SIGNS, Wording
+from kifu_household._presenter.wording import SIGNS, Wording, signed
 from kifu_household.rules.actions import LATE_NIGHT_STAMINA
-from kifu_household.rules.state import STOCK
+from kifu_household.rules.state import MASTER, STOCK
 from kifu_household.rules.suits import Suits
 from kifu_household.v1 import moves_pb2 as moves
 from kifu_household.v1 import table_pb2 as table
@@ -38,6 +38,8 @@ def label(move: Message, w: Wording) -> str:
             return w.say(f"Deposit {count} into {goal}", f"ストックの{count}を{goal}に入れる")
         case moves.Done():
             return _done(w)
+        case moves.TellEpisode() if w.view.master_seated and w.scene.seat == MASTER:
+            return w.say("Close the story", "物語を締めくくる")
         case moves.TellEpisode():
             return w.say("Tell your episode", "後日談を語る")
         case moves.Judge():
@@ -46,6 +48,8 @@ def label(move: Message, w: Wording) -> str:
             return w.say("Note a fix", "フィックスを記録する")
         case moves.Narrate():
             return w.say("Narrate", "語る")
+        case moves.SetChoreModifier():
+            return w.say("Set a modifier for chores", "家事の修正を決める")
     return w.say("Correct a number", "数値を訂正する")
 
 
@@ -97,7 +101,7 @@ def _done(w: Wording) -> str:
 
 
 def _ruling(move: moves.Judge, w: Wording) -> str:
-    modifier = f"{move.modifier:+}" if move.modifier else "0"
+    modifier = signed(move.modifier)
     told = w.say(f"Modifier {modifier}", f"修正{modifier}")
     if move.fix:
         return w.say(f"{told}, allowing fix {move.fix}", f"{told}、フィックス{move.fix}を適用")

@@ -7,7 +7,8 @@ from google.protobuf.message import Message
 
 from kifu_household._presenter.labels import label
 from kifu_household._presenter.questions import Entry, Questions
-from kifu_household.rules.master import MOST_CORRECTED
+from kifu_household._presenter.wording import signed
+from kifu_household.rules.master import MODIFIERS, MOST_CORRECTED
 from kifu_household.rules.refusals import MOST_REMARK, MOST_STORY
 from kifu_household.rules.suits import SUITS, Suit, Suits
 from kifu_household.v1 import moves_pb2 as moves
@@ -25,6 +26,8 @@ def ask(q: Questions, legal: Sequence[Message]) -> Message:
     entries.append((label(moves.Narrate(), w), partial(_narrate, q)))
     if view.STEP_CHARACTERS < w.view.step < view.STEP_EPISODES:
         entries.append((label(moves.Correct(), w), partial(_correct, q)))
+    if w.version.chore_modifiers and w.view.step < view.STEP_LAST_DEPOSITS:
+        entries.append((label(moves.SetChoreModifier(), w), partial(_set_chore_modifier, q)))
     question = w.say("What does the master do?", "マスターはどうしますか？")
     if w.view.step in (view.STEP_RULING, view.STEP_FIX):
         who = w.who(w.view.order[0])
@@ -65,7 +68,24 @@ def _finish(q: Questions, move: Message) -> Message:
             "何が事実になりますか？（省略すると宣言どおり）",
         )
         return moves.NoteFix(text=q.text(question, MOST_REMARK), reason=q.text(why, MOST_REMARK))
+    if isinstance(move, moves.TellEpisode):
+        question = w.say("Your closing narration (optional)", "締めくくりの語り（省略可）")
+        return moves.TellEpisode(text=q.text(question, MOST_STORY))
     return move
+
+
+def _set_chore_modifier(q: Questions) -> moves.SetChoreModifier | None:
+    w = q.w
+    seats = [character.seat for character in w.view.characters if not character.resigned]
+    whose: list[tuple[str, int | None]] = [(w.say("Everyone", "全員"), None)]
+    whose += [(f"{w.who(s)} ({signed(w.character(s).chore_modifier)})", s) for s in seats]
+    chosen = q.one_or_back(w.say("Whose chores?", "誰の家事ですか？"), whose, lambda one: one[0])
+    if chosen is None:
+        return None
+    question = w.say("The modifier, from the next chore on?", "次の家事からの修正は？")
+    modifier = q.one_of(question, MODIFIERS, signed)
+    reason = q.text(w.say("Your reason (optional)", "理由（省略可）"), MOST_REMARK)
+    return moves.SetChoreModifier(seat=chosen[1], modifier=modifier, reason=reason)
 
 
 def _narrate(q: Questions) -> moves.Narrate | None:

@@ -4,7 +4,7 @@ from functools import singledispatch
 
 from google.protobuf.message import Message
 
-from kifu_household._presenter.wording import SIGNS, Wording, plain
+from kifu_household._presenter.wording import SIGNS, Wording, plain, signed
 from kifu_household.rules.suits import JACK
 from kifu_household.v1 import events_pb2 as events
 from kifu_household.v1 import table_pb2 as table
@@ -95,9 +95,7 @@ def _turned(event: events.CardTurned, w: Wording) -> str:
 @sentence.register
 def _accident(event: events.AccidentHappened, w: Wording) -> str:
     accident, who = w.item("accidents", event.accident), w.who(event.seat)
-    title = w.title("accidents", event.accident)
-    if effects := w.effects(accident.effects, lasting=True):
-        title += w.say(f" ({effects})", f"（{effects}）")
+    title = w.with_effects(accident)
     told = w.say(f"An accident befalls {who}: {title}.", f"{who}にアクシデント、{title}。")
     return w.run_on(told, w.words(accident.text))
 
@@ -172,8 +170,8 @@ def _changed(event: events.NumberChanged, w: Wording) -> str:
 @sentence.register
 def _power(event: events.PowerUsed, w: Wording) -> str:
     who, power = w.who(event.seat), w.power(event.power)
-    title, effects = w.quote(w.words(power.title)), w.effects(power.effects)
-    told = w.say(f"{who} uses {title} ({effects}).", f"{who}は{title}を使います（{effects}）。")
+    title = w.with_effects(power)
+    told = w.say(f"{who} uses {title}.", f"{who}は{title}を使います。")
     return w.run_on(told, w.words(power.text))
 
 
@@ -274,13 +272,24 @@ def _because(reason: str, w: Wording) -> str:
 def _judged(event: events.ActionJudged, w: Wording) -> str:
     if event.by_default:
         return w.say("With no ruling, the modifier is 0.", "裁定がないため、修正は0です。")
-    modifier = f"{event.modifier:+}" if event.modifier else "0"
+    modifier = signed(event.modifier)
     en, ja = (
         (f", and allows fix {event.fix}", f"、フィックス{event.fix}を適用")
         if event.fix
         else ("", "")
     )
     told = w.say(f"The master's modifier is {modifier}{en}.", f"マスターの修正は{modifier}{ja}。")
+    return w.run_on(told, _because(event.reason, w))
+
+
+@sentence.register
+def _chore_modifier(event: events.ChoreModifierSet, w: Wording) -> str:
+    whose = w.who(event.seat) if event.HasField("seat") else w.say("everyone", "全員")
+    modifier = signed(event.modifier)
+    told = w.say(
+        f"From now on the master's modifier on {whose}'s chores is {modifier}.",
+        f"これから{whose}の家事の修正は{modifier}です。",
+    )
     return w.run_on(told, _because(event.reason, w))
 
 
@@ -370,8 +379,10 @@ def _episodes(event: events.EpisodesBegan, w: Wording) -> str:
 
 @sentence.register
 def _episode(event: events.EpisodeTold, w: Wording) -> str:
-    who, text = w.who(event.seat), w.quote(event.text)
-    return text and w.say(f"{who}'s episode: {text}", f"{who}の後日談：{text}")
+    if not (text := w.quote(event.text)):
+        return ""
+    who = w.who(event.seat)
+    return w.say(f"{who}'s episode: {text}", f"{who}の後日談：{text}")
 
 
 @sentence.register

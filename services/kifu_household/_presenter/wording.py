@@ -6,11 +6,13 @@ from typing import Any, Final
 
 from kifu._names import visible_or_empty
 from kifu.rules import Scene, Text
+from kifu_household.rules.packs import CHANGED_BY
 from kifu_household.rules.state import STOCK
 from kifu_household.rules.suits import CLUBS, DIAMONDS, HEARTS, RANKS, SPADES, SUIT_NAMES, Suit
+from kifu_household.rules.versions import FIRST, Version, version_of
 from kifu_household.v1 import table_pb2 as table
 from kifu_household.v1.options_pb2 import Options
-from kifu_household.v1.pack_pb2 import BySuit, Effect, Symbol, Talent, Words
+from kifu_household.v1.pack_pb2 import Accident, BySuit, Effect, Symbol, Talent, Words
 from kifu_household.v1.view_pb2 import CharacterView, GoalView, View
 
 SIGNS: Final = {CLUBS: "♣", SPADES: "♠", HEARTS: "♥", DIAMONDS: "♦"}
@@ -22,9 +24,13 @@ _SUITS: Final = {
     DIAMONDS: Text("money", "お金"),
 }
 _PERIODS: Final = {
+    table.PERIOD_MORNING: Text("Day {}, daytime", "{}日目の昼"),
+    table.PERIOD_AFTERNOON: Text("Day {}, night", "{}日目の夜"),
+    table.PERIOD_LATE_NIGHT: Text("Day {}, late night", "{}日目の深夜"),
+}
+_FIRST_PERIODS: Final = _PERIODS | {
     table.PERIOD_MORNING: Text("Day {}, morning", "{}日目の朝"),
     table.PERIOD_AFTERNOON: Text("Day {}, afternoon", "{}日目の昼"),
-    table.PERIOD_LATE_NIGHT: Text("Day {}, late night", "{}日目の深夜"),
 }
 _QUANTITIES: Final = {
     table.QUANTITY_STAMINA: Text("stamina", "体力"),
@@ -70,11 +76,19 @@ def plain(typed: str) -> str:
     return _CONTROLS.sub(" ", _NONCHARACTERS.sub("", typed)).strip()
 
 
+def signed(number: int) -> str:
+    return f"{number:+}" if number else "0"
+
+
 class Wording:
     def __init__(self, scene: Scene[Options, View]) -> None:
         self.scene = scene
         self.view = scene.view
         self.pack = scene.options.pack
+
+    @property
+    def version(self) -> Version:
+        return version_of(self.view)
 
     def say(self, en: str, ja: str) -> str:
         return ja if self.scene.language == "ja" else en
@@ -149,6 +163,13 @@ class Wording:
 
         return self.listed(map(told, effects))
 
+    def with_effects(self, item: Talent | Symbol | Accident) -> str:
+        """A title with its effects, but for gains and losses: events tell what those came to."""
+        others = (effect for effect in item.effects if effect.kind not in CHANGED_BY)
+        effects = self.effects(others, lasting=isinstance(item, Accident))
+        title = self.quote(self.words(item.title))
+        return title + (effects and self.say(f" ({effects})", f"（{effects}）"))
+
     def does(self, item: Talent | Symbol) -> str:
         """A symbol's or talent's name, and what it does."""
         if isinstance(item, Talent):
@@ -180,7 +201,8 @@ class Wording:
         return SIGNS[card.suit] + RANKS[card.rank - 1]
 
     def time(self, day: int, period: table.Period.ValueType) -> str:
-        return self.into(_PERIODS[period]).format(day)
+        periods = _FIRST_PERIODS if self.version == FIRST else _PERIODS
+        return self.into(periods[period]).format(day)
 
     def quantity(self, quantity: table.Quantity.ValueType) -> str:
         return self.into(_QUANTITIES[quantity])

@@ -33,7 +33,12 @@ def give_verdicts(state: State, chance: Chance) -> Flow:
 
 
 def tell_episode(state: State, seat: int, text: str) -> Flow:
+    """The master's episode is the closing narration (R23)."""
     require_short(text, MOST_STORY, "an episode")
+    if seat < state.first_player:
+        if text.strip():
+            yield events.Narrated(text=text)
+        return (yield events.EpisodeTold(seat=seat))
     return (yield events.EpisodeTold(seat=seat, text=text))
 
 

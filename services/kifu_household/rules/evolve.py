@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from kifu_household.rules.cards import CARDS_EACH, decks
 from kifu_household.rules.state import (
+    MASTER,
     SCENARIO,
     Build,
     Character,
@@ -69,8 +70,11 @@ def _character_entered(state: State, event: events.CharacterEntered) -> State:
             actions = actions.plus(symbol.suit, symbol.bonus)
     powers = tuple(name for name in (*sheet.talents, *sheet.symbols) if name in state.pack.powers)
     build = Build(sheet.SerializeToString(), sheet.stamina, sheet.secret, chores, actions, powers)
-    character = Character(
-        event.seat, build, Suits.read(sheet.abilities), sheet.stamina, sheet.secret
+    character = state.character(event.seat)._replace(
+        build=build,
+        abilities=Suits.read(sheet.abilities),
+        stamina=sheet.stamina,
+        secret=sheet.secret,
     )
     return with_character(state, character, waiting=without(state.waiting, event.seat))
 
@@ -147,7 +151,9 @@ def _accident_happened(state: State, event: events.AccidentHappened) -> State:
 
 @_applies
 def _chore_set(state: State, event: events.ChoreSet) -> State:
-    character = state.character(event.seat)._replace(check=Check(event.suit, chore=True))
+    character = state.character(event.seat)
+    check = Check(event.suit, chore=True, modifier=character.chore_modifier)
+    character = character._replace(check=check)
     return with_character(state, character, waiting=(*state.waiting, event.seat))
 
 
@@ -322,6 +328,16 @@ def _narrated(state: State, event: events.Narrated) -> State:
 
 
 @_applies
+def _chore_modifier_set(state: State, event: events.ChoreModifierSet) -> State:
+    if event.HasField("seat"):
+        character = state.character(event.seat)._replace(chore_modifier=event.modifier)
+        state = with_character(state, character)
+    else:
+        state = with_all(state, {"chore_modifier": event.modifier})
+    return _interjected(state, state.story.narration, event.reason)
+
+
+@_applies
 def _number_corrected(state: State, event: events.NumberCorrected) -> State:
     if event.quantity == table.QUANTITY_COLLECTED:
         goal = state.goal(event.goal)
@@ -341,7 +357,8 @@ def _interjected(state: State, narration: tuple[str, ...], text: str) -> State:
 
 @_applies
 def _master_resigned(state: State, event: events.MasterResigned) -> State:
-    return state._replace(master_seated=False)
+    waiting = without(state.waiting, MASTER)
+    return with_all(state, {"chore_modifier": 0}, master_seated=False, waiting=waiting)
 
 
 # The closing
@@ -379,12 +396,16 @@ def _character_lost(state: State, event: events.CharacterLost) -> State:
 @_applies
 def _episodes_began(state: State, event: events.EpisodesBegan) -> State:
     tellers = tuple(character.seat for character in state.characters if not character.resigned)
+    if state.master_seated and state.version.closing_narration:
+        tellers = (MASTER, *tellers)
     return with_all(state, _NEW_ROUND | _NO_CARD, step=view.STEP_EPISODES, waiting=tellers)
 
 
 @_applies
 def _episode_told(state: State, event: events.EpisodeTold) -> State:
     state = state._replace(waiting=without(state.waiting, event.seat))
+    if event.seat < state.first_player:
+        return state
     return with_ending(state, event.seat, episode=event.text)
 
 

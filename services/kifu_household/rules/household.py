@@ -1,8 +1,9 @@
 """The rules as the platform calls them."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from itertools import islice
-from typing import Final
+from typing import ClassVar, Final
 
 from google.protobuf.message import Message
 
@@ -13,7 +14,8 @@ from kifu_household.rules.pack_mistakes import mistakes, with_defaults
 from kifu_household.rules.packs import compiled
 from kifu_household.rules.refusals import quoted
 from kifu_household.rules.state import Character, Flow, State
-from kifu_household.v1.moves_pb2 import Correct, Narrate
+from kifu_household.rules.versions import FIRST, FIRST_STARTER_NEEDS, SECOND, Version
+from kifu_household.v1.moves_pb2 import Correct, Narrate, SetChoreModifier
 from kifu_household.v1.options_pb2 import MASTER_AUTOMATIC, MASTER_SEAT, Options
 from kifu_household.v1.pack_pb2 import Pack
 from kifu_household.v1.view_pb2 import STEP_ENDED, View
@@ -23,6 +25,8 @@ _MISTAKES_TOLD: Final = 5
 
 
 class HouseholdRules(Rules[State, Options, View]):
+    differences: ClassVar[Version] = SECOND
+    version = SECOND.number
     one_view_for_all = True
 
     def __init__(self, starter: Pack) -> None:
@@ -44,7 +48,7 @@ class HouseholdRules(Rules[State, Options, View]):
         pack = self._starter
         if options.HasField("pack") and options.pack != pack:
             pack = with_defaults(options.pack)
-            if found := list(islice(mistakes(pack), _MISTAKES_TOLD)):
+            if found := list(islice(mistakes(pack, self.differences), _MISTAKES_TOLD)):
                 raise BadOptions("; ".join(f"pack.{m}" if m.place else str(m) for m in found))
         scenarios = [scenario.id for scenario in pack.scenarios]
         if options.scenario and options.scenario not in scenarios:
@@ -59,6 +63,7 @@ class HouseholdRules(Rules[State, Options, View]):
     def initial(self, options: Options, seats: int) -> State:
         players = tuple(range(_masters(options), seats))
         return State(
+            version=self.differences,
             pack=compiled(options.pack),
             chosen_scenario=options.scenario,
             with_cards=not options.without_cards,
@@ -82,7 +87,8 @@ class HouseholdRules(Rules[State, Options, View]):
         return _and_go_on(moves.resign(state, seat, chance), chance)
 
     def may_interject(self, state: State, seat: int, move: Message) -> bool:
-        return isinstance(move, Narrate | Correct) and moves.is_master(state, seat)
+        at_any_time = isinstance(move, Narrate | Correct | SetChoreModifier)
+        return at_any_time and moves.is_master(state, seat)
 
     def evolve(self, state: State, event: Message) -> State:
         return evolve(state, event)
@@ -98,6 +104,18 @@ class HouseholdRules(Rules[State, Options, View]):
 
     def outcome(self, state: State) -> Outcome | None:
         return closing.outcome(state) if state.step == STEP_ENDED else None
+
+
+class FirstHouseholdRules(HouseholdRules):
+    """Version 1, for the matches that began under it."""
+
+    differences = FIRST
+    version = FIRST.number
+
+    def __init__(self, starter: Pack) -> None:
+        super().__init__(deepcopy(starter))
+        for scenario in self._starter.scenarios:
+            scenario.needs.CopyFrom(FIRST_STARTER_NEEDS[scenario.id].message())
 
 
 def _masters(options: Options) -> int:

@@ -22,7 +22,7 @@ from kifu_household.rules.supplies import MOST_STOCK, reckon
 from kifu_household.v1 import events_pb2 as events
 from kifu_household.v1 import table_pb2 as table
 from kifu_household.v1 import view_pb2 as view
-from kifu_household.v1.moves_pb2 import Correct, Judge, Narrate, NoteFix
+from kifu_household.v1.moves_pb2 import Correct, Judge, Narrate, NoteFix, SetChoreModifier
 
 MODIFIERS: Final = (0, -2, -1, 1, 2)
 FIX_BONUS: Final = 1
@@ -75,6 +75,25 @@ def narrate(state: State, move: Narrate) -> Flow:
     return (yield events.Narrated(text=move.text))
 
 
+def set_chore_modifier(state: State, move: SetChoreModifier) -> Flow:
+    """It is set beforehand and stands, so that no chore waits for a ruling (R22)."""
+    if not state.version.chore_modifiers:
+        raise refusal("no_chore_modifiers")
+    if state.step in (view.STEP_LAST_DEPOSITS, view.STEP_EPISODES):
+        raise refusal("wrong_step", "No chores are left.")
+    if move.modifier not in MODIFIERS:
+        raise refusal("bad_modifier")
+    require_short(move.reason, MOST_REMARK, "a reason")
+    seat = move.seat if move.HasField("seat") else None
+    if seat is not None:
+        _require_character(state, seat)
+    # However much has been said, no table is left with modifiers that nobody can lift.
+    lifts_all = seat is None and not move.modifier
+    if not (lifts_all and any(character.chore_modifier for character in state.characters)):
+        _require_room(state, move.reason)
+    return (yield events.ChoreModifierSet(seat=seat, modifier=move.modifier, reason=move.reason))
+
+
 def correct(state: State, move: Correct, chance: Chance) -> Flow:
     """The new number has the consequences that it would have had in play (R20)."""
     if state.step in (view.STEP_CHARACTERS, view.STEP_EPISODES):
@@ -93,8 +112,7 @@ def correct(state: State, move: Correct, chance: Chance) -> Flow:
 
     if move.quantity not in MOST_CORRECTED:
         raise refusal("no_such_quantity")
-    if not any(c.seat == move.seat and not c.resigned for c in state.characters):
-        raise refusal("no_such_character")
+    _require_character(state, move.seat)
     suit = NO_SUIT
     if move.quantity in (*KEPT_BY_SUIT, table.QUANTITY_ABILITY):
         require_suit(suit := move.suit)
@@ -103,6 +121,11 @@ def correct(state: State, move: Correct, chance: Chance) -> Flow:
     event.was = state.character(move.seat).holds(move.quantity, suit)
     state = yield event
     return (yield from reckon(state, move.seat, chance))
+
+
+def _require_character(state: State, seat: int) -> None:
+    if not any(c.seat == seat and not c.resigned for c in state.characters):
+        raise refusal("no_such_character")
 
 
 def _require_within(value: int, most: int) -> None:
@@ -114,6 +137,10 @@ def _require_sayable(state: State, text: str, most: int, what: str) -> None:
     if not text.strip():
         raise refusal("text_needed", f"Give {what}.")
     require_short(text, most, what)
+    _require_room(state, text)
+
+
+def _require_room(state: State, text: str) -> None:
     _, count, size = state.story
     if count >= MOST_INTERJECTIONS or size + len(text.encode()) > MOST_INTERJECTED_BYTES:
         raise refusal("master_said_enough")

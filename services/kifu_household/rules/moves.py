@@ -13,6 +13,8 @@ from kifu_household.v1 import events_pb2 as events
 from kifu_household.v1 import moves_pb2 as moves
 from kifu_household.v1 import view_pb2 as view
 
+_MASTERS_MOVES = (moves.Narrate, moves.Correct, moves.SetChoreModifier, moves.Judge, moves.NoteFix)
+
 
 def is_master(state: State, seat: int) -> bool:
     return seat == MASTER and state.master_seated
@@ -51,11 +53,13 @@ def make(state: State, seat: int, move: Message, chance: Chance) -> Flow:
         case view.STEP_ORDER, moves.ChoosePlace(last=last):
             return (yield events.PlaceChosen(seat=seat, last=last))
         case view.STEP_CHARACTERS, moves.MakeCharacter() as making:
-            return (yield events.CharacterEntered(seat=seat, sheet=sheets.made(state.pack, making)))
+            sheet = sheets.made(state.version, state.pack, making)
+            return (yield events.CharacterEntered(seat=seat, sheet=sheet))
         case view.STEP_CHARACTERS, moves.PickCharacter() as pick:
-            return (yield events.CharacterEntered(seat=seat, sheet=sheets.picked(state.pack, pick)))
+            sheet = sheets.picked(state.version, state.pack, pick)
+            return (yield events.CharacterEntered(seat=seat, sheet=sheet))
         case view.STEP_CHARACTERS, moves.BringCharacter(sheet=given):
-            sheet = sheets.brought(state.pack, given)
+            sheet = sheets.brought(state.version, state.pack, given)
             return (yield events.CharacterEntered(seat=seat, sheet=sheet))
         case view.STEP_LAST_DEPOSITS, moves.Done():
             return (yield events.DepositsFinished(seat=seat))
@@ -66,8 +70,9 @@ def make(state: State, seat: int, move: Message, chance: Chance) -> Flow:
             return (yield from master.narrate(state, narration))
         case _, moves.Correct() as correction if is_master(state, seat):
             return (yield from master.correct(state, correction, chance))
-    masters_move = isinstance(move, moves.Narrate | moves.Correct | moves.Judge | moves.NoteFix)
-    if masters_move and not is_master(state, seat):
+        case _, moves.SetChoreModifier() as setting if is_master(state, seat):
+            return (yield from master.set_chore_modifier(state, setting))
+    if isinstance(move, _MASTERS_MOVES) and not is_master(state, seat):
         raise refusal("not_the_master")
     raise refusal("wrong_step", f"The table is at {view.Step.Name(state.step)}.")
 
@@ -123,7 +128,10 @@ def make_default(state: State, seat: int, chance: Chance) -> Flow:
 
 
 def resign(state: State, seat: int, chance: Chance) -> Flow:
-    """The others play on, and the automatic master finishes what a seated one leaves (R21)."""
+    """The others play on, and the automatic master finishes what a seated one leaves (R21).
+
+    Only lifecycle 1 calls this. Later ones seat a stand-in instead.
+    """
     if seat < state.first_player:
         if state.master_seated:
             state = yield events.MasterResigned()

@@ -21,12 +21,12 @@ def choices(state: State) -> Iterator[Message]:
     for name in pack.characters:
         yield PickCharacter(ready_made=name)
     example = MakeCharacter(
-        abilities=Suits(*sheets.NEW_ABILITIES).message(),
+        abilities=Suits(5, 6, 6, 7).message(),
         symbols=list(pack.symbols)[: sheets.NEW_SYMBOLS],
         talent=pack.talents[0],
     )
     yield example
-    yield BringCharacter(sheet=sheets.made(pack, example))
+    yield BringCharacter(sheet=sheets.made(state.version, pack, example))
 
 
 def default_character(state: State) -> PickCharacter:

@@ -6,8 +6,9 @@ from typing import Any, Final, NamedTuple, TypeAlias
 
 from kifu_household.rules.packs import CHANGED_BY, KEPT_BY_SUIT
 from kifu_household.rules.refusals import MOST_NAME, quoted
-from kifu_household.rules.sheets import NEW_ABILITIES, NEW_SYMBOLS
+from kifu_household.rules.sheets import NEW_SYMBOLS
 from kifu_household.rules.suits import CARDS, SUIT_NAMES, SUITS, Suit, Suits
+from kifu_household.rules.versions import LATEST, Version
 from kifu_household.v1.pack_pb2 import (
     Accident,
     BySuit,
@@ -69,7 +70,7 @@ def with_defaults(given: Pack) -> Pack:
     return pack
 
 
-def mistakes(pack: Pack) -> Mistakes:
+def mistakes(pack: Pack, version: Version = LATEST) -> Mistakes:
     """Each mistake of a pack that has its defaults."""
     if (size := pack.ByteSize()) > MOST_BYTES:
         yield Mistake("", f"the pack takes {size:,} bytes, and may take {MOST_BYTES:,}")
@@ -94,7 +95,7 @@ def mistakes(pack: Pack) -> Mistakes:
     yield from _section("talents", pack.talents, _talent, 1, powers)
     symbols, talents = {s.id for s in pack.symbols}, {t.id for t in pack.talents}
     yield from _section(
-        "characters", pack.characters, lambda at, c: _character(at, c, symbols, talents)
+        "characters", pack.characters, lambda at, c: _character(at, c, symbols, talents, version)
     )
 
 
@@ -173,9 +174,11 @@ def _talent(at: str, talent: Talent) -> Mistakes:
     yield from _effects(at, talent.effects)
 
 
-def _character(at: str, character: ReadyMade, symbols: set[str], talents: set[str]) -> Mistakes:
-    if sorted(Suits.read(character.abilities)) != sorted(NEW_ABILITIES):
-        yield Mistake(f"{at}.abilities", "must be 5, 6, 6 and 7, in any order")
+def _character(
+    at: str, character: ReadyMade, symbols: set[str], talents: set[str], version: Version
+) -> Mistakes:
+    if not version.allows_new(Suits.read(character.abilities)):
+        yield Mistake(f"{at}.abilities", f"must be {version.new_abilities}")
     if not len(character.symbols) == len(set(character.symbols)) == NEW_SYMBOLS:
         yield Mistake(f"{at}.symbols", "there must be two, and different")
     for index, symbol in enumerate(character.symbols[:NEW_SYMBOLS]):

@@ -6,8 +6,8 @@ from kifu.rules import Chance
 from kifu_household.rules.packs import Moment, Power
 from kifu_household.rules.refusals import refusal, require_suit
 from kifu_household.rules.state import Character, Flow, State
-from kifu_household.rules.suits import NO_SUIT, SUITS
-from kifu_household.rules.supplies import change, reckon, undergo
+from kifu_household.rules.suits import NO_SUIT, SUITS, Suit
+from kifu_household.rules.supplies import change, full, reckon, undergo
 from kifu_household.v1.events_pb2 import NumberChanged, PowerUsed
 from kifu_household.v1.moves_pb2 import UsePower
 from kifu_household.v1.table_pb2 import QUANTITY_BOND
@@ -29,6 +29,8 @@ def use(state: State, seat: int, move: UsePower, moment: Moment, chance: Chance)
             raise refusal("no_such_suit", "Name one only where the power asks for it.")
     if power.cost and character.bonds.of(move.payer) < power.cost:
         raise refusal("not_enough_bond", f"It costs {power.cost}.")
+    if _is_wasted(state, character, power, move.suit):
+        raise refusal("power_wasted")
 
     state = yield PowerUsed(seat=seat, power=move.power)
     if power.cost:
@@ -47,7 +49,8 @@ def uses(state: State, character: Character, moment: Moment) -> Iterator[UsePowe
             for payer in SUITS if power.cost else (NO_SUIT,):
                 if not payer or character.bonds.of(payer) >= power.cost:
                     for suit in SUITS if power.asks_suit else (NO_SUIT,):
-                        yield UsePower(power=name, payer=payer, suit=suit)
+                        if not _is_wasted(state, character, power, suit):
+                            yield UsePower(power=name, payer=payer, suit=suit)
 
 
 def has_use(state: State, character: Character, moment: Moment) -> bool:
@@ -56,3 +59,16 @@ def has_use(state: State, character: Character, moment: Moment) -> bool:
 
 def _fits(power: Power, character: Character, moment: Moment) -> bool:
     return power.moment is moment and (not power.only_in or power.only_in == character.in_hand.suit)
+
+
+def _is_wasted(state: State, character: Character, power: Power, open_suit: Suit) -> bool:
+    """Whether all that a power offers is gains, in numbers that are already full (R15)."""
+    only_changes = power.moment is Moment.ON_TURN and not power.extra_actions
+    if not (state.version.refuses_wasted_powers and only_changes):
+        return False
+    are_full = [
+        character.holds(quantity, suit or open_suit) >= full(character, quantity)
+        for quantity, amount, suit in power.changes
+        if amount > 0
+    ]
+    return bool(are_full) and all(are_full)

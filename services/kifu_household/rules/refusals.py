@@ -16,7 +16,8 @@ REASONS: Final = {
     ),
     "resigned": Text("Every player resigned.", "全員が途中で退席しました。"),
     "wrong_step": Text(
-        "That move does not belong to this step.", "その手は今の手順では使えません。"
+        "The table is at another step now, and that can't be done in it.",
+        "今は別の手順なので、それはできません。",
     ),
     "not_the_master": Text("Only the master may do that.", "それができるのはマスターだけです。"),
     "text_too_long": Text("That text is too long.", "文章が長すぎます。"),
@@ -27,8 +28,9 @@ REASONS: Final = {
     ),
     "not_in_pack": Text("This match's pack has no such thing.", "この対局のパックにはありません。"),
     "bad_abilities": Text(
-        "A new character deals 5, 6, 6 and 7 among the suits. Experience raises each up to 8.",
-        "能力値は5、6、6、7を割り振ります。経験点で8まで伸ばせます。",
+        "A new character deals 24 points among the suits, with none too low or too high. Experience"
+        " raises each up to 8.",
+        "能力値は合計24点を、上限と下限の範囲で割り振ります。経験点で8まで伸ばせます。",
     ),
     "bad_picks": Text(
         "A new character has two different symbols and one talent. Experience buys others.",
@@ -86,6 +88,14 @@ REASONS: Final = {
     "power_not_now": Text(
         "That talent or gift does not work at this moment, or in this suit.",
         "その特技やギフトは、今のタイミングやスートでは使えません。",
+    ),
+    "power_wasted": Text(
+        "That talent or gift would gain you nothing: what it gives is already full.",
+        "回復する数値がすでに上限なので、その特技やギフトは使っても効果がありません。",
+    ),
+    "no_chore_modifiers": Text(
+        "This match began under older rules, in which chores take no modifier.",
+        "この対局は以前のルールで始まったため、家事に修正はつけられません。",
     ),
     "bad_modifier": Text("A modifier is from -2 to +2.", "修正は-2から+2までです。"),
     "no_such_fix": Text(

@@ -3,18 +3,18 @@
 from collections.abc import Collection, Sequence
 from typing import Final
 
+from kifu.rules import IllegalMove
 from kifu_household.rules.packs import Pack
 from kifu_household.rules.refusals import MOST_NAME, quoted, refusal, require_short
 from kifu_household.rules.suits import SUIT_NAMES, Suits
+from kifu_household.rules.versions import NEW_ABILITY_POINTS, Version
 from kifu_household.v1.moves_pb2 import MakeCharacter, PickCharacter
 from kifu_household.v1.table_pb2 import Sheet
 
-NEW_ABILITIES: Final = (5, 6, 6, 7)
 NEW_FUEL: Final = 12
 NEW_SYMBOLS: Final = 2
 NEW_TALENTS: Final = 1
 
-MOST_ABILITY: Final = 8
 MOST_FUEL: Final = 20
 MOST_SYMBOLS: Final = 6
 MOST_TALENTS: Final = 3
@@ -23,9 +23,9 @@ MOST_EXPERIENCE: Final = 9999
 FATAL_LAPSES: Final = 3
 
 
-def made(pack: Pack, move: MakeCharacter) -> Sheet:
-    if sorted(Suits.read(move.abilities)) != sorted(NEW_ABILITIES):
-        raise refusal("bad_abilities")
+def made(version: Version, pack: Pack, move: MakeCharacter) -> Sheet:
+    if not version.allows_new(Suits.read(move.abilities)):
+        raise _bad_abilities(version)
     if len(move.symbols) != NEW_SYMBOLS:
         raise refusal("bad_picks")
     sheet = Sheet(
@@ -38,26 +38,28 @@ def made(pack: Pack, move: MakeCharacter) -> Sheet:
     )
     if move.family.ListFields():
         sheet.family.CopyFrom(move.family)
-    return brought(pack, sheet)
+    return brought(version, pack, sheet)
 
 
-def picked(pack: Pack, move: PickCharacter) -> Sheet:
+def picked(version: Version, pack: Pack, move: PickCharacter) -> Sheet:
     _require_known("character", [move.ready_made], pack.characters)
     ready = pack.characters[move.ready_made]
     making = MakeCharacter(
         name=move.name, abilities=ready.abilities, symbols=ready.symbols, talent=ready.talent
     )
-    sheet = made(pack, making)
+    sheet = made(version, pack, making)
     sheet.ready_made = ready.id
     return sheet
 
 
-def brought(pack: Pack, given: Sheet) -> Sheet:
+def brought(version: Version, pack: Pack, given: Sheet) -> Sheet:
     """A clean copy of a sheet that may be played with this pack."""
     if given.lost:
         raise refusal("character_lost")
     for name in (given.name, *(getattr(given.family, suit) for suit in SUIT_NAMES.values())):
         require_short(name, MOST_NAME, "a name")
+    if not version.allows(Suits.read(given.abilities)):
+        raise _bad_abilities(version)
     _require_possible_numbers(given)
     for picks, fewest, most in (
         (given.symbols, NEW_SYMBOLS, MOST_SYMBOLS),
@@ -81,17 +83,18 @@ def brought(pack: Pack, given: Sheet) -> Sheet:
 def price(pack: Pack, sheet: Sheet) -> int:
     """The experience that a sheet has spent."""
     return (
-        pack.prices.ability * (sum(Suits.read(sheet.abilities)) - sum(NEW_ABILITIES))
+        pack.prices.ability * (sum(Suits.read(sheet.abilities)) - NEW_ABILITY_POINTS)
         + pack.prices.fuel * (sheet.stamina + sheet.secret - 2 * NEW_FUEL)
         + pack.prices.symbol * (len(sheet.symbols) - NEW_SYMBOLS)
         + pack.prices.talent * (len(sheet.talents) - NEW_TALENTS)
     )
 
 
+def _bad_abilities(version: Version) -> IllegalMove:
+    return refusal("bad_abilities", f"In this match a new character's are {version.new_abilities}.")
+
+
 def _require_possible_numbers(sheet: Sheet) -> None:
-    abilities = zip(NEW_ABILITIES, sorted(Suits.read(sheet.abilities)), strict=True)
-    if not all(new <= ability <= MOST_ABILITY for new, ability in abilities):
-        raise refusal("bad_abilities")
     for what, number, least, most in (
         ("Stamina", sheet.stamina, NEW_FUEL, MOST_FUEL),
         ("Secret", sheet.secret, NEW_FUEL, MOST_FUEL),

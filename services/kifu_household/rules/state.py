@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from kifu_household.rules.packs import Pack
 from kifu_household.rules.suits import NO_SUIT, NOTHING, Card, Suit, Suits
+from kifu_household.rules.versions import Version
 from kifu_household.v1.table_pb2 import (
     PERIOD_UNSPECIFIED,
     QUANTITY_BOND,
@@ -74,6 +75,7 @@ class Character(NamedTuple):
     used_powers: tuple[str, ...] = ()
     out: bool = False
     resigned: bool = False
+    chore_modifier: int = 0
 
     row: tuple[Card, ...] = ()
     face_down: int = 0
@@ -146,6 +148,7 @@ class Story(NamedTuple):
 
 
 class State(NamedTuple):
+    version: Version
     pack: Pack
     chosen_scenario: str
     with_cards: bool

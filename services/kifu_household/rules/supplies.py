@@ -33,7 +33,7 @@ def change(
     held = character.holds(quantity, suit)
     value = max(0, held + amount)
     if amount > 0:
-        value = min(value, max(held, _full(character, quantity)))
+        value = min(value, max(held, full(character, quantity)))
     if value != held:
         state = yield NumberChanged(
             seat=seat, quantity=quantity, suit=suit, change=value - held, value=value, cause=cause
@@ -80,7 +80,8 @@ def draw_mission(state: State, seat: int, chance: Chance, bond: Suit = NO_SUIT) 
     return (yield MissionDrawn(seat=seat, goal=len(state.goals) + 1, mission=mission, bond=bond))
 
 
-def _full(character: Character, quantity: Quantity.ValueType) -> int:
+def full(character: Character, quantity: Quantity.ValueType) -> int:
+    """The number at which a gain stops."""
     if quantity == QUANTITY_STAMINA:
         return character.build.stamina
     if quantity == QUANTITY_SECRET:

@@ -11,6 +11,7 @@ from kifu_household.rules import cards, checks, closing
 from kifu_household.rules.master import MODIFIERS
 from kifu_household.rules.state import Character, Check, Fix, Goal, State
 from kifu_household.rules.suits import Card, Suits
+from kifu_household.rules.versions import FIRST
 from kifu_household.v1 import table_pb2
 from kifu_household.v1.view_pb2 import (
     STEP_ENDED,
@@ -36,6 +37,7 @@ def view(state: State) -> View:
             master_seated=state.master_seated,
             super_mode=state.super_mode,
             order=state.order,
+            rules_version=0 if state.version == FIRST else state.version.number,
         ),
     ]
     shown = View.FromString(b"".join(parts))
@@ -57,7 +59,8 @@ def _situation(**fields: Any) -> bytes:
 @lru_cache(_KEPT)
 def _character(character: Character) -> bytes:
     if not character.build.sheet:
-        return View(characters=[CharacterView(seat=character.seat)]).SerializeToString()
+        unmade = CharacterView(seat=character.seat, chore_modifier=character.chore_modifier)
+        return View(characters=[unmade]).SerializeToString()
     parts = [
         _by_suit("abilities", character.abilities),
         _by_suit("bonds", character.bonds),
@@ -74,6 +77,7 @@ def _character(character: Character) -> bytes:
             extra_actions=character.extra_actions,
             out=character.out,
             resigned=character.resigned,
+            chore_modifier=character.chore_modifier,
         ),
     ]
     whole = View()

@@ -70,6 +70,7 @@ class Event(_message.Message):
     EPISODE_TOLD_FIELD_NUMBER: _builtins.int
     EXPERIENCE_GAINED_FIELD_NUMBER: _builtins.int
     GAME_ENDED_FIELD_NUMBER: _builtins.int
+    CHORE_MODIFIER_SET_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def check_rolled(self) -> Global___CheckRolled: ...
     @_builtins.property
@@ -156,6 +157,8 @@ class Event(_message.Message):
     def experience_gained(self) -> Global___ExperienceGained: ...
     @_builtins.property
     def game_ended(self) -> Global___GameEnded: ...
+    @_builtins.property
+    def chore_modifier_set(self) -> Global___ChoreModifierSet: ...
     def __init__(
         self,
         *,
@@ -202,12 +205,13 @@ class Event(_message.Message):
         episode_told: Global___EpisodeTold | None = ...,
         experience_gained: Global___ExperienceGained | None = ...,
         game_ended: Global___GameEnded | None = ...,
+        chore_modifier_set: Global___ChoreModifierSet | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accident_happened", b"accident_happened", "action_declared", b"action_declared", "action_ended", b"action_ended", "action_judged", b"action_judged", "came_back", b"came_back", "card_turned", b"card_turned", "cards_dealt", b"cards_dealt", "character_entered", b"character_entered", "character_lost", b"character_lost", "check_rolled", b"check_rolled", "chore_done", b"chore_done", "chore_failed", b"chore_failed", "chore_set", b"chore_set", "deposits_finished", b"deposits_finished", "dropped_out", b"dropped_out", "episode_told", b"episode_told", "episodes_began", b"episodes_began", "event", b"event", "experience_gained", b"experience_gained", "fix_noted", b"fix_noted", "fix_offered", b"fix_offered", "game_ended", b"game_ended", "goal_judged", b"goal_judged", "goal_met", b"goal_met", "last_deposits_began", b"last_deposits_began", "master_resigned", b"master_resigned", "mission_drawn", b"mission_drawn", "narrated", b"narrated", "number_changed", b"number_changed", "number_corrected", b"number_corrected", "order_set", b"order_set", "passed", b"passed", "period_began", b"period_began", "place_chosen", b"place_chosen", "places_offered", b"places_offered", "player_resigned", b"player_resigned", "power_used", b"power_used", "reroll_offered", b"reroll_offered", "rested", b"rested", "scenario_announced", b"scenario_announced", "successes_put", b"successes_put", "super_mode_began", b"super_mode_began", "task_brought", b"task_brought", "task_gained", b"task_gained"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accident_happened", b"accident_happened", "action_declared", b"action_declared", "action_ended", b"action_ended", "action_judged", b"action_judged", "came_back", b"came_back", "card_turned", b"card_turned", "cards_dealt", b"cards_dealt", "character_entered", b"character_entered", "character_lost", b"character_lost", "check_rolled", b"check_rolled", "chore_done", b"chore_done", "chore_failed", b"chore_failed", "chore_modifier_set", b"chore_modifier_set", "chore_set", b"chore_set", "deposits_finished", b"deposits_finished", "dropped_out", b"dropped_out", "episode_told", b"episode_told", "episodes_began", b"episodes_began", "event", b"event", "experience_gained", b"experience_gained", "fix_noted", b"fix_noted", "fix_offered", b"fix_offered", "game_ended", b"game_ended", "goal_judged", b"goal_judged", "goal_met", b"goal_met", "last_deposits_began", b"last_deposits_began", "master_resigned", b"master_resigned", "mission_drawn", b"mission_drawn", "narrated", b"narrated", "number_changed", b"number_changed", "number_corrected", b"number_corrected", "order_set", b"order_set", "passed", b"passed", "period_began", b"period_began", "place_chosen", b"place_chosen", "places_offered", b"places_offered", "player_resigned", b"player_resigned", "power_used", b"power_used", "reroll_offered", b"reroll_offered", "rested", b"rested", "scenario_announced", b"scenario_announced", "successes_put", b"successes_put", "super_mode_began", b"super_mode_began", "task_brought", b"task_brought", "task_gained", b"task_gained"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accident_happened", b"accident_happened", "action_declared", b"action_declared", "action_ended", b"action_ended", "action_judged", b"action_judged", "came_back", b"came_back", "card_turned", b"card_turned", "cards_dealt", b"cards_dealt", "character_entered", b"character_entered", "character_lost", b"character_lost", "check_rolled", b"check_rolled", "chore_done", b"chore_done", "chore_failed", b"chore_failed", "chore_set", b"chore_set", "deposits_finished", b"deposits_finished", "dropped_out", b"dropped_out", "episode_told", b"episode_told", "episodes_began", b"episodes_began", "event", b"event", "experience_gained", b"experience_gained", "fix_noted", b"fix_noted", "fix_offered", b"fix_offered", "game_ended", b"game_ended", "goal_judged", b"goal_judged", "goal_met", b"goal_met", "last_deposits_began", b"last_deposits_began", "master_resigned", b"master_resigned", "mission_drawn", b"mission_drawn", "narrated", b"narrated", "number_changed", b"number_changed", "number_corrected", b"number_corrected", "order_set", b"order_set", "passed", b"passed", "period_began", b"period_began", "place_chosen", b"place_chosen", "places_offered", b"places_offered", "player_resigned", b"player_resigned", "power_used", b"power_used", "reroll_offered", b"reroll_offered", "rested", b"rested", "scenario_announced", b"scenario_announced", "successes_put", b"successes_put", "super_mode_began", b"super_mode_began", "task_brought", b"task_brought", "task_gained", b"task_gained"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accident_happened", b"accident_happened", "action_declared", b"action_declared", "action_ended", b"action_ended", "action_judged", b"action_judged", "came_back", b"came_back", "card_turned", b"card_turned", "cards_dealt", b"cards_dealt", "character_entered", b"character_entered", "character_lost", b"character_lost", "check_rolled", b"check_rolled", "chore_done", b"chore_done", "chore_failed", b"chore_failed", "chore_modifier_set", b"chore_modifier_set", "chore_set", b"chore_set", "deposits_finished", b"deposits_finished", "dropped_out", b"dropped_out", "episode_told", b"episode_told", "episodes_began", b"episodes_began", "event", b"event", "experience_gained", b"experience_gained", "fix_noted", b"fix_noted", "fix_offered", b"fix_offered", "game_ended", b"game_ended", "goal_judged", b"goal_judged", "goal_met", b"goal_met", "last_deposits_began", b"last_deposits_began", "master_resigned", b"master_resigned", "mission_drawn", b"mission_drawn", "narrated", b"narrated", "number_changed", b"number_changed", "number_corrected", b"number_corrected", "order_set", b"order_set", "passed", b"passed", "period_began", b"period_began", "place_chosen", b"place_chosen", "places_offered", b"places_offered", "player_resigned", b"player_resigned", "power_used", b"power_used", "reroll_offered", b"reroll_offered", "rested", b"rested", "scenario_announced", b"scenario_announced", "successes_put", b"successes_put", "super_mode_began", b"super_mode_began", "task_brought", b"task_brought", "task_gained", b"task_gained"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["check_rolled", "number_changed", "card_turned", "chore_set", "chore_done", "chore_failed", "action_declared", "action_judged", "successes_put", "action_ended", "rested", "passed", "period_began", "order_set", "power_used", "character_entered", "scenario_announced", "mission_drawn", "task_brought", "cards_dealt", "accident_happened", "places_offered", "place_chosen", "reroll_offered", "fix_offered", "fix_noted", "goal_met", "super_mode_began", "dropped_out", "came_back", "narrated", "number_corrected", "player_resigned", "master_resigned", "last_deposits_began", "deposits_finished", "goal_judged", "task_gained", "character_lost", "episodes_began", "episode_told", "experience_gained", "game_ended"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["check_rolled", "number_changed", "card_turned", "chore_set", "chore_done", "chore_failed", "action_declared", "action_judged", "successes_put", "action_ended", "rested", "passed", "period_began", "order_set", "power_used", "character_entered", "scenario_announced", "mission_drawn", "task_brought", "cards_dealt", "accident_happened", "places_offered", "place_chosen", "reroll_offered", "fix_offered", "fix_noted", "goal_met", "super_mode_began", "dropped_out", "came_back", "narrated", "number_corrected", "player_resigned", "master_resigned", "last_deposits_began", "deposits_finished", "goal_judged", "task_gained", "character_lost", "episodes_began", "episode_told", "experience_gained", "game_ended", "chore_modifier_set"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -1059,6 +1063,36 @@ class Narrated(_message.Message):
 Global___Narrated: _TypeAlias = Narrated  # noqa: Y015
 
 @_typing.final
+class ChoreModifierSet(_message.Message):
+    """The master set the modifier of coming chores. A chore that is in hand keeps the one it had."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    MODIFIER_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Whose chores. If unset, everyone's."""
+    modifier: _builtins.int
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int | None = ...,
+        modifier: _builtins.int = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "modifier", b"modifier", "reason", b"reason", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___ChoreModifierSet: _TypeAlias = ChoreModifierSet  # noqa: Y015
+
+@_typing.final
 class NumberCorrected(_message.Message):
     """The master set a number."""
 
@@ -1268,7 +1302,7 @@ Global___EpisodesBegan: _TypeAlias = EpisodesBegan  # noqa: Y015
 
 @_typing.final
 class EpisodeTold(_message.Message):
-    """A player told what became of their character."""
+    """A player told what became of their character. The master's has no text, which is in Narrated."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

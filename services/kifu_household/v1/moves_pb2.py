@@ -26,7 +26,7 @@ from kifu_household.v1 import pack_pb2 as kifu__household_dot_v1_dot_pack__pb2
 from kifu_household.v1 import table_pb2 as kifu__household_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dkifu_household/v1/moves.proto\x12\x11kifu_household.v1\x1a\x1ckifu_household/v1/pack.proto\x1a\x1dkifu_household/v1/table.proto\"\xa6\x06\n\x04Move\x12:\n\x0emake_character\x18\x01 \x01(\x0b\x32 .kifu_household.v1.MakeCharacterH\x00\x12:\n\x0epick_character\x18\x02 \x01(\x0b\x32 .kifu_household.v1.PickCharacterH\x00\x12<\n\x0f\x62ring_character\x18\x03 \x01(\x0b\x32!.kifu_household.v1.BringCharacterH\x00\x12\x36\n\x0c\x63hoose_place\x18\x04 \x01(\x0b\x32\x1e.kifu_household.v1.ChoosePlaceH\x00\x12\'\n\x04rest\x18\x05 \x01(\x0b\x32\x17.kifu_household.v1.RestH\x00\x12,\n\tpass_turn\x18\x06 \x01(\x0b\x32\x17.kifu_household.v1.PassH\x00\x12-\n\x07\x64\x65\x63lare\x18\x07 \x01(\x0b\x32\x1a.kifu_household.v1.DeclareH\x00\x12\'\n\x04roll\x18\x08 \x01(\x0b\x32\x17.kifu_household.v1.RollH\x00\x12\x30\n\tuse_power\x18\t \x01(\x0b\x32\x1b.kifu_household.v1.UsePowerH\x00\x12-\n\x07\x64\x65posit\x18\n \x01(\x0b\x32\x1a.kifu_household.v1.DepositH\x00\x12\'\n\x04\x64one\x18\x0b \x01(\x0b\x32\x17.kifu_household.v1.DoneH\x00\x12\x36\n\x0ctell_episode\x18\x0c \x01(\x0b\x32\x1e.kifu_household.v1.TellEpisodeH\x00\x12)\n\x05judge\x18\r \x01(\x0b\x32\x18.kifu_household.v1.JudgeH\x00\x12.\n\x08note_fix\x18\x0e \x01(\x0b\x32\x1a.kifu_household.v1.NoteFixH\x00\x12-\n\x07narrate\x18\x0f \x01(\x0b\x32\x1a.kifu_household.v1.NarrateH\x00\x12-\n\x07\x63orrect\x18\x10 \x01(\x0b\x32\x1a.kifu_household.v1.CorrectH\x00\x42\x06\n\x04move\"\x97\x01\n\rMakeCharacter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12,\n\tabilities\x18\x02 \x01(\x0b\x32\x19.kifu_household.v1.BySuit\x12)\n\x06\x66\x61mily\x18\x03 \x01(\x0b\x32\x19.kifu_household.v1.Family\x12\x0f\n\x07symbols\x18\x04 \x03(\t\x12\x0e\n\x06talent\x18\x05 \x01(\t\"1\n\rPickCharacter\x12\x12\n\nready_made\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"9\n\x0e\x42ringCharacter\x12\'\n\x05sheet\x18\x01 \x01(\x0b\x32\x18.kifu_household.v1.Sheet\"\x1b\n\x0b\x43hoosePlace\x12\x0c\n\x04last\x18\x01 \x01(\x08\"\x06\n\x04Rest\"\x06\n\x04Pass\"Y\n\x07\x44\x65\x63lare\x12\x0c\n\x04goal\x18\x01 \x01(\x05\x12%\n\x04suit\x18\x02 \x01(\x0e\x32\x17.kifu_household.v1.Suit\x12\x0c\n\x04\x64\x65\x65\x64\x18\x03 \x01(\t\x12\x0b\n\x03\x66ix\x18\x04 \x01(\x05\"\x15\n\x04Roll\x12\r\n\x05spend\x18\x01 \x01(\x05\"h\n\x08UsePower\x12\r\n\x05power\x18\x01 \x01(\t\x12&\n\x05payer\x18\x02 \x01(\x0e\x32\x17.kifu_household.v1.Suit\x12%\n\x04suit\x18\x03 \x01(\x0e\x32\x17.kifu_household.v1.Suit\"M\n\x07\x44\x65posit\x12\x0c\n\x04goal\x18\x01 \x01(\x05\x12%\n\x04suit\x18\x02 \x01(\x0e\x32\x17.kifu_household.v1.Suit\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\"\x06\n\x04\x44one\"\x1b\n\x0bTellEpisode\x12\x0c\n\x04text\x18\x01 \x01(\t\"6\n\x05Judge\x12\x10\n\x08modifier\x18\x01 \x01(\x05\x12\x0b\n\x03\x66ix\x18\x02 \x01(\x05\x12\x0e\n\x06reason\x18\x03 \x01(\t\"\'\n\x07NoteFix\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\x17\n\x07Narrate\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x9a\x01\n\x07\x43orrect\x12-\n\x08quantity\x18\x01 \x01(\x0e\x32\x1b.kifu_household.v1.Quantity\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0c\n\x04goal\x18\x03 \x01(\x05\x12%\n\x04suit\x18\x04 \x01(\x0e\x32\x17.kifu_household.v1.Suit\x12\r\n\x05value\x18\x05 \x01(\x05\x12\x0e\n\x06reason\x18\x06 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dkifu_household/v1/moves.proto\x12\x11kifu_household.v1\x1a\x1ckifu_household/v1/pack.proto\x1a\x1dkifu_household/v1/table.proto\"\xe9\x06\n\x04Move\x12:\n\x0emake_character\x18\x01 \x01(\x0b\x32 .kifu_household.v1.MakeCharacterH\x00\x12:\n\x0epick_character\x18\x02 \x01(\x0b\x32 .kifu_household.v1.PickCharacterH\x00\x12<\n\x0f\x62ring_character\x18\x03 \x01(\x0b\x32!.kifu_household.v1.BringCharacterH\x00\x12\x36\n\x0c\x63hoose_place\x18\x04 \x01(\x0b\x32\x1e.kifu_household.v1.ChoosePlaceH\x00\x12\'\n\x04rest\x18\x05 \x01(\x0b\x32\x17.kifu_household.v1.RestH\x00\x12,\n\tpass_turn\x18\x06 \x01(\x0b\x32\x17.kifu_household.v1.PassH\x00\x12-\n\x07\x64\x65\x63lare\x18\x07 \x01(\x0b\x32\x1a.kifu_household.v1.DeclareH\x00\x12\'\n\x04roll\x18\x08 \x01(\x0b\x32\x17.kifu_household.v1.RollH\x00\x12\x30\n\tuse_power\x18\t \x01(\x0b\x32\x1b.kifu_household.v1.UsePowerH\x00\x12-\n\x07\x64\x65posit\x18\n \x01(\x0b\x32\x1a.kifu_household.v1.DepositH\x00\x12\'\n\x04\x64one\x18\x0b \x01(\x0b\x32\x17.kifu_household.v1.DoneH\x00\x12\x36\n\x0ctell_episode\x18\x0c \x01(\x0b\x32\x1e.kifu_household.v1.TellEpisodeH\x00\x12)\n\x05judge\x18\r \x01(\x0b\x32\x18.kifu_household.v1.JudgeH\x00\x12.\n\x08note_fix\x18\x0e \x01(\x0b\x32\x1a.kifu_household.v1.NoteFixH\x00\x12-\n\x07narrate\x18\x0f \x01(\x0b\x32\x1a.kifu_household.v1.NarrateH\x00\x12-\n\x07\x63orrect\x18\x10 \x01(\x0b\x32\x1a.kifu_household.v1.CorrectH\x00\x12\x41\n\x12set_chore_modifier\x18\x11 \x01(\x0b\x32#.kifu_household.v1.SetChoreModifierH\x00\x42\x06\n\x04move\"\x97\x01\n\rMakeCharacter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12,\n\tabilities\x18\x02 \x01(\x0b\x32\x19.kifu_household.v1.BySuit\x12)\n\x06\x66\x61mily\x18\x03 \x01(\x0b\x32\x19.kifu_household.v1.Family\x12\x0f\n\x07symbols\x18\x04 \x03(\t\x12\x0e\n\x06talent\x18\x05 \x01(\t\"1\n\rPickCharacter\x12\x12\n\nready_made\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"9\n\x0e\x42ringCharacter\x12\'\n\x05sheet\x18\x01 \x01(\x0b\x32\x18.kifu_household.v1.Sheet\"\x1b\n\x0b\x43hoosePlace\x12\x0c\n\x04last\x18\x01 \x01(\x08\"\x06\n\x04Rest\"\x06\n\x04Pass\"Y\n\x07\x44\x65\x63lare\x12\x0c\n\x04goal\x18\x01 \x01(\x05\x12%\n\x04suit\x18\x02 \x01(\x0e\x32\x17.kifu_household.v1.Suit\x12\x0c\n\x04\x64\x65\x65\x64\x18\x03 \x01(\t\x12\x0b\n\x03\x66ix\x18\x04 \x01(\x05\"\x15\n\x04Roll\x12\r\n\x05spend\x18\x01 \x01(\x05\"h\n\x08UsePower\x12\r\n\x05power\x18\x01 \x01(\t\x12&\n\x05payer\x18\x02 \x01(\x0e\x32\x17.kifu_household.v1.Suit\x12%\n\x04suit\x18\x03 \x01(\x0e\x32\x17.kifu_household.v1.Suit\"M\n\x07\x44\x65posit\x12\x0c\n\x04goal\x18\x01 \x01(\x05\x12%\n\x04suit\x18\x02 \x01(\x0e\x32\x17.kifu_household.v1.Suit\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\"\x06\n\x04\x44one\"\x1b\n\x0bTellEpisode\x12\x0c\n\x04text\x18\x01 \x01(\t\"6\n\x05Judge\x12\x10\n\x08modifier\x18\x01 \x01(\x05\x12\x0b\n\x03\x66ix\x18\x02 \x01(\x05\x12\x0e\n\x06reason\x18\x03 \x01(\t\"\'\n\x07NoteFix\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"\x17\n\x07Narrate\x12\x0c\n\x04text\x18\x01 \x01(\t\"\x9a\x01\n\x07\x43orrect\x12-\n\x08quantity\x18\x01 \x01(\x0e\x32\x1b.kifu_household.v1.Quantity\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0c\n\x04goal\x18\x03 \x01(\x05\x12%\n\x04suit\x18\x04 \x01(\x0e\x32\x17.kifu_household.v1.Suit\x12\r\n\x05value\x18\x05 \x01(\x05\x12\x0e\n\x06reason\x18\x06 \x01(\t\"P\n\x10SetChoreModifier\x12\x11\n\x04seat\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x10\n\x08modifier\x18\x02 \x01(\x05\x12\x0e\n\x06reason\x18\x03 \x01(\tB\x07\n\x05_seatb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,37 +34,39 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kifu_household.v1.moves_pb2
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_MOVE']._serialized_start=114
-  _globals['_MOVE']._serialized_end=920
-  _globals['_MAKECHARACTER']._serialized_start=923
-  _globals['_MAKECHARACTER']._serialized_end=1074
-  _globals['_PICKCHARACTER']._serialized_start=1076
-  _globals['_PICKCHARACTER']._serialized_end=1125
-  _globals['_BRINGCHARACTER']._serialized_start=1127
-  _globals['_BRINGCHARACTER']._serialized_end=1184
-  _globals['_CHOOSEPLACE']._serialized_start=1186
-  _globals['_CHOOSEPLACE']._serialized_end=1213
-  _globals['_REST']._serialized_start=1215
-  _globals['_REST']._serialized_end=1221
-  _globals['_PASS']._serialized_start=1223
-  _globals['_PASS']._serialized_end=1229
-  _globals['_DECLARE']._serialized_start=1231
-  _globals['_DECLARE']._serialized_end=1320
-  _globals['_ROLL']._serialized_start=1322
-  _globals['_ROLL']._serialized_end=1343
-  _globals['_USEPOWER']._serialized_start=1345
-  _globals['_USEPOWER']._serialized_end=1449
-  _globals['_DEPOSIT']._serialized_start=1451
-  _globals['_DEPOSIT']._serialized_end=1528
-  _globals['_DONE']._serialized_start=1530
-  _globals['_DONE']._serialized_end=1536
-  _globals['_TELLEPISODE']._serialized_start=1538
-  _globals['_TELLEPISODE']._serialized_end=1565
-  _globals['_JUDGE']._serialized_start=1567
-  _globals['_JUDGE']._serialized_end=1621
-  _globals['_NOTEFIX']._serialized_start=1623
-  _globals['_NOTEFIX']._serialized_end=1662
-  _globals['_NARRATE']._serialized_start=1664
-  _globals['_NARRATE']._serialized_end=1687
-  _globals['_CORRECT']._serialized_start=1690
-  _globals['_CORRECT']._serialized_end=1844
+  _globals['_MOVE']._serialized_end=987
+  _globals['_MAKECHARACTER']._serialized_start=990
+  _globals['_MAKECHARACTER']._serialized_end=1141
+  _globals['_PICKCHARACTER']._serialized_start=1143
+  _globals['_PICKCHARACTER']._serialized_end=1192
+  _globals['_BRINGCHARACTER']._serialized_start=1194
+  _globals['_BRINGCHARACTER']._serialized_end=1251
+  _globals['_CHOOSEPLACE']._serialized_start=1253
+  _globals['_CHOOSEPLACE']._serialized_end=1280
+  _globals['_REST']._serialized_start=1282
+  _globals['_REST']._serialized_end=1288
+  _globals['_PASS']._serialized_start=1290
+  _globals['_PASS']._serialized_end=1296
+  _globals['_DECLARE']._serialized_start=1298
+  _globals['_DECLARE']._serialized_end=1387
+  _globals['_ROLL']._serialized_start=1389
+  _globals['_ROLL']._serialized_end=1410
+  _globals['_USEPOWER']._serialized_start=1412
+  _globals['_USEPOWER']._serialized_end=1516
+  _globals['_DEPOSIT']._serialized_start=1518
+  _globals['_DEPOSIT']._serialized_end=1595
+  _globals['_DONE']._serialized_start=1597
+  _globals['_DONE']._serialized_end=1603
+  _globals['_TELLEPISODE']._serialized_start=1605
+  _globals['_TELLEPISODE']._serialized_end=1632
+  _globals['_JUDGE']._serialized_start=1634
+  _globals['_JUDGE']._serialized_end=1688
+  _globals['_NOTEFIX']._serialized_start=1690
+  _globals['_NOTEFIX']._serialized_end=1729
+  _globals['_NARRATE']._serialized_start=1731
+  _globals['_NARRATE']._serialized_end=1754
+  _globals['_CORRECT']._serialized_start=1757
+  _globals['_CORRECT']._serialized_end=1911
+  _globals['_SETCHOREMODIFIER']._serialized_start=1913
+  _globals['_SETCHOREMODIFIER']._serialized_end=1993
 # @@protoc_insertion_point(module_scope)

@@ -42,6 +42,7 @@ class Move(_message.Message):
     NOTE_FIX_FIELD_NUMBER: _builtins.int
     NARRATE_FIELD_NUMBER: _builtins.int
     CORRECT_FIELD_NUMBER: _builtins.int
+    SET_CHORE_MODIFIER_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def make_character(self) -> Global___MakeCharacter: ...
     @_builtins.property
@@ -74,6 +75,8 @@ class Move(_message.Message):
     def narrate(self) -> Global___Narrate: ...
     @_builtins.property
     def correct(self) -> Global___Correct: ...
+    @_builtins.property
+    def set_chore_modifier(self) -> Global___SetChoreModifier: ...
     def __init__(
         self,
         *,
@@ -93,12 +96,13 @@ class Move(_message.Message):
         note_fix: Global___NoteFix | None = ...,
         narrate: Global___Narrate | None = ...,
         correct: Global___Correct | None = ...,
+        set_chore_modifier: Global___SetChoreModifier | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bring_character", b"bring_character", "choose_place", b"choose_place", "correct", b"correct", "declare", b"declare", "deposit", b"deposit", "done", b"done", "judge", b"judge", "make_character", b"make_character", "move", b"move", "narrate", b"narrate", "note_fix", b"note_fix", "pass_turn", b"pass_turn", "pick_character", b"pick_character", "rest", b"rest", "roll", b"roll", "tell_episode", b"tell_episode", "use_power", b"use_power"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bring_character", b"bring_character", "choose_place", b"choose_place", "correct", b"correct", "declare", b"declare", "deposit", b"deposit", "done", b"done", "judge", b"judge", "make_character", b"make_character", "move", b"move", "narrate", b"narrate", "note_fix", b"note_fix", "pass_turn", b"pass_turn", "pick_character", b"pick_character", "rest", b"rest", "roll", b"roll", "set_chore_modifier", b"set_chore_modifier", "tell_episode", b"tell_episode", "use_power", b"use_power"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bring_character", b"bring_character", "choose_place", b"choose_place", "correct", b"correct", "declare", b"declare", "deposit", b"deposit", "done", b"done", "judge", b"judge", "make_character", b"make_character", "move", b"move", "narrate", b"narrate", "note_fix", b"note_fix", "pass_turn", b"pass_turn", "pick_character", b"pick_character", "rest", b"rest", "roll", b"roll", "tell_episode", b"tell_episode", "use_power", b"use_power"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bring_character", b"bring_character", "choose_place", b"choose_place", "correct", b"correct", "declare", b"declare", "deposit", b"deposit", "done", b"done", "judge", b"judge", "make_character", b"make_character", "move", b"move", "narrate", b"narrate", "note_fix", b"note_fix", "pass_turn", b"pass_turn", "pick_character", b"pick_character", "rest", b"rest", "roll", b"roll", "set_chore_modifier", b"set_chore_modifier", "tell_episode", b"tell_episode", "use_power", b"use_power"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_move: _TypeAlias = _typing.Literal["make_character", "pick_character", "bring_character", "choose_place", "rest", "pass_turn", "declare", "roll", "use_power", "deposit", "done", "tell_episode", "judge", "note_fix", "narrate", "correct"]  # noqa: Y015
+    _WhichOneofReturnType_move: _TypeAlias = _typing.Literal["make_character", "pick_character", "bring_character", "choose_place", "rest", "pass_turn", "declare", "roll", "use_power", "deposit", "done", "tell_episode", "judge", "note_fix", "narrate", "correct", "set_chore_modifier"]  # noqa: Y015
     _WhichOneofArgType_move: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_move) -> _WhichOneofReturnType_move | None: ...
 
@@ -120,7 +124,7 @@ class MakeCharacter(_message.Message):
     talent: _builtins.str
     @_builtins.property
     def abilities(self) -> _pack_pb2.BySuit:
-        """5, 6, 6 and 7, in any order."""
+        """24 points, 4 to 8 in each suit. In rules version 1: 5, 6, 6 and 7, in any order."""
 
     @_builtins.property
     def family(self) -> _table_pb2.Family: ...
@@ -377,7 +381,7 @@ Global___Done: _TypeAlias = Done  # noqa: Y015
 
 @_typing.final
 class TellEpisode(_message.Message):
-    """Tells what became of one's character."""
+    """Tells what became of one's character. From the master, it is the closing narration."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -513,3 +517,36 @@ class Correct(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Correct: _TypeAlias = Correct  # noqa: Y015
+
+@_typing.final
+class SetChoreModifier(_message.Message):
+    """The master sets the modifier of coming chores, at any time before the closing. It stands until it
+    is set again. Not in rules version 1, and never among the legal moves.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    MODIFIER_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Whose chores. If unset, everyone's."""
+    modifier: _builtins.int
+    """From -2 to 2."""
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int | None = ...,
+        modifier: _builtins.int = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "modifier", b"modifier", "reason", b"reason", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___SetChoreModifier: _TypeAlias = SetChoreModifier  # noqa: Y015

@@ -28,7 +28,9 @@ class _PeriodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Period.ValueTy
     DESCRIPTOR: _descriptor.EnumDescriptor
     PERIOD_UNSPECIFIED: _Period.ValueType  # 0
     PERIOD_MORNING: _Period.ValueType  # 1
+    """Shown as daytime (昼), or in rules version 1 as morning."""
     PERIOD_AFTERNOON: _Period.ValueType  # 2
+    """Shown as night (夜), or in rules version 1 as afternoon."""
     PERIOD_LATE_NIGHT: _Period.ValueType  # 3
 
 class Period(_Period, metaclass=_PeriodEnumTypeWrapper):
@@ -36,7 +38,9 @@ class Period(_Period, metaclass=_PeriodEnumTypeWrapper):
 
 PERIOD_UNSPECIFIED: Period.ValueType  # 0
 PERIOD_MORNING: Period.ValueType  # 1
+"""Shown as daytime (昼), or in rules version 1 as morning."""
 PERIOD_AFTERNOON: Period.ValueType  # 2
+"""Shown as night (夜), or in rules version 1 as afternoon."""
 PERIOD_LATE_NIGHT: Period.ValueType  # 3
 Global___Period: _TypeAlias = Period  # noqa: Y015
 

@@ -47,6 +47,7 @@ class _StepEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Step.ValueType],
     """The master notes a fix, or is done."""
     STEP_LAST_DEPOSITS: _Step.ValueType  # 9
     STEP_EPISODES: _Step.ValueType  # 10
+    """Everyone tells their episode, and from rules version 2 a seated master the closing narration."""
     STEP_ENDED: _Step.ValueType  # 11
 
 class Step(_Step, metaclass=_StepEnumTypeWrapper):
@@ -71,6 +72,7 @@ STEP_FIX: Step.ValueType  # 8
 """The master notes a fix, or is done."""
 STEP_LAST_DEPOSITS: Step.ValueType  # 9
 STEP_EPISODES: Step.ValueType  # 10
+"""Everyone tells their episode, and from rules version 2 a seated master the closing narration."""
 STEP_ENDED: Step.ValueType  # 11
 Global___Step: _TypeAlias = Step  # noqa: Y015
 
@@ -91,6 +93,7 @@ class View(_message.Message):
     FIXES_FIELD_NUMBER: _builtins.int
     NARRATION_FIELD_NUMBER: _builtins.int
     LAST_ROLL_FIELD_NUMBER: _builtins.int
+    RULES_VERSION_FIELD_NUMBER: _builtins.int
     step: Global___Step.ValueType
     day: _builtins.int
     """From 1 to 5; 0 in set-up."""
@@ -98,6 +101,8 @@ class View(_message.Message):
     master_seated: _builtins.bool
     """Seat 0 is the master, and has not resigned."""
     super_mode: _builtins.bool
+    rules_version: _builtins.int
+    """The match's rules version, from 2 on. Version 1 leaves it at 0."""
     @_builtins.property
     def order(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The seats that have yet to finish a turn in this round. The first is taking theirs."""
@@ -134,10 +139,11 @@ class View(_message.Message):
         fixes: _abc.Iterable[_table_pb2.Fix] | None = ...,
         narration: _abc.Iterable[_builtins.str] | None = ...,
         last_roll: _events_pb2.CheckRolled | None = ...,
+        rules_version: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["last_roll", b"last_roll"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["characters", b"characters", "day", b"day", "fixes", b"fixes", "goals", b"goals", "last_roll", b"last_roll", "master_seated", b"master_seated", "narration", b"narration", "order", b"order", "period", b"period", "step", b"step", "super_mode", b"super_mode"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["characters", b"characters", "day", b"day", "fixes", b"fixes", "goals", b"goals", "last_roll", b"last_roll", "master_seated", b"master_seated", "narration", b"narration", "order", b"order", "period", b"period", "rules_version", b"rules_version", "step", b"step", "super_mode", b"super_mode"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -177,6 +183,7 @@ class CharacterView(_message.Message):
     EXPERIENCE_GAINED_FIELD_NUMBER: _builtins.int
     SHEET_TO_SAVE_FIELD_NUMBER: _builtins.int
     ACTION_TENTHS_FIELD_NUMBER: _builtins.int
+    CHORE_MODIFIER_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     stamina: _builtins.int
     secret: _builtins.int
@@ -194,6 +201,8 @@ class CharacterView(_message.Message):
     lost: _builtins.bool
     episode: _builtins.str
     experience_gained: _builtins.int
+    chore_modifier: _builtins.int
+    """The master's modifier for this character's coming chores."""
     @_builtins.property
     def sheet(self) -> _table_pb2.Sheet:
         """As it entered this game. Unset until the player has chosen."""
@@ -271,10 +280,11 @@ class CharacterView(_message.Message):
         experience_gained: _builtins.int = ...,
         sheet_to_save: _table_pb2.Sheet | None = ...,
         action_tenths: _pack_pb2.BySuit | None = ...,
+        chore_modifier: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "action_targets", b"action_targets", "action_tenths", b"action_tenths", "bonds", b"bonds", "card", b"card", "check", b"check", "last_roll", b"last_roll", "sheet", b"sheet", "sheet_to_save", b"sheet_to_save", "stock", b"stock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "accident", b"accident", "action_targets", b"action_targets", "action_tenths", b"action_tenths", "bonds", b"bonds", "card", b"card", "card_bonus", b"card_bonus", "cards", b"cards", "check", b"check", "episode", b"episode", "experience_gained", b"experience_gained", "extra_actions", b"extra_actions", "face_down", b"face_down", "hectic", b"hectic", "last_roll", b"last_roll", "lost", b"lost", "out", b"out", "passed", b"passed", "resigned", b"resigned", "seat", b"seat", "secret", b"secret", "sheet", b"sheet", "sheet_to_save", b"sheet_to_save", "stamina", b"stamina", "stock", b"stock", "tapped", b"tapped", "tasks_gained", b"tasks_gained", "used_powers", b"used_powers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abilities", b"abilities", "accident", b"accident", "action_targets", b"action_targets", "action_tenths", b"action_tenths", "bonds", b"bonds", "card", b"card", "card_bonus", b"card_bonus", "cards", b"cards", "check", b"check", "chore_modifier", b"chore_modifier", "episode", b"episode", "experience_gained", b"experience_gained", "extra_actions", b"extra_actions", "face_down", b"face_down", "hectic", b"hectic", "last_roll", b"last_roll", "lost", b"lost", "out", b"out", "passed", b"passed", "resigned", b"resigned", "seat", b"seat", "secret", b"secret", "sheet", b"sheet", "sheet_to_save", b"sheet_to_save", "stamina", b"stamina", "stock", b"stock", "tapped", b"tapped", "tasks_gained", b"tasks_gained", "used_powers", b"used_powers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
