@@ -13,6 +13,12 @@ if command -v micromamba >/dev/null && [ ! -x "$tools/bin/kubectl" ]; then
   ln -sf ../conda/bin/docker-compose ../conda/bin/kubectl "$tools/bin/"
 fi
 
+# The SQLite of RHEL 9, which Kifu must refuse.
+if command -v micromamba >/dev/null && [ ! -d "$tools/old-sqlite" ]; then
+  micromamba create --quiet --yes --no-deps --prefix "$tools/old-sqlite" --channel conda-forge \
+    sqlite=3.34.0
+fi
+
 # Unpacked, because installing the package would start a Prometheus server.
 if ! command -v promtool >/dev/null; then
   unpacked=$(mktemp -d)

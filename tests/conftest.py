@@ -16,6 +16,9 @@ def pytest_configure():
     for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+    # Webhooks and key sets are fetched through this machine's proxy, if it has one.
+    unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
+    os.environ["no_proxy"] = f"{unproxied},127.0.0.1,localhost"
     # Without cached bytecode, each takes three times as long to be ready.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False

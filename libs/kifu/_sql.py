@@ -9,24 +9,20 @@ from typing import Any, TypeVar
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, Table, create_engine, event, exc, make_url, text
+from sqlalchemy import Connection, Table, create_engine, event, exc, text
 from sqlalchemy.dialects import postgresql, sqlite
 
 from kifu._errors import SetupError
+from kifu._sql_url import database_url
 
 T = TypeVar("T")
 
-_THREADS = 4
+CONNECTIONS = 4
+"""The most that one `Database` opens to PostgreSQL."""
+
 _MOST_WAITING = 1024
 _OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 _MIGRATION_LOCK = 0x6B696675
-
-_POSTGRESQL_LINK = {
-    "connect_timeout": 3,
-    "tcp_user_timeout": 10_000,
-    "keepalives_idle": 5,
-    "keepalives_interval": 2,
-}
 
 
 class DatabaseUnavailable(Exception):
@@ -40,26 +36,21 @@ class Database:
         PostgreSQL ends a `write` that falls silent for `stall_ms`, and so frees its locks.
         """
         self.name = name
-        try:
-            address = make_url(url)
-        except (exc.ArgumentError, ValueError):
-            raise SetupError(f"The address of the {name} database is not a URL.") from None
-        # The rest of such a password would be taken for the host's name, and so be logged.
-        if address.host and "@" in url.partition("@")[2].partition("?")[0]:
-            raise SetupError(f"In the password of the {name} database's URL, write @ as %40.")
-        if address.get_backend_name() in ("postgres", "postgresql"):
-            self.engine = create_engine(
-                address.set(drivername="postgresql+psycopg"),
-                connect_args=_POSTGRESQL_LINK,
-                pool_pre_ping=True,
-                hide_parameters=True,
-            )
-        elif address.drivername == "sqlite":
+        address = database_url(url, name)
+        if address.drivername == "sqlite":
             self.engine = create_engine(address, connect_args={"timeout": 15}, hide_parameters=True)
             self._tune_sqlite(durable)
         else:
-            raise SetupError(f"The {name} database must be sqlite:/// or postgresql://.")
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix=name)
+            self.engine = create_engine(
+                address,
+                # A pooler may give each transaction another session, so none is relied on.
+                connect_args={"prepare_threshold": None},
+                pool_size=CONNECTIONS,
+                max_overflow=0,
+                pool_pre_ping=True,
+                hide_parameters=True,
+            )
+        self._threads = ThreadPoolExecutor(CONNECTIONS, thread_name_prefix=name)
         self._waiting = 0
         self._stall_ms = stall_ms if self.engine.dialect.name == "postgresql" else 0
 

@@ -20,14 +20,28 @@ _SECONDS = Histogram(
 )
 _FAILURES = Counter("kifu_request_failures", "Requests refused, by gRPC status.", ["code"])
 
+# What a caller without a token may ask even where KIFU_SPECTATORS is signed_in.
+_ALWAYS_OPEN = frozenset(
+    {"ListGames", "GetGame", "ListKeys", "CreatePlayer", "GetLedger", "GetConsistency"}
+)
+
 log = structlog.get_logger()
 
 
 class Api:
     def __init__(
-        self, groups: Sequence[object], authenticator: Authenticator, limits: Limits
+        self,
+        groups: Sequence[object],
+        authenticator: Authenticator,
+        limits: Limits,
+        *,
+        strangers: bool,
     ) -> None:
-        """Each route is served by the method of its name in one of the `groups`."""
+        """Each route is served by the method of its name in one of the `groups`.
+
+        `strangers` is whether a caller without a token may be a spectator.
+        """
+        self._strangers = strangers
         self._authenticator = authenticator
         self._limits = limits
         self._operations: dict[Route, tuple[Callable[..., Awaitable[Any]], Histogram]] = {
@@ -50,12 +64,18 @@ class Api:
     def admit(self, route: Route, who: Identity) -> None:
         """Comes before the request is parsed, so that a refused one costs little."""
         self._limits.spend(who)
+        if route.anyone and route.name not in _ALWAYS_OPEN:
+            self.admit_spectator(who)
         if route.anyone or (route.players and who.player_id) or route.scopes & who.scopes:
             return
         wanted = ["a player's token"] if route.players else []
         wanted += [f"a server key with the scope `{scope}`" for scope in sorted(route.scopes)]
         message = f"This needs {' or '.join(wanted)}."
         raise not_allowed(message) if who.signed_in else unauthenticated("no_token", message)
+
+    def admit_spectator(self, who: Identity) -> None:
+        if not (self._strangers or who.signed_in):
+            raise unauthenticated("no_token", "Only those who have signed in may look here.")
 
     async def call(self, route: Route, who: Identity, request: Any) -> Any:
         operation, seconds = self._operations[route]

@@ -104,12 +104,13 @@ class Gateway:
             ),
             MatchCreation(calls, catalogue, open_matches, accounts, id_key),
             MatchCommands(calls, catalogue, accounts, id_key),
-            MatchReads(calls, hub, waiting, page_rows),
+            MatchReads(calls, hub, waiting, accounts, page_rows),
             ListOperations(queries, catalogue, accounts, waiting, page_rows),
             Matchmaking(catalogue, queries, accounts, waiting, id_key),
             WebhookOperations(accounts, id_key, page_rows),
         ]
-        api, proxies = Api(operations, authenticator, limits), Proxies(settings.trusted_proxies)
+        api = Api(operations, authenticator, limits, strangers=settings.spectators == "anyone")
+        proxies = Proxies(settings.trusted_proxies)
 
         self._sessions = sessions = Sessions()
         # More than one game's link takes, so that one stalled game leaves room for the others.
@@ -121,6 +122,7 @@ class Gateway:
             settings.max_backlog_bytes,
             settings.max_connections,
             settings.silence_seconds,
+            settings.keep_alive_seconds or 6 * settings.silence_seconds,
         )
         routes = [
             *rest_routes(api, catalogue, proxies, bounds),
@@ -197,6 +199,8 @@ def host_issuer(settings: Settings) -> Issuer:
     return Issuer(
         settings.jwt_issuer,
         settings.jwt_audience,
+        settings.jwt_audience_claim,
+        settings.jwt_name_claim,
         settings.jwt_algorithms,
         settings.jwks_url,
         settings.jwt_public_key,

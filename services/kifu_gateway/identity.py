@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kifu._accounts.server_keys import HOST_SCOPES
+from kifu._accounts.server_keys import HOST_SCOPES, SUPPORT_SCOPE
 from kifu._errors import Code, Refusal
 from kifu.v1.game_service_pb2 import Caller
 from kifu.v1.table_pb2 import ROLE_HOST, ROLE_PLAYER, ROLE_UNSPECIFIED, Role
@@ -22,6 +22,8 @@ class Identity(NamedTuple):
         """A spectator's address stays in the gateway."""
         if self.role:
             caller.role, caller.id = self.role, self.id
+        if self.is_support:
+            caller.support = caller.invited = True
 
     @property
     def player_id(self) -> str:
@@ -32,9 +34,13 @@ class Identity(NamedTuple):
         return self.role == ROLE_HOST
 
     @property
+    def is_support(self) -> bool:
+        return SUPPORT_SCOPE in self.scopes
+
+    @property
     def knows_host_ids(self) -> bool:
         """External ids and references are for the host's own keys, and not an auditor's."""
-        return not self.scopes.isdisjoint(HOST_SCOPES)
+        return self.is_support or not self.scopes.isdisjoint(HOST_SCOPES)
 
     @property
     def signed_in(self) -> bool:

@@ -21,12 +21,14 @@ class Invitations:
         call = Call()
         call.match_id = match_id
         who.introduce(call.caller)
-        if invite_code:
+        if invite_code and not call.caller.invited:
             right = self._code(match_id).encode()
             call.caller.invited = hmac.compare_digest(invite_code.encode(), right)
         return call
 
     def add_code(self, who: Identity, match: Match) -> Match:
-        if match.private and who.role != ROLE_AUDITOR:
+        """The code lets anyone take a seat, so it is kept from those who may only read."""
+        only_reads = who.role == ROLE_AUDITOR or (who.is_support and not who.is_host)
+        if match.private and not only_reads:
             match.invite_code = self._code(match.match_id)
         return match

@@ -11,7 +11,7 @@ import pytest
 from google.protobuf import any_pb2
 from google.protobuf.json_format import ParseDict
 
-from kifu._accounts.server_keys import HOST_SCOPES
+from kifu._accounts.server_keys import HOST_SCOPES, SUPPORT_SCOPE
 from kifu._keyring import KeyRing
 from kifu.v1.live_pb2 import LiveRequest, Watch
 from kifu.v1.table_pb2 import Error
@@ -74,6 +74,8 @@ TABLE = [
     Row("ListMatches", "reference", DENIED, DENIED, DENIED, "matches"),
     public("CreatePlayer", "name"),
     public("GetPlayer", "person"),
+    for_scope("support", "FindPlayer", "known_user"),
+    Row("ListMatches", "known_user", DENIED, DENIED, DENIED, "support"),
     public("GetPlayerStatistics", "person"),
     Row("RenamePlayer", "new_name", NO_TOKEN, DENIED, DENIED, "player"),
     Row("DeletePlayer", "person", NO_TOKEN, DENIED, DENIED, "player"),
@@ -126,6 +128,11 @@ class Scene:
     def fields(self, subject):
         self._private = subject.startswith("private_")
         return getattr(self, subject.removeprefix("private_"))
+
+    @property
+    def known_user(self):
+        ok(self._world.keys["tokens"].post("/v1/tokens", externalId="user"))
+        return self.external_id
 
     @cached_property
     def open(self):
@@ -201,14 +208,15 @@ def bad_tokens(kifu, signer):
 
 @pytest.fixture(scope="module")
 def world(kifu, issuer, transports):
+    scopes = {*HOST_SCOPES, SUPPORT_SCOPE}
     return SimpleNamespace(
         kifu=kifu,
         issuer=issuer,
         transports=transports,
         opponent=kifu.guest(),
         auditor=server_key(kifu, "audit"),
-        keys={scope: server_key(kifu, scope) for scope in HOST_SCOPES},
-        lacking={one: server_key(kifu, *set(HOST_SCOPES) - {one}) for one in HOST_SCOPES},
+        keys={scope: server_key(kifu, scope) for scope in scopes},
+        lacking={one: server_key(kifu, *scopes - {one}) for one in scopes},
         bad_tokens=bad_tokens(kifu, issuer.signers[0]),
     )
 

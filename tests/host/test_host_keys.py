@@ -1,13 +1,17 @@
 """The settings of the host's sign-in, and its keys in a PEM file."""
 
+from contextlib import closing
+
 import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from kifu._accounts import MIGRATIONS, accounts_database, players
 from kifu._errors import SetupError
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu_gateway.authentication.host_keys import HostKeys
+from kifu_gateway.authentication.host_tokens import HostTokens
 from kifu_gateway.gateway import host_issuer
 from tests.host.issuer import CLAIMS_SETTINGS, Signer
 
@@ -75,3 +79,13 @@ async def test_a_changed_key_file_is_followed_unless_it_is_damaged(tmp_path):
         (tmp_path / "host.pem").write_bytes(data)
         await keys.look_again()
         assert public_keys(keys) == [signer.key.public_key() for signer in signers]
+
+
+async def test_the_name_claim_can_be_ignored_and_one_audience_may_hold_a_space(tmp_path):
+    (path := tmp_path / "host.pem").write_bytes(SIGNER.pem)
+    keys = host_keys(jwt_public_key=path, jwt_name_claim="none", jwt_audience="Our Games")
+    token = SIGNER.token("user", aud="Our Games", name="user@host.example", none="Nobody")
+    with closing(accounts_database(f"sqlite:///{tmp_path}/accounts.db")) as accounts:
+        accounts.migrate(MIGRATIONS)
+        who = await HostTokens(keys, accounts, b"key", 64).identify(token, {"alg": "ES256"}, {})
+        assert (await accounts.read(lambda db: players.find(db, [who.id])))[who.id].name == ""

@@ -17,6 +17,8 @@ Action = Literal[
     "player_erased",
     "webhook_added",
     "webhook_removed",
+    "webhook_disabled",
+    "seat_viewed",
 ]
 
 OPERATOR = "operator"

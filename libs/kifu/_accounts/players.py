@@ -53,6 +53,12 @@ def find(connection: Connection, player_ids: Collection[str]) -> dict[str, Playe
     return found
 
 
+def id_of(connection: Connection, external_id: str) -> str | None:
+    """The player id of one of the host's users, if they have one."""
+    found = connection.execute(select(players).where(players.c.external_id == external_id)).first()
+    return found.player_id if found else None
+
+
 def erase(connection: Connection, player_id: str, id_key: bytes, actor: str) -> list[str]:
     """Erases a player. Gives the subjects now revoked: none if there was no such player."""
     delete = players.delete().where(players.c.player_id == player_id)

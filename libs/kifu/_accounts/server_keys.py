@@ -14,7 +14,10 @@ from kifu._accounts.tables import revocations, server_keys
 from kifu._time import now_ms
 
 HOST_SCOPES = ("matches", "tokens", "players", "webhooks", "feed")
+"""Those that a key gets by default."""
+SUPPORT_SCOPE = "support"
 AUDIT_SCOPE = "audit"
+SCOPES = (*HOST_SCOPES, SUPPORT_SCOPE, AUDIT_SCOPE)
 PREFIX = "kifu_sk_"
 
 _KEY = re.compile(rf"{PREFIX}([0-9a-f]{{12}})_[0-9a-f]{{64}}")

@@ -27,6 +27,11 @@ def may_know_of(match: Summary, caller: Actor, invited: bool) -> bool:
     )
 
 
+def may_look_from_any_seat(match: Summary, support: bool) -> bool:
+    """Anyone may once the match has ended, and the host's support desk always."""
+    return match.ended or support
+
+
 def sees(viewer: int | None, audience: Audience) -> bool:
     return audience is None or viewer in audience
 

@@ -7,6 +7,7 @@ from kifu._audit.record import build_record
 from kifu._audit.verifying import verify_stored
 from kifu._domain.entry import open_envelope
 from kifu._domain.narration import LANGUAGES, Narrator
+from kifu._domain.redaction import may_look_from_any_seat
 from kifu._domain.state import MatchState
 from kifu._domain.summary import Actor
 from kifu._errors import Code, Refusal, malformed, no_such, not_allowed, unavailable
@@ -43,7 +44,7 @@ class Reads:
         seat = _point_of_view(latest, caller, request)
         match = await cached.state_at(request.version or latest.version)
         own = seat == latest.seat_of(Actor(caller.role, caller.id))
-        return cached.renderer(match).fill(Match(), seat, legal_moves=own)
+        return cached.renderer(match).fill(Match(), seat, legal_moves=own or caller.support)
 
     async def list_entries(
         self, match_id: str, caller: Caller, request: ListEntriesRequest
@@ -148,7 +149,7 @@ def _point_of_view(
         return None
     if not request.HasField("seat") or request.seat == own:
         return own
-    if match.outcome is None:
+    if not may_look_from_any_seat(match, caller.support):
         raise not_allowed("You can look from another seat only once the match has ended.")
     if request.seat >= len(match.seats):
         raise no_such("seat")

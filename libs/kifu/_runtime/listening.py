@@ -2,7 +2,6 @@
 
 import errno
 import socket
-import ssl
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,15 +45,3 @@ def read_pem(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise SetupError(f"The file {path} can't be read: {error.strerror}.") from None
-
-
-def server_tls(cert: Path | None, key: Path | None) -> ssl.SSLContext | None:
-    if cert is None:
-        return None
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    try:
-        context.load_cert_chain(cert, key)
-    except OSError as error:
-        cause = "it and its key are no pair" if isinstance(error, ssl.SSLError) else error.strerror
-        raise SetupError(f"The certificate {cert} can't be used: {cause}.") from None
-    return context

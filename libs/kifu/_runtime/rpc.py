@@ -16,6 +16,7 @@ from grpc_status import rpc_status
 
 from kifu._errors import Code, Refusal, SetupError, unavailable
 from kifu._runtime.listening import Endpoint, check_port, host_and_port, read_pem
+from kifu._runtime.tls import Certificate
 from kifu.v1.table_pb2 import Error
 
 Context = grpc.aio.ServicerContext[Any, Any]
@@ -77,11 +78,9 @@ class RpcServer:
         try:
             if cert is None:
                 return self._server.add_insecure_port(address)
-            pair = read_pem(key or cert), read_pem(cert)
-            return self._server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+            return self._server.add_secure_port(address, _renewing(Certificate(cert, key)))
         except RuntimeError:
-            causes = "the port is in use" + (", or the key does not fit it" if cert else "")
-            raise SetupError(f"gRPC can't listen on {address}: {causes}.") from None
+            raise SetupError(f"gRPC can't listen on {address}: the port is in use.") from None
 
     async def start(self) -> None:
         await self.set_serving(False)
@@ -95,6 +94,21 @@ class RpcServer:
     async def stop(self) -> None:
         await self._health.enter_graceful_shutdown()
         await self._server.stop(grace=2)
+
+
+def _renewing(certificate: Certificate) -> grpc.ServerCredentials:
+    served = certificate.pems()
+
+    def renewed() -> grpc.ServerCertificateConfiguration | None:
+        """gRPC calls this before each handshake."""
+        nonlocal served
+        if (pems := certificate.pems()) == served:
+            return None
+        served = pems
+        return grpc.ssl_server_certificate_configuration([pems])
+
+    first = grpc.ssl_server_certificate_configuration([served])
+    return grpc.dynamic_ssl_server_credentials(first, cast(Any, renewed))
 
 
 def internal_server(

@@ -84,6 +84,8 @@ class Settings(BaseSettings):
 
     guests: bool = True
     """Whether anyone may sign in as a guest."""
+    spectators: Literal["anyone", "signed_in"] = "anyone"
+    """Who may read matches, players, lists and leaderboards."""
     guest_token_seconds: Count = 365 * DAY
     """How long a guest's token lasts. A guest has no other way back in."""
     host_token_seconds: Count = DAY
@@ -91,7 +93,11 @@ class Settings(BaseSettings):
     jwt_issuer: str = ""
     """The issuer of the host's own JWTs, which turns their sign-in on."""
     jwt_audience: str = ""
-    """The audience that they must name."""
+    """A list of audiences, one of which they must name."""
+    jwt_audience_claim: str = "aud"
+    """The claim that names it."""
+    jwt_name_claim: str = "name"
+    """The claim with the player's public name, or `none`."""
     jwt_algorithms: Words = ["RS256", "ES256", "EdDSA"]
     """The algorithms allowed. Only those with a public key can be."""
     jwks_url: str = ""
@@ -143,6 +149,8 @@ class Settings(BaseSettings):
     """HTTP connections to one gateway, sockets included."""
     silence_seconds: Seconds = 15
     """How long a connection may take to send a request, to sign in, or to answer a ping."""
+    keep_alive_seconds: Annotated[float, Field(gt=0, le=DAY)] | None = None
+    """How long one may idle between requests: by default six times that. Outlast your proxy's."""
     max_backlog_bytes: Count = 4 * MIB
     """What a socket may leave unread before it is dropped."""
     max_pending_calls: Count = 4096
@@ -169,7 +177,7 @@ class Settings(BaseSettings):
     webhook_seconds: Seconds = 15
     """How long a webhook's receiver may take to answer."""
     webhook_retry_seconds: Seconds = 5
-    """The first pause after a failed delivery. It doubles, up to an hour."""
+    """The first pause after a failed delivery. It doubles, up to six hours."""
     webhook_attempts: Count = 30
     """Attempts before a delivery is listed as failed."""
 

@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from kifu._runtime.listening import Endpoint, listen, server_tls
+from kifu._runtime.listening import Endpoint, listen
+from kifu._runtime.tls import server_tls
 
 Unready = Callable[[], str]
 """Says why a part can't do its job, or gives "" if it can."""
@@ -33,7 +34,7 @@ async def status_server(endpoint: Endpoint, unready: Unready) -> AsyncIterator[N
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
-        tls = server_tls(endpoint.tls_cert, endpoint.tls_key)
+        tls = server_tls(endpoint)
         await web.SockSite(runner, listen(endpoint.host, endpoint.port), ssl_context=tls).start()
         yield
     finally:

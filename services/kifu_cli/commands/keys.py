@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from kifu._accounts import admin_log, server_keys
-from kifu._accounts.server_keys import AUDIT_SCOPE, HOST_SCOPES
+from kifu._accounts.server_keys import AUDIT_SCOPE, HOST_SCOPES, SCOPES
 from kifu._errors import SetupError
 from kifu._games import installed_game_ids
 from kifu._keyring import GAME_PREFIX, KeyRing
@@ -39,7 +39,7 @@ def create(
     name: Annotated[str, typer.Argument(help="What the key is for.")] = "host",
     scope: Annotated[
         list[str] | None,
-        typer.Option(help=f"Any of {', '.join(HOST_SCOPES)}; all of them by default."),
+        typer.Option(help=f"Any of {', '.join(HOST_SCOPES)} (all by default), or support."),
     ] = None,
     auditor: Annotated[
         bool, typer.Option("--auditor", help="Reads all that has ended, and changes nothing.")
@@ -65,8 +65,8 @@ def create(
 
 def _scopes(given: list[str]) -> list[str]:
     scopes = sorted({word for one in given for word in one.replace(",", " ").split()})
-    if unknown := set(scopes) - {*HOST_SCOPES, AUDIT_SCOPE}:
-        known = ", ".join([*HOST_SCOPES, AUDIT_SCOPE])
+    if unknown := set(scopes) - set(SCOPES):
+        known = ", ".join(SCOPES)
         raise SetupError(f"There is no scope {min(unknown)!r}. The scopes are {known}.")
     if AUDIT_SCOPE in scopes and len(scopes) > 1:
         raise SetupError("An auditor's key changes nothing, so it can have no other scope.")

@@ -17,6 +17,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
 
 from kifu import _textfile
 from kifu._errors import Refusal, SetupError
+from kifu._runtime.egress import cause_of, proxy_for
 from kifu._runtime.listening import read_pem
 from kifu._runtime.tasks import Tasks
 from kifu._units import MIB
@@ -40,10 +41,17 @@ class Issuer(NamedTuple):
 
     name: str
     audience: str
+    audience_claim: str
+    name_claim: str
     algorithms: list[str]
     jwks_url: str
     public_key: Path | None
     refresh_seconds: float
+
+    @property
+    def audiences(self) -> list[str]:
+        """Each item of the list. The whole counts too, since one audience may hold a space."""
+        return [self.audience, *self.audience.replace(",", " ").split()]
 
     @property
     def configured(self) -> bool:
@@ -110,16 +118,17 @@ class HostKeys:
             self.reachable = True
         except (aiohttp.ClientError, OSError, ValueError, RecursionError, SetupError) as error:
             self.reachable = False
-            log.warning("host_keys_unavailable", cause=str(error) or type(error).__name__)
+            log.warning("host_keys_unavailable", cause=cause_of(error))
 
     def _adopt(self, keys: list[HostKey]) -> None:
         self._keys, self._trusted = keys, {key.encoded for key in keys}
 
     async def _fetch(self) -> Any:
+        url = self.issuer.jwks_url
         timeout, body = aiohttp.ClientTimeout(total=_FETCH_SECONDS), bytearray()
         async with (
             aiohttp.ClientSession(timeout=timeout) as session,
-            session.get(self.issuer.jwks_url, allow_redirects=False) as response,
+            session.get(url, allow_redirects=False, proxy=proxy_for(url)) as response,
         ):
             if response.status != 200:
                 raise ValueError(f"the JWKS address answers {response.status}")

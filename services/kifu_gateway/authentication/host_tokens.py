@@ -52,7 +52,7 @@ class HostTokens:
             external_id = checks.host_id(claims["sub"].encode().decode(), "sub")
         except (Refusal, UnicodeError):
             raise bad_token("The token's `sub` must be 1 to 256 characters of text.") from None
-        name = claims.get("name")
+        name = None if self._issuer.name_claim == "none" else claims.get(self._issuer.name_claim)
         name = checks.fitted_name(name, self._max_name_characters) if isinstance(name, str) else ""
         # A token that does not say when it was issued may be older than any erasure.
         issued_ms = max(int(claims.get("iat", 0)), 0) * 1000
@@ -80,10 +80,9 @@ class HostTokens:
                     token,
                     key.public,
                     sorted(key.algorithms),
-                    audience=self._issuer.audience,
                     issuer=[self._issuer.name],
                     leeway=_LEEWAY_SECONDS,
-                    options={"require": ["exp", "sub"]},
+                    options={"require": ["exp", "sub"], "verify_aud": False},
                 )
             except jwt.InvalidSignatureError:
                 continue
@@ -91,8 +90,16 @@ class HostTokens:
                 raise expired_token() from None
             except jwt.InvalidTokenError as error:
                 raise bad_token(f"{str(error).rstrip('.')}.") from None
+            self._check_audience(claims)
             return claims, key
         return None
+
+    def _check_audience(self, claims: dict[str, Any]) -> None:
+        if (named := claims.get(claim := self._issuer.audience_claim)) is None:
+            raise bad_token(f"The token has no `{claim}` claim to name its audience.")
+        audiences = named if isinstance(named, list) else [named]
+        if not any(one in self._issuer.audiences for one in audiences):
+            raise bad_token(f"Audience doesn't match: the token's `{claim}` is for another server.")
 
     async def _player(
         self, external_id: str, name: str, issued_ms: int, revoked: Mapping[str, int]

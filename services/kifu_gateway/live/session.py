@@ -75,6 +75,7 @@ class Session(Sink):
         token = request.sign_in.token
         who = await self._api.identify(token and f"Bearer {token}", self._address)
         self._limits.spend(who)
+        self._api.admit_spectator(who)
         if not self.closed:
             self._limits.sockets.take(who)
             self.who = who

@@ -12,7 +12,7 @@ from kifu.v1 import requests_pb2 as pb
 from kifu.v1.notices_pb2 import Feed
 from kifu.v1.projection_service_pb2 import MatchQuery
 from kifu.v1.standings_pb2 import GameStatistics, Leaderboard, PlayerStatistics
-from kifu.v1.table_pb2 import Status
+from kifu.v1.table_pb2 import ROLE_HOST, Status
 from kifu_gateway import checks
 from kifu_gateway.catalogue import Catalogue
 from kifu_gateway.identity import Identity
@@ -46,12 +46,18 @@ class ListOperations:
             self._games.named(request.game)
         if request.status not in Status.values():
             raise malformed("The status is STATUS_OPEN, STATUS_PLAYING or STATUS_ENDED.")
+        if request.external_id:
+            if not (player_id := await self._user_in(who, request)):
+                return pb.ListMatchesResponse()
+            request.player, request.external_id = player_id, ""
         if request.player == "me":
             request.player = player_named(who, "me")
         elif request.player not in ("", *BOT_NAMES) and not PLAYER_ID.fullmatch(request.player):
             return pb.ListMatchesResponse()
         query = MatchQuery(request=request)
         who.introduce(query.caller)
+        if who.is_support:
+            query.caller.role = ROLE_HOST
         if request.reference:
             query.match_ids.extend(await self._carrying(who, request.reference))
             if not query.match_ids:
@@ -66,6 +72,14 @@ class ListOperations:
                 if found := attached.get(match.match_id):
                     match.reference = found.reference
         return page
+
+    async def _user_in(self, who: Identity, request: pb.ListMatchesRequest) -> str | None:
+        if not who.is_support:
+            raise not_allowed("Listing by externalId needs a server key with the scope `support`.")
+        if request.player:
+            raise malformed("Give player or externalId, and not both.")
+        external_id = checks.host_id(request.external_id, "externalId")
+        return await self._accounts.read(lambda db: players.id_of(db, external_id))
 
     async def _carrying(self, who: Identity, reference: str) -> list[str]:
         if not who.knows_host_ids:

@@ -93,6 +93,12 @@ class PlayerOperations:
             external_id=(who.knows_host_ids and player.external_id) or "",
         )
 
+    async def find_player(self, who: Identity, request: pb.FindPlayerRequest) -> pb.Player:
+        external_id = checks.host_id(request.external_id, "externalId")
+        if not (player_id := await self._accounts.read(lambda db: players.id_of(db, external_id))):
+            raise no_such("player")
+        return await self.get_player(who, pb.GetPlayerRequest(player_id=player_id))
+
     async def rename_player(self, who: Identity, request: pb.RenamePlayerRequest) -> pb.Player:
         if player_named(who, request.player_id) != who.player_id:
             raise not_allowed("You may rename only yourself.")

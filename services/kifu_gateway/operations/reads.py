@@ -2,8 +2,10 @@
 
 import asyncio
 
+from kifu._accounts import admin_log
 from kifu._errors import Refusal
 from kifu._paging import read_token
+from kifu._sql import Database
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.live_pb2 import Watch
 from kifu.v1.match_pb2 import EntryPage, Match, Receipt
@@ -17,16 +19,27 @@ from kifu_gateway.waiting import Waiting
 
 
 class MatchReads:
-    def __init__(self, calls: MatchCalls, hub: Hub, waiting: Waiting, max_page_rows: int) -> None:
+    def __init__(
+        self, calls: MatchCalls, hub: Hub, waiting: Waiting, accounts: Database, max_page_rows: int
+    ) -> None:
+        self._accounts = accounts
         self._calls = calls
         self._hub = hub
         self._waiting = waiting
         self._max_page_rows = max_page_rows
 
     async def get_match(self, who: Identity, request: pb.GetMatchRequest) -> Match:
-        return await self._calls.finish(
-            who, (await self._calls.read(who, "get_match", request)).match
-        )
+        match = (await self._calls.read(who, "get_match", request)).match
+        await self._note_support(who, request)
+        return await self._calls.finish(who, match)
+
+    async def _note_support(
+        self, who: Identity, request: pb.GetMatchRequest | pb.ListEntriesRequest
+    ) -> None:
+        """Logs a look from a seat. If the line can't be written, nothing is shown."""
+        if who.is_support and request.HasField("seat") and not request.spectate:
+            seat = f"{request.match_id}/seats/{request.seat}"
+            await self._accounts.write(lambda db: admin_log.note(db, who.id, "seat_viewed", seat))
 
     async def get_receipt(self, who: Identity, request: pb.GetReceiptRequest) -> Receipt:
         return (await self._calls.read(who, "get_receipt", request)).receipt
@@ -41,6 +54,7 @@ class MatchReads:
         checks.page_size(request.page_size, self._max_page_rows)
         self._waiting.check(request.wait)
         page = (await self._calls.read(who, "list_entries", request)).entries
+        await self._note_support(who, request)
         if page.entries or not request.wait:
             return page
         after = request.after

@@ -11,3 +11,4 @@ class Bounds(NamedTuple):
     max_backlog_bytes: int
     max_connections: int
     silence_seconds: float
+    keep_alive_seconds: float

@@ -8,8 +8,8 @@ from typing import Any
 
 from aiohttp import web
 
-# Longer than a load balancer keeps an idle connection, so that it is never ours that closes first.
-_IDLE_FACTOR = 6
+from kifu_gateway.transports.bounds import Bounds
+
 _BUSY_BODY = b'{"code":"UNAVAILABLE","reason":"overloaded","message":"Too many connections."}'
 _BUSY = (
     b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 1\r\n"
@@ -56,9 +56,10 @@ class _Connection(asyncio.Protocol):
 
 
 class Connections:
-    def __init__(self, most: int, silence_seconds: float) -> None:
-        self.most = most
-        self.silence_seconds = silence_seconds
+    def __init__(self, bounds: Bounds) -> None:
+        self.most = bounds.max_connections
+        self.silence_seconds = bounds.silence_seconds
+        self._keep_alive_seconds = bounds.keep_alive_seconds
         self.open: dict[object, _Connection] = {}
         self.unserved: set[_Connection] = set()
         """Those with no request in hand. A live socket is one long request."""
@@ -77,7 +78,7 @@ class Connections:
             if connection and request.protocol in self.open:
                 self.unserved.add(connection)
                 connection.idle = True
-                connection.deadline = time.monotonic() + _IDLE_FACTOR * self.silence_seconds
+                connection.deadline = time.monotonic() + self._keep_alive_seconds
 
     def drop_silent(self) -> None:
         now = time.monotonic()

@@ -69,7 +69,10 @@ def public_server(
         ("grpc.max_concurrent_streams", _STREAMS_PER_CONNECTION),
         ("grpc.max_allowed_incoming_connections", bounds.max_connections),
         ("grpc.server_handshake_timeout_ms", silence_ms),
-        ("grpc.max_connection_idle_ms", 20 * silence_ms),
+        (
+            "grpc.max_connection_idle_ms",
+            max(20 * silence_ms, int(bounds.keep_alive_seconds * 1000)),
+        ),
         ("grpc.keepalive_time_ms", 2 * silence_ms),
         ("grpc.keepalive_timeout_ms", silence_ms),
         ("grpc.keepalive_permit_without_calls", 1),

@@ -8,7 +8,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from kifu._errors import Code, Refusal
-from kifu._runtime.listening import Endpoint, listen, server_tls
+from kifu._runtime.listening import Endpoint, listen
+from kifu._runtime.tls import server_tls
 from kifu_gateway.api import refusal_for
 from kifu_gateway.transports.bounds import Bounds
 from kifu_gateway.transports.connections import Connections
@@ -26,9 +27,9 @@ class WebServer:
         cors_origins: Iterable[str],
         routes: Iterable[web.AbstractRouteDef],
     ) -> None:
-        self.connections = Connections(bounds.max_connections, bounds.silence_seconds)
+        self.connections = Connections(bounds)
         self._origins = frozenset(origin.rstrip("/") for origin in cors_origins)
-        self._tls = server_tls(endpoint.tls_cert, endpoint.tls_key)
+        self._tls = server_tls(endpoint)
         self._socket = listen(endpoint.host, endpoint.port)
         self.port: int = self._socket.getsockname()[1]
         self._silence_seconds = bounds.silence_seconds
@@ -53,6 +54,8 @@ class WebServer:
             auto_decompress=False,
             shutdown_timeout=3,
             lingering_time=2,
+            # Idle connections are ended by `Connections`.
+            keepalive_timeout=2 * bounds.keep_alive_seconds,
             max_field_size=16384,
         )
 
