@@ -80,6 +80,10 @@ def not_allowed(message: str) -> Refusal:
     return Refusal(Code.PERMISSION_DENIED, "not_allowed", message)
 
 
+def suspended() -> Refusal:
+    return Refusal(Code.PERMISSION_DENIED, "suspended", "You are suspended. Ask the host why.")
+
+
 def no_such(thing: str) -> Refusal:
     return Refusal(Code.NOT_FOUND, f"no_such_{thing}", f"There is no such {thing}. Check its id.")
 

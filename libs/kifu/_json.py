@@ -6,7 +6,7 @@ faster than `json_format`, and is tested against it.
 
 import base64
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from google.protobuf import json_format
@@ -15,6 +15,7 @@ from google.protobuf.message import Message
 
 from kifu._errors import malformed, too_large
 from kifu._schema import LearntSchema
+from kifu.v1.record_pb2 import Record
 
 M = TypeVar("M", bound=Message)
 _Write = Callable[[Any, LearntSchema | None], Any]
@@ -33,69 +34,99 @@ class _Field(NamedTuple):
     write: _Write | None
 
 
-_plans: dict[Descriptor, list[_Field]] = {}
+# A record of format 1 has the fields that the first release wrote, and none that came later.
+_LAST_FIELDS_OF_FORMAT_1 = {
+    "kifu.v1.Record": 17,
+    "kifu.v1.RecordedEntry": 14,
+    "kifu.v1.Clock": 1,
+    "kifu.v1.Limits": 6,
+    "kifu.v1.Outcome": 3,
+    "kifu.v1.Seat": 6,
+    "kifu.v1.SeatTaken": 4,
+    "kifu.v1.MatchEnded": 3,
+}
 
 
-def to_dict(message: Message, schema: LearntSchema | None = None) -> dict[str, Any]:
-    """Fields at their default value are included. `schema` is that of the game in any Any."""
-    descriptor: Any = message.DESCRIPTOR
-    plan = _plans.get(descriptor)
-    if plan is None:
-        plan = _plans[descriptor] = [
-            _Field(field.name, field.json_name, field.has_presence, _writer(field))
-            for field in descriptor.fields
-        ]
-    result = {}
-    for name, json_name, has_presence, write in plan:
-        if not has_presence or message.HasField(name):
-            value = getattr(message, name)
-            result[json_name] = write(value, schema) if write else value
-    return result
+def to_dict(
+    message: Message, schema: LearntSchema | None = None, record_format: int = 0
+) -> dict[str, Any]:
+    """Fields at their default value are included. `schema` is that of the game in any Any.
+
+    `record_format` is for a part of a record. A whole one says its own.
+    """
+    if isinstance(message, Record):
+        record_format = message.record_format
+    return (_FORMAT_1 if record_format == 1 else _WHOLE).write(message, schema)
 
 
 def to_json(message: Message, schema: LearntSchema | None = None) -> bytes:
     return json.dumps(to_dict(message, schema), ensure_ascii=False, separators=(",", ":")).encode()
 
 
-def _writer(field: FieldDescriptor) -> _Write | None:
-    if field.message_type and field.message_type.GetOptions().map_entry:
-        value_of = _one(field.message_type.fields_by_name["value"]) or (lambda value, _: value)
-        return lambda items, schema: {
-            key if isinstance(key, str) else json.dumps(key): value_of(items[key], schema)
-            for key in sorted(items)
-        }
-    one = _one(field)
-    if not field.is_repeated:
-        return one
-    if one is None:
-        return lambda items, _: list(items)
-    return lambda items, schema: [one(item, schema) for item in items]
+class _Writer:
+    def __init__(self, last_fields: Mapping[str, int]) -> None:
+        """`last_fields` has the highest field number to write, for those messages that have one."""
+        self._last_fields = last_fields
+        self._plans: dict[Descriptor, list[_Field]] = {}
+
+    def write(self, message: Message, schema: LearntSchema | None) -> dict[str, Any]:
+        descriptor: Any = message.DESCRIPTOR
+        plan = self._plans.get(descriptor)
+        if plan is None:
+            plan = self._plans[descriptor] = [
+                _Field(field.name, field.json_name, field.has_presence, self._writer(field))
+                for field in descriptor.fields
+                if field.number <= self._last_fields.get(descriptor.full_name, field.number)
+            ]
+        result = {}
+        for name, json_name, has_presence, write in plan:
+            if not has_presence or message.HasField(name):
+                value = getattr(message, name)
+                result[json_name] = write(value, schema) if write else value
+        return result
+
+    def _writer(self, field: FieldDescriptor) -> _Write | None:
+        if field.message_type and field.message_type.GetOptions().map_entry:
+            value_of = self._one(field.message_type.fields_by_name["value"]) or (
+                lambda value, _: value
+            )
+            return lambda items, schema: {
+                key if isinstance(key, str) else json.dumps(key): value_of(items[key], schema)
+                for key in sorted(items)
+            }
+        one = self._one(field)
+        if not field.is_repeated:
+            return one
+        if one is None:
+            return lambda items, _: list(items)
+        return lambda items, schema: [one(item, schema) for item in items]
+
+    def _one(self, field: FieldDescriptor) -> _Write | None:
+        if field.message_type:
+            name = field.message_type.full_name
+            if name == ANY and field.full_name.startswith("kifu.v1."):
+                return self._unpack
+            if name == "google.protobuf.Timestamp":
+                return lambda value, _: value.ToJsonString()
+            return _by_library if name.startswith("google.protobuf.") else self.write
+        if field.enum_type:
+            names = {value.number: value.name for value in reversed(field.enum_type.values)}
+            return lambda number, _: names.get(number, number)
+        if field.type == FieldDescriptor.TYPE_BYTES:
+            return lambda value, _: base64.b64encode(value).decode()
+        if field.cpp_type in _LONG_INTEGERS:
+            return lambda value, _: str(value)
+        if field.cpp_type in _FLOATS:
+            return lambda value, _: value if value - value == 0 else json.dumps(value)
+        return None
+
+    def _unpack(self, packed: Any, schema: LearntSchema | None) -> dict[str, Any]:
+        if schema is None:
+            raise ValueError(f"{packed.type_url} can't be written without its game's schema")
+        return self.write(schema.by_url[packed.type_url].FromString(packed.value), schema)
 
 
-def _one(field: FieldDescriptor) -> _Write | None:
-    if field.message_type:
-        name = field.message_type.full_name
-        if name == ANY and field.full_name.startswith("kifu.v1."):
-            return _unpack
-        if name == "google.protobuf.Timestamp":
-            return lambda value, _: value.ToJsonString()
-        return _by_library if name.startswith("google.protobuf.") else to_dict
-    if field.enum_type:
-        names = {value.number: value.name for value in reversed(field.enum_type.values)}
-        return lambda number, _: names.get(number, number)
-    if field.type == FieldDescriptor.TYPE_BYTES:
-        return lambda value, _: base64.b64encode(value).decode()
-    if field.cpp_type in _LONG_INTEGERS:
-        return lambda value, _: str(value)
-    if field.cpp_type in _FLOATS:
-        return lambda value, _: value if value - value == 0 else json.dumps(value)
-    return None
-
-
-def _unpack(packed: Any, schema: LearntSchema | None) -> dict[str, Any]:
-    if schema is None:
-        raise ValueError(f"{packed.type_url} can't be written without its game's schema")
-    return to_dict(schema.by_url[packed.type_url].FromString(packed.value), schema)
+_WHOLE, _FORMAT_1 = _Writer({}), _Writer(_LAST_FIELDS_OF_FORMAT_1)
 
 
 def _by_library(value: Message, schema: LearntSchema | None) -> Any:

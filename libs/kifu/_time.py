@@ -9,6 +9,7 @@ END_OF_9999_MS = 253_402_300_799_999
 
 
 def now_ms() -> int:
+    """The system's clock. Whatever is compared with an entry's time uses `steady_ms` instead."""
     return time.time_ns() // 1_000_000
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from kifu._errors import SetupError
 from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
+from kifu._runtime.steady_clock import steady_clock_environment
 from kifu_cli.data_folder import DataFolder, write_private
 from kifu_cli.nats_server import find_nats_server, nats_config
 
@@ -28,7 +29,7 @@ class Child:
         """It holds the data folder's `lock` too, so the folder is in use as long as it lives."""
         self.name = name
         self._command = command
-        self._env = {**os.environ, **env}
+        self._env = {**os.environ, **steady_clock_environment(), **env}
         self._lock = lock
         self.process: subprocess.Popen[bytes] | None = None
         self.started_at = 0.0

@@ -46,6 +46,7 @@ from kifu_gateway.operations.match_calls import MatchCalls
 from kifu_gateway.operations.matchmaking import Matchmaking
 from kifu_gateway.operations.players import PlayerOperations
 from kifu_gateway.operations.reads import MatchReads
+from kifu_gateway.operations.rematches import Rematches
 from kifu_gateway.operations.webhooks import WebhookOperations
 from kifu_gateway.pages import page_routes
 from kifu_gateway.transports.bounds import Bounds
@@ -92,6 +93,7 @@ class Gateway:
 
         open_matches = OpenMatches(catalogue, _cap(settings, "max_open_matches"))
         calls = MatchCalls(catalogue, invitations, open_matches, accounts)
+        anyone_rates = settings.rated_by == "anyone"
         operations = [
             GameOperations(catalogue),
             DocumentOperations(limits.bytes_parsed),
@@ -102,8 +104,17 @@ class Gateway:
                 guests_allowed=settings.guests,
                 max_name_characters=settings.max_name_characters,
             ),
-            MatchCreation(calls, catalogue, open_matches, accounts, id_key),
-            MatchCommands(calls, catalogue, accounts, id_key),
+            MatchCreation(
+                calls, catalogue, open_matches, accounts, id_key, players_may_rate=anyone_rates
+            ),
+            MatchCommands(calls, catalogue, accounts),
+            Rematches(
+                calls,
+                accounts,
+                id_key,
+                pairing_seconds=settings.pairing_seconds,
+                may_be_rated=anyone_rates,
+            ),
             MatchReads(calls, hub, waiting, accounts, page_rows),
             ListOperations(queries, catalogue, accounts, waiting, page_rows),
             Matchmaking(catalogue, queries, accounts, waiting, id_key),

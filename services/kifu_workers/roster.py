@@ -34,6 +34,8 @@ class Roster:
         self._store = store
         self._queries = queries
         self._trouble = "Its log has not been read yet."
+        self._folded = 0
+        self._advanced = asyncio.Condition()
 
     def unready(self) -> str:
         if self._trouble or self.progress.reachable:
@@ -44,7 +46,9 @@ class Roster:
         """Follows from the log's end at once, so that play never waits for the projection."""
         async for _ in attempts():
             try:
-                end = self.progress.position = await self._store.last_position(self.game)
+                end = self._folded = self.progress.position = await self._store.last_position(
+                    self.game
+                )
             except StoreUnavailable:
                 continue
             self._trouble = "The projection has not listed its unfinished matches yet."
@@ -55,6 +59,9 @@ class Roster:
                 ):
                     for match_id in await self._fold(self.matches, batch):
                         self._tell(match_id)
+                    async with self._advanced:
+                        self._folded = batch[-1].position
+                        self._advanced.notify_all()
             except HistoryLost as error:
                 log.error("history_lost", game=self.game, cause=str(error))
             except Exception:
@@ -64,6 +71,18 @@ class Roster:
             self._trouble = "Its log must be read anew."
             while self.matches:
                 self._tell(self.matches.popitem()[0])
+
+    async def catch_up(self, seconds: float) -> bool:
+        """Wait until `matches` has all that is in the log now. False if it can't, in that time."""
+        if self.unready():
+            return False
+        try:
+            async with asyncio.timeout(seconds):
+                end = await self._store.last_position(self.game)
+                async with self._advanced:
+                    return await self._advanced.wait_for(lambda: self._folded >= end)
+        except (TimeoutError, StoreUnavailable):
+            return False
 
     def _tell(self, match_id: str) -> None:
         match = self.matches.get(match_id)

@@ -21,6 +21,7 @@ from kifu._runtime.retry import attempts, pause_before
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu._sql import DatabaseUnavailable
+from kifu_workers import releasing
 from kifu_workers.bots.playing import Bots
 from kifu_workers.clocks.heartbeat import Heartbeat
 from kifu_workers.clocks.timekeeper import Timekeeper
@@ -68,8 +69,13 @@ class Workers:
         self._keepers = [Timekeeper(roster, games[roster.game]) for roster in rosters]
         self._heartbeat = Heartbeat(self._keepers, Heartbeats(accounts, settings.outage_seconds))
         self._matchmaker = matchmaker.Matchmaker(
-            accounts, games, self._ring.id_key, settings.match_request_seconds
+            accounts,
+            games,
+            self._ring.id_key,
+            request_seconds=settings.match_request_seconds,
+            pairing_seconds=settings.pairing_seconds,
         )
+        self._releaser = releasing.Releaser(rosters, games, accounts)
         retries = RetryPolicy(settings.webhook_attempts, settings.webhook_retry_seconds)
         self._sender = sender = Sender(
             accounts, self._ring.id_key, settings.webhook_seconds, retries
@@ -95,6 +101,7 @@ class Workers:
             return False
         chores = [
             (self._heartbeat.pause_seconds, self._beat),
+            (releasing.PAUSE_SECONDS, self._releaser.release),
             (matchmaker.PAUSE_SECONDS, self._matchmaker.pair),
             *((collecting.PAUSE_SECONDS, one.collect) for one in self._collectors),
             (0, self._sender.dispatch),

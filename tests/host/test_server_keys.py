@@ -121,7 +121,8 @@ def test_an_aborted_match_has_no_result_and_a_sound_record(kifu, host):
     started, waiting = kifu.table("bossa").id, ok(host.create("bossa"))["matchId"]
     for match_id in (started, waiting):
         aborted = ok(host.command(match_id, "abort", commandId="stop"))
-        assert aborted["outcome"] == {"kind": "KIND_NO_RESULT", "winners": [], "reason": "aborted"}
+        wanted = {"kind": "KIND_NO_RESULT", "winners": [], "reason": "aborted", "rated": False}
+        assert aborted["outcome"].items() >= wanted.items()
         assert ok(host.command(match_id, "abort", commandId="stop")) == aborted
         assert refusal(host.command(match_id, "abort")) == (409, "match_over")
         assert ok(host.get(f"/v1/matches/{match_id}/verification"))["sound"]

@@ -19,7 +19,7 @@ from tests.support.household import (
 
 def starter_table(characters, master, without_cards=False):
     options = Options(master=master, without_cards=without_cards)
-    return given(GAME, options=options, seats=characters + (master == MASTER_SEAT))
+    return given(GAME, options=options, seats=characters + (master == MASTER_SEAT), lifecycle=1)
 
 
 def move_at_random(table, chance):

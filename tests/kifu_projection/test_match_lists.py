@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
+from kifu._domain.entry import turns_of
 from kifu._domain.redaction import may_know_of
 from kifu._domain.summary import Actor
 from kifu._errors import Refusal
@@ -213,7 +214,7 @@ async def test_workers_get_every_unfinished_match_with_its_turns(
         assert (match.version, match.time_ms, match.turns) == (
             last.version,
             last.time_ms,
-            last.turns,
+            turns_of(last),
         )
         assert (match.open_seconds, match.idle_seconds) == (
             limits.open_seconds,

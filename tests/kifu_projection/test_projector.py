@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 from sqlalchemy import event
 
+from kifu._domain.entry import turns_of
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.projection_service_pb2 import ListUnfinishedRequest
 from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_PLAYING
@@ -34,7 +35,7 @@ DAMAGE = {
     "does not follow on": changed(lambda body: setattr(body, "previous_hash", bytes(32))),
     "another match": changed(lambda body: setattr(body, "match_id", "bossa-" + "0" * 32)),
     "its time": changed(lambda body: setattr(body, "time_ms", 2**62)),
-    "a deadline": changed(lambda body: setattr(body.turns[0], "deadline_ms", -1)),
+    "a deadline": changed(lambda body: setattr(turns_of(body)[0], "deadline_ms", -1)),
     "names seat 7": with_events({"seat_resigned": {"seat": 0}}, {"seat_resigned": {"seat": 7}}),
     "no known kind": with_events({"match_ended": {}}),
     "sets out seats": with_events({"match_created": {"seats": [{}]}}),
@@ -73,7 +74,7 @@ async def test_a_match_stays_aside_after_a_restart(database_url, project, querie
     [
         ("does not create", changed(lambda body: body.ClearField("header"))),
         ("does not create", changed(lambda body: body.ClearField("events"))),
-        ("later Kifu", changed(lambda body: setattr(body.header, "lifecycle_version", 2))),
+        ("later Kifu", changed(lambda body: setattr(body.header, "lifecycle_version", 9))),
     ],
 )
 async def test_a_match_whose_first_entry_is_bad_is_not_listed(project, queries, why, damage):

@@ -1,6 +1,7 @@
 import psutil
 import pytest
 
+from kifu._domain.entry import turns_of
 from tests.kifu_workers.dice import CHEATS, DIES, HANGS, RAISES, SOUND_BOT, TELLS
 from tests.kifu_workers.site import metric
 from tests.support.api import eventually, ok
@@ -41,7 +42,7 @@ def test_bots_that_act_at_once_each_move_once_a_turn_with_two_copies_running(ope
 
     assert site.ending(match_id) == "last_with_dice"
     history = site.history(match_id)
-    turns = {(turn.seat, f"turn-{turn.since}") for body in history for turn in body.turns}
+    turns = {(turn.seat, f"turn-{turn.since}") for body in history for turn in turns_of(body)}
     moves = [(body.seat, body.command_id) for body in history if body.command.HasField("move")]
     assert sorted(moves) == sorted(turns)
     eventually(lambda: metric("kifu_bot_turns_waiting") == 0)

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from kifu._accounts import MIGRATIONS, heartbeats, tables
+from kifu._domain.entry import turns_of
 from kifu._errors import Refusal
 from kifu._links.replicas import Replicas
 from kifu._sql import Database, DatabaseUnavailable
@@ -34,7 +35,7 @@ def beating(site, copies=1):
 
 def outlast(site, match_id):
     """Waits until the deadline has passed by so much that it makes an outage."""
-    time.sleep(max(0, site.history(match_id)[-1].turns[0].deadline_ms + 200 - now_ms()) / 1000)
+    time.sleep(max(0, turns_of(site.history(match_id)[-1])[0].deadline_ms + 200 - now_ms()) / 1000)
     assert "time_out" not in site.commands(match_id)
     return now_ms()
 
@@ -45,7 +46,7 @@ def assert_made_good(site, match_id, back_ms):
     commands, history = site.commands(match_id), site.history(match_id)
     assert commands.count("time_out") == 1
     assert "extend_clock" in commands
-    assert history[-1].time_ms >= history[-2].turns[0].deadline_ms >= back_ms
+    assert history[-1].time_ms >= turns_of(history[-2])[0].deadline_ms >= back_ms
 
 
 def ask(site, call):
@@ -63,18 +64,20 @@ def test_the_seat_whose_time_runs_out_is_timed_out_once_by_three_copies(open_sit
     *_, moved, timed_out = site.history(table.id)
     assert site.commands(table.id)[3:] == ["move", "time_out"]
     assert (moved.seat, timed_out.seat) == (0, 1)
-    assert timed_out.time_ms >= moved.turns[0].deadline_ms
+    assert timed_out.time_ms >= turns_of(moved)[0].deadline_ms
     assert len(site.commands(unclocked.id)) == 3
     eventually(lambda: metric("kifu_time_outs_total") > before)
 
 
-def test_each_time_out_of_a_match_is_called_and_one_that_nobody_joins_expires(open_site):
+def test_overdue_seats_are_timed_out_together_and_one_that_nobody_joins_expires(open_site):
     site = open_site(outage_seconds=200, open_seconds=1)
     unjoined, table = ok(site.guest().create("dice"))["matchId"], site.table(3, clock=SECOND)
+    table.play(1)
     site.start_workers()
 
     site.ending(table.id)
-    assert site.commands(table.id)[4:] == ["time_out", "time_out"]
+    assert site.commands(table.id)[4:] == ["move", "time_out"]
+    assert table.players[0].match(table.id)["outcome"]["places"] == [1, 2, 2]
     assert site.ending(unjoined) == "expired"
 
 
@@ -91,7 +94,10 @@ def test_an_outage_of_the_workers_is_made_good_once_before_any_time_out(open_sit
     eventually(lambda: "extend_clock" in site.commands(slow.id))
     _, _, started, extended, *_ = site.history(slow.id)
     end_ms = extended.command.extend_clock.outage_end_ms
-    assert extended.turns[0].deadline_ms == started.turns[0].deadline_ms + end_ms - started.time_ms
+    assert (
+        turns_of(extended)[0].deadline_ms
+        == turns_of(started)[0].deadline_ms + end_ms - started.time_ms
+    )
 
 
 def test_a_copy_finishes_the_extensions_of_one_that_crashed_half_way(open_site):

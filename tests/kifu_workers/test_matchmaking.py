@@ -84,7 +84,7 @@ def test_three_copies_seat_each_request_once_and_the_players_join(open_site_on_e
     for player, match_id in zip(players, matches, strict=True):
         match = ok(player.command(match_id, "join", entropy=uuid.uuid4().hex))
     assert (match["status"], match["rated"]) == ("STATUS_PLAYING", True)
-    assert match["clock"] == {"moveSeconds": 600}
+    assert match["clock"] == {"moveSeconds": 600, "bankSeconds": 0, "incrementSeconds": 0}
     assert all(seat["addedEntropy"] for seat in match["seats"])
     assert ok(players[0].delete(paths[0]))["matchId"] == matches[0]
 

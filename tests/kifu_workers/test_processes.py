@@ -80,6 +80,10 @@ def test_after_everything_restarts_one_time_out_is_recorded_against_the_right_se
 
         ended = receiver.until_the_end(table.id)[-1]["data"]
         assert ended["outcome"] == {
+            "places": [1 + (seat not in ended["outcome"]["winners"]) for seat in (0, 1)],
+            "scores": [],
+            "teams": [],
+            "rated": False,
             "kind": "KIND_WIN",
             "winners": [1 - late],
             "reason": "timed_out",

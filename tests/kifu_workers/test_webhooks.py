@@ -214,7 +214,7 @@ def test_old_deliveries_are_pruned_and_removing_a_webhook_takes_the_rest(open_si
         ok(host.delete(receiver.path))
     assert site.sql(lambda db: db.scalar(select(func.count()).select_from(tables.deliveries))) == 0
     assert refusal(host.delete(receiver.path)) == (404, "no_such_webhook")
-    noted = site.sql(lambda db: [line[1:] for line in admin_log.lines(db)])
+    noted = site.sql(lambda db: [line[1:4] for line in admin_log.lines(db)])
     assert noted[1:] == [(host.id, f"webhook_{deed}", webhook_id) for deed in ("added", "removed")]
 
 

@@ -44,6 +44,7 @@ class History:
         options=None,
         seats=0,
         move_seconds=0,
+        bank=(0, 0),
         ring=RING,
         limits=LIMITS,
         rules_version=None,
@@ -64,13 +65,14 @@ class History:
             lifecycle_version=lifecycle_version or lifecycle.latest().version,
             rules_version=rules_version or game.latest_rules.version,
             limits=limits,
+            rated=True,
             key_id=self.keys.id,
             nonce=nonce,
         )
         command = pb.Command.Create(
             seat_count=seats,
             options=options.SerializeToString() if options else b"",
-            clock=Clock(move_seconds=move_seconds),
+            clock=Clock(move_seconds=move_seconds, bank_seconds=bank[0], increment_seconds=bank[1]),
             **create,
         )
         proposal = self.proposal(creator or player(0), pb.Command(create=command))
@@ -107,7 +109,9 @@ class History:
 
     def actor_at(self, seat):
         place = self.match.seats[seat]
-        return Actor(ROLE_BOT, str(seat)) if place.bot else Actor(ROLE_PLAYER, place.player_id)
+        return (
+            Actor(ROLE_BOT, str(seat)) if place.bot_level else Actor(ROLE_PLAYER, place.player_id)
+        )
 
     def legal_moves(self, seat):
         return list(self.match.rules.legal_moves(self.match.state, seat))

@@ -50,10 +50,15 @@ def with_moths(lapses=0):
 
 
 def empty_table(characters=1, master=False, version=None, **options):
+    """In lifecycle 1, where no stand-in takes over: a time-out is always the default move."""
     options = {"scenario": "fair", "pack": PACK} | options
     kind = MASTER_SEAT if master else MASTER_AUTOMATIC
     return given(
-        GAME, options=Options(master=kind, **options), seats=characters + master, version=version
+        GAME,
+        options=Options(master=kind, **options),
+        seats=characters + master,
+        version=version,
+        lifecycle=1,
     )
 
 

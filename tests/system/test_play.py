@@ -222,7 +222,7 @@ def test_a_rematch_seats_the_same_players_at_one_new_table(kifu):
     again = ok(first.command(table.id, "rematch", entropy="b"))
     assert again["matchId"] == opened["matchId"] != table.id
     assert [seat["playerId"] for seat in again["seats"]] == [first.id, second.id]
-    assert (again["status"], again["clock"]) == ("STATUS_PLAYING", {"moveSeconds": 600})
+    assert (again["status"], again["clock"]["moveSeconds"]) == ("STATUS_PLAYING", 600)
     assert refusal(kifu.guest().command(table.id, "rematch")) == (404, "no_such_match")
 
 

@@ -14,7 +14,14 @@ Action = Literal[
     "ring_rotated",
     "token_minted",
     "match_aborted",
+    "match_adjudicated",
+    "match_paused",
+    "match_resumed",
+    "seat_forfeited",
+    "stand_in_seated",
     "player_erased",
+    "player_suspended",
+    "player_reinstated",
     "webhook_added",
     "webhook_removed",
     "webhook_disabled",
@@ -30,17 +37,25 @@ class Line(NamedTuple):
     actor: str
     action: str
     subject: str
+    detail: str = ""
+    """Such as the version of the match that the action made."""
 
 
-def note(connection: Connection, actor: str, action: Action, subject: str) -> None:
-    connection.execute(admin_log.insert(), Line(now_ms(), actor, action, subject)._asdict())
+def note(
+    connection: Connection, actor: str, action: Action, subject: str, detail: str = ""
+) -> None:
+    connection.execute(admin_log.insert(), Line(now_ms(), actor, action, subject, detail)._asdict())
 
 
-def note_once(connection: Connection, actor: str, action: Action, subject: str) -> None:
+def note_once(
+    connection: Connection, actor: str, action: Action, subject: str, detail: str = ""
+) -> None:
     """Notes an action that can happen only once, so that a retry leaves no second line."""
-    noted = select(admin_log.c.line).where(admin_log.c.subject == subject)
+    noted = select(admin_log.c.line).where(
+        admin_log.c.subject == subject, admin_log.c.detail == detail
+    )
     if connection.scalar(noted.where(admin_log.c.action == action).limit(1)) is None:
-        note(connection, actor, action, subject)
+        note(connection, actor, action, subject, detail)
 
 
 def lines(connection: Connection) -> Iterator[Line]:

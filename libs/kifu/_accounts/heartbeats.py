@@ -1,25 +1,30 @@
 """Heartbeats: when each game was last playable. A gap between two of them is an outage."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from kifu._accounts.tables import heartbeats, outages
+from kifu._accounts.tables import clock_steps, heartbeats, outages
+from kifu._domain.clock import MOST_SKEW_MS
+from kifu._runtime.steady_clock import steady_ms
 from kifu._sql import Database, upsert
-from kifu._time import now_ms
-from kifu._units import DAY
 
 # No game's id has an asterisk.
 _GATEWAYS = "*gateways"
 _LONGEST_PAUSE_SECONDS = 0.5
-# Three times the longest clock.
-_KEPT_MS = 90 * DAY * 1000
 
 
 class Outage(NamedTuple):
     start_ms: int
     end_ms: int
+
+
+class Step(NamedTuple):
+    """The clock was set back between two runs. One that is set forward looks like an outage."""
+
+    from_ms: int
+    to_ms: int
 
 
 class Beat(NamedTuple):
@@ -40,7 +45,7 @@ class Heartbeats:
         self._gap_ms = int(outage_seconds * 1000)
 
     async def record_gateway(self) -> None:
-        time_ms = now_ms()
+        time_ms = steady_ms()
         await self._accounts.write(lambda connection: gateway_beat(connection, time_ms))
 
     async def record_games(
@@ -50,6 +55,7 @@ class Heartbeats:
 
         def record(connection: Connection) -> list[tuple[str, Beat, list[Outage] | None]]:
             recorded = []
+            step_back(connection, playable_ms.keys(), steady_ms())
             for game, last in beat(connection, playable_ms, self._gap_ms).items():
                 is_new = last.last_outage_end_ms != known_outage_end_ms[game]
                 recorded.append((game, last, outages_of(connection, game) if is_new else None))
@@ -62,12 +68,25 @@ def gateway_beat(connection: Connection, time_ms: int) -> None:
     insert = upsert(connection, heartbeats).values(
         part=_GATEWAYS, beat_ms=time_ms, last_outage_end_ms=0
     )
-    later = heartbeats.c.beat_ms < time_ms
+    later = (heartbeats.c.beat_ms < time_ms) | (heartbeats.c.beat_ms > time_ms + MOST_SKEW_MS)
     connection.execute(
         insert.on_conflict_do_update(
             index_elements=["part"], set_={"beat_ms": time_ms}, where=later
         )
     )
+
+
+def step_back(connection: Connection, games: Collection[str], time_ms: int) -> None:
+    """Takes up at this time any heartbeat that had got well past it, and records the step."""
+    ahead = heartbeats.c.part.in_(games), heartbeats.c.beat_ms > time_ms + MOST_SKEW_MS
+    for game, beat_ms, _ in connection.execute(select(heartbeats).where(*ahead)).all():
+        step = upsert(connection, clock_steps).values(game=game, from_ms=beat_ms, to_ms=time_ms)
+        connection.execute(step.on_conflict_do_nothing())
+        later = outages.c.game == game, outages.c.end_ms > time_ms
+        connection.execute(outages.update().where(*later), {"superseded": True})
+        last_end_ms = max((one.end_ms for one in outages_of(connection, game)), default=0)
+        changes = {"beat_ms": time_ms, "last_outage_end_ms": last_end_ms}
+        connection.execute(heartbeats.update().where(heartbeats.c.part == game), changes)
 
 
 def beat(connection: Connection, playable_ms: Mapping[str, int], gap_ms: int) -> dict[str, Beat]:
@@ -88,11 +107,6 @@ def beat(connection: Connection, playable_ms: Mapping[str, int], gap_ms: int) ->
         new = last._replace(beat_ms=max(last.beat_ms, time_ms))
         if time_ms - last.beat_ms > gap_ms:
             new = Beat(time_ms, time_ms, found := Outage(last.beat_ms, time_ms))
-            connection.execute(
-                outages.delete().where(
-                    outages.c.game == game, outages.c.end_ms < time_ms - _KEPT_MS
-                )
-            )
             connection.execute(outages.insert().values(game=game, **found._asdict()))
         if new != last:
             changes = {"beat_ms": new.beat_ms, "last_outage_end_ms": new.last_outage_end_ms}
@@ -101,7 +115,14 @@ def beat(connection: Connection, playable_ms: Mapping[str, int], gap_ms: int) ->
     return beats
 
 
-def outages_of(connection: Connection, game: str) -> list[Outage]:
-    """Oldest first."""
+def outages_of(connection: Connection, game: str, *, superseded_too: bool = False) -> list[Outage]:
+    """Oldest first. They are kept for ever, since an audit holds matches against them."""
     query = select(outages.c.start_ms, outages.c.end_ms).where(outages.c.game == game)
+    if not superseded_too:
+        query = query.where(~outages.c.superseded)
     return [Outage(*row) for row in connection.execute(query.order_by(outages.c.start_ms))]
+
+
+def steps_of(connection: Connection, game: str) -> list[Step]:
+    query = select(clock_steps.c.from_ms, clock_steps.c.to_ms).where(clock_steps.c.game == game)
+    return [Step(*row) for row in connection.execute(query.order_by(clock_steps.c.from_ms))]

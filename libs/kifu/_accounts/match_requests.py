@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from kifu._accounts import suspensions
 from kifu._accounts.tables import match_requests, players
-from kifu._errors import Code, Refusal, too_many
+from kifu._errors import Code, Refusal, suspended, too_many
 from kifu._units import DAY
 
 State = Literal["waiting", "paired", "matched", "cancelled"]
@@ -26,6 +27,8 @@ class Terms(NamedTuple):
     seat_count: int
     move_seconds: int
     rated: bool
+    bank_seconds: int = 0
+    increment_seconds: int = 0
 
 
 class Request(NamedTuple):
@@ -39,10 +42,12 @@ class Request(NamedTuple):
     created_ms: int
     state: State = "waiting"
     match_id: str = ""
+    bank_seconds: int = 0
+    increment_seconds: int = 0
 
     @property
     def terms(self) -> Terms:
-        return Terms(self.game, self.seat_count, self.move_seconds, self.rated)
+        return Terms._make(getattr(self, name) for name in Terms._fields)
 
     @property
     def settled(self) -> bool:
@@ -58,6 +63,8 @@ def submit(connection: Connection, new: Request) -> Request | None:
     player = select(players.c.player_id).where(players.c.player_id == new.player_id)
     if connection.scalar(player.with_for_update(key_share=True)) is None:
         return None
+    if suspensions.among(connection, [new.player_id]):
+        raise suspended()
     if earlier := find(connection, new.request_id, new.player_id):
         if earlier.terms != new.terms:
             message = "That commandId was used for another request. Choose a new one."
@@ -110,6 +117,12 @@ def cancel(connection: Connection, request_id: str, player_id: str) -> None:
     this = _column.request_id == request_id, _column.player_id == player_id
     waiting = match_requests.update().where(*this, _column.state == "waiting")
     connection.execute(waiting, {"state": "cancelled"})
+
+
+def cancel_all(connection: Connection, player_id: str) -> None:
+    """Also those that are paired: the others of the pairing then wait again."""
+    unsettled = _column.player_id == player_id, _column.state.in_(["waiting", "paired"])
+    connection.execute(match_requests.update().where(*unsettled), {"state": "cancelled"})
 
 
 def cancel_older(connection: Connection, time_ms: int) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from kifu._accounts import admin_log, revocations
+from kifu._accounts import admin_log, departures, match_requests, revocations, suspensions
 from kifu._accounts.tables import players
 from kifu._ids import new_player_id
 from kifu._sql import upsert
@@ -59,7 +59,28 @@ def id_of(connection: Connection, external_id: str) -> str | None:
     return found.player_id if found else None
 
 
-def erase(connection: Connection, player_id: str, id_key: bytes, actor: str) -> list[str]:
+def active(connection: Connection, player_ids: Collection[str]) -> dict[str, Player]:
+    """Those of the players who have been neither erased nor suspended."""
+    suspended = suspensions.among(connection, player_ids)
+    return find(connection, [one for one in player_ids if one not in suspended])
+
+
+def suspend(connection: Connection, player_id: str, actor: str, *, forfeit: bool) -> None:
+    if suspensions.change(connection, player_id, suspended=True):
+        admin_log.note(connection, actor, "player_suspended", player_id)
+    match_requests.cancel_all(connection, player_id)
+    departures.add(connection, player_id, forfeit=forfeit)
+
+
+def reinstate(connection: Connection, player_id: str, actor: str) -> None:
+    if suspensions.change(connection, player_id, suspended=False):
+        admin_log.note(connection, actor, "player_reinstated", player_id)
+        departures.remove(connection, player_id)
+
+
+def erase(
+    connection: Connection, player_id: str, id_key: bytes, actor: str, *, forfeit: bool = False
+) -> list[str]:
     """Erases a player. Gives the subjects now revoked: none if there was no such player."""
     delete = players.delete().where(players.c.player_id == player_id)
     row = connection.execute(delete.returning(players.c.external_id)).first()
@@ -71,4 +92,5 @@ def erase(connection: Connection, player_id: str, id_key: bytes, actor: str) -> 
     for subject in subjects:
         revocations.revoke(connection, subject)
     admin_log.note(connection, actor, "player_erased", player_id)
+    departures.add(connection, player_id, forfeit=forfeit)
     return subjects

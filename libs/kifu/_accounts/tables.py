@@ -12,6 +12,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
 metadata = MetaData(naming_convention={"ix": "ix_%(column_0_N_label)s"})
@@ -52,6 +53,23 @@ revocations = Table(
     Column("revoked_ms", BigInteger, nullable=False, index=True),
 )
 
+suspensions = Table(
+    "account_suspensions",
+    metadata,
+    Column("player_id", Text, primary_key=True),
+    Column("suspended", Boolean, nullable=False),
+    Column("changed_ms", BigInteger, nullable=False, index=True),
+)
+
+departures = Table(
+    "account_departures",
+    metadata,
+    Column("player_id", Text, primary_key=True),
+    Column("forfeit", Boolean, nullable=False),
+    Column("left_ms", BigInteger, nullable=False),
+    Column("released", Boolean, nullable=False),
+)
+
 references = Table(
     "account_references",
     metadata,
@@ -69,6 +87,7 @@ admin_log = Table(
     Column("actor", Text, nullable=False),
     Column("action", Text, nullable=False),
     Column("subject", Text, nullable=False, index=True),
+    Column("detail", Text, nullable=False, server_default=""),
 )
 
 webhooks = Table(
@@ -131,6 +150,17 @@ outages = Table(
     Column("game", Text, primary_key=True),
     Column("start_ms", BigInteger, primary_key=True),
     Column("end_ms", BigInteger, nullable=False),
+    # The clock has since been set back to before its end, so it is no longer to be made good.
+    Column("superseded", Boolean, nullable=False, server_default=false()),
+)
+
+# Each time that a game's heartbeat was taken up again at an earlier time than it had reached.
+clock_steps = Table(
+    "account_clock_steps",
+    metadata,
+    Column("game", Text, primary_key=True),
+    Column("from_ms", BigInteger, primary_key=True),
+    Column("to_ms", BigInteger, nullable=False),
 )
 
 match_requests = Table(
@@ -152,5 +182,7 @@ match_requests = Table(
     Column("created_ms", BigInteger, nullable=False),
     Column("state", Text, nullable=False),
     Column("match_id", Text, nullable=False),
+    Column("bank_seconds", BigInteger, nullable=False, server_default="0"),
+    Column("increment_seconds", BigInteger, nullable=False, server_default="0"),
     Index("ix_account_match_requests_state", "state", "created_ms"),
 )

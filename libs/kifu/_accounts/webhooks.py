@@ -11,7 +11,7 @@ from kifu._accounts import admin_log
 from kifu._accounts.tables import webhooks
 from kifu._errors import too_large
 from kifu._ids import keyed_hash
-from kifu._time import now_ms
+from kifu._runtime.steady_clock import steady_ms
 
 _MOST_WEBHOOKS = 100
 
@@ -36,7 +36,7 @@ def add(connection: Connection, url: str, types: Iterable[str], actor: str) -> W
     """Raises `Refusal`."""
     if len(listed(connection)) >= _MOST_WEBHOOKS:
         raise too_large(f"There can be {_MOST_WEBHOOKS} webhooks at most. Remove one.")
-    new = Webhook(f"w-{secrets.token_hex(12)}", url, list(types), now_ms())
+    new = Webhook(f"w-{secrets.token_hex(12)}", url, list(types), steady_ms())
     connection.execute(webhooks.insert(), new._asdict() | {"types": " ".join(new.types)})
     admin_log.note(connection, actor, "webhook_added", new.webhook_id)
     return new

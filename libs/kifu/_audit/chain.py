@@ -80,11 +80,14 @@ class Chain:
     def entropy_seats(self) -> list[int]:
         added = {}
         for body in self.bodies:
-            command = body.command.WhichOneof("kind")
-            if command == "move":
+            if body.command.HasField("move"):
                 break
-            if command in ("join", "leave"):
-                added[body.seat] = bool(body.command.join.entropy)
+            for event in body.events:
+                fact = event.lifecycle
+                if fact.HasField("seat_taken"):
+                    added[fact.seat_taken.seat] = fact.seat_taken.added_entropy
+                elif fact.HasField("seat_vacated") or fact.HasField("seat_declined"):
+                    added[body.seat] = False
         return sorted(seat for seat in added if added[seat])
 
     def _add(self, version: int, data: bytes) -> None:
@@ -92,7 +95,7 @@ class Chain:
         body = entry.body
         if version == 1:
             self._open(body)
-        elif self.ending:
+        elif self.ending and not self._follows_another_hash(version, body):
             raise BrokenHistory(version, "it comes after the match's end")
         else:
             self._link(version, body)
@@ -122,6 +125,11 @@ class Chain:
         except UnknownVersion as error:
             self.needs_later_kifu = str(error)
 
+    def _follows_another_hash(self, version: int, body: EntryBody) -> bool:
+        """Whether it is signed, and so shows that the entry before was changed into an ending."""
+        differs = body.previous_hash != self.entries[-1].hash
+        return differs and body.version == version and self._signed_from(version, body.match_id)
+
     def _link(self, version: int, body: EntryBody) -> None:
         try:
             check_link(body, self._match_id, version, self.entries[-1].hash)
@@ -141,7 +149,8 @@ class Chain:
         if len(body.salt) != _SALT_BYTES:
             return f"its salt has {len(body.salt)} bytes, not {_SALT_BYTES}"
         time_ms, actor, command_id = body.time_ms, body.actor, body.command_id
-        if time_ms < self._time_ms:
+        stepped_ms = body.events[0].lifecycle.clock_stepped_back.milliseconds if body.events else 0
+        if time_ms + stepped_ms < self._time_ms:
             return f"its time is {self._time_ms - time_ms} ms before that of the entry before it"
         self._time_ms = time_ms
         if len(command_id) > LONGEST_COMMAND_ID:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from kifu import _json, _textfile
-from kifu._audit.record import RECORD_FORMAT
+from kifu._audit.record import RECORD_FORMATS
 from kifu._errors import Refusal
 from kifu.v1.game_pb2 import GameSchema
 
@@ -113,8 +113,10 @@ def parse_record(text: str) -> RecordFile:
         if fields.keys() >= {"code", "reason", "message"}:
             raise Unreadable(f"it is an error that a server sent: {str(fields['message'])[:200]}")
         raise Unreadable("it is JSON, but has no recordFormat")
-    if (found := member(fields, "recordFormat", int)) != RECORD_FORMAT:
-        raise Unreadable(f"it has format {found}, and this Kifu reads format {RECORD_FORMAT}")
+    if (found := member(fields, "recordFormat", int)) not in RECORD_FORMATS:
+        raise Unreadable(
+            f"it has format {found}, and this Kifu reads formats 1 to {RECORD_FORMATS[-1]}"
+        )
     entries = member(fields, "entries", list)
     bodies = [_base64(entry, "body", f"entries[{n}].") for n, entry in enumerate(entries)]
     described = member(fields, "schema", dict)

@@ -46,7 +46,7 @@ def check_readable(record: RecordFile, chain: Chain, game: Game | None, most_byt
     whole = record_heading(chain.bodies[0], chain.ending or MatchEnded(), record.schema)
     whole.public_key, whole.signature = record.public_key.hex(), record.signature.hex()
     whole.schema.CopyFrom(record.schema)
-    held = _shown(whole, schema, 1)
+    held = _shown(whole, schema, 1, whole.record_format)
     del held["entries"]
     said_last, held_last = (
         {name: fields.pop(name) for name in _FROM_LAST_ENTRY if name in fields}
@@ -56,7 +56,8 @@ def check_readable(record: RecordFile, chain: Chain, game: Game | None, most_byt
     later = None
     for decoded, entry in zip(chain.entries, record.fields["entries"], strict=False):
         body = decoded.body
-        shown = _shown(recorded_entry(decoded, record.schema), schema, body.version)
+        recorded = recorded_entry(decoded, record.schema)
+        shown = _shown(recorded, schema, body.version, whole.record_format)
         _need_same(entry, shown, body.version, "its readable ")
         if game and foreign:
             for place, words, kind, data in _payloads(game, body, entry, said):
@@ -88,9 +89,11 @@ def _learn(encoded: bytes) -> tuple[LearntSchema, int]:
     return schema, max(len(message.field) for message in messages)
 
 
-def _shown(message: Message, schema: LearntSchema, version: int) -> dict[str, Any]:
+def _shown(
+    message: Message, schema: LearntSchema, version: int, record_format: int
+) -> dict[str, Any]:
     try:
-        return to_dict(message, schema)
+        return to_dict(message, schema, record_format)
     except Exception:
         raise BrokenHistory(version, "its bytes don't fit the record's schema") from None
 

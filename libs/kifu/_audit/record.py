@@ -11,7 +11,8 @@ from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent, MatchEnded
 from kifu.v1.game_pb2 import GameSchema
 from kifu.v1.record_pb2 import Record, RecordedEntry
 
-RECORD_FORMAT = 1
+RECORD_FORMATS = (1, 2)
+"""A match's record has the format of the same number as its entries."""
 
 _LIFECYCLE_URL = url_of(LifecycleEvent)
 
@@ -44,7 +45,7 @@ def record_heading(first: EntryBody, ending: MatchEnded, schema: GameSchema) -> 
     header = first.header
     record = Record(
         match_id=first.match_id,
-        record_format=RECORD_FORMAT,
+        record_format=header.format_version,
         game=header.game,
         rules_version=header.rules_version,
         clock=header.clock,
@@ -55,6 +56,11 @@ def record_heading(first: EntryBody, ending: MatchEnded, schema: GameSchema) -> 
         outcome=ending.outcome,
         commitment=header.commitment.hex(),
         seed=ending.seed.hex(),
+        starts_at=timestamp(header.starts_at_ms) if header.starts_at_ms else None,
+        join_by=timestamp(header.join_by_ms) if header.join_by_ms else None,
+        ladder=header.ladder,
+        rematch_of=header.rematch_of,
+        unusual_options=header.unusual_options,
     )
     record.options.type_url, record.options.value = type_url(schema.options), header.options
     return record

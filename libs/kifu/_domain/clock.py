@@ -1,10 +1,18 @@
-"""The limit on a match's clock, which the gateway also checks before there is a match."""
+"""The limits on a match's clock, which the gateway also checks before there is a match."""
 
 from kifu._errors import malformed
+from kifu.v1.table_pb2 import Clock
 
-_LONGEST_SECONDS = 30 * 24 * 60 * 60
+LONGEST_SECONDS = 30 * 24 * 60 * 60
+
+MOST_SKEW_MS = 5000
+"""How far a server's clock may be behind a match's last entry before it counts as stepped back."""
 
 
-def check_clock(move_seconds: int) -> None:
-    if move_seconds > _LONGEST_SECONDS:
-        raise malformed(f"A clock allows at most {_LONGEST_SECONDS} seconds a move.")
+def check_clock(clock: Clock) -> None:
+    if clock.move_seconds > LONGEST_SECONDS:
+        raise malformed(f"A clock allows at most {LONGEST_SECONDS} seconds a move.")
+    if max(clock.bank_seconds, clock.increment_seconds) > LONGEST_SECONDS:
+        raise malformed(f"A clock's bank and increment are at most {LONGEST_SECONDS} seconds.")
+    if clock.increment_seconds and not clock.bank_seconds:
+        raise malformed("A clock with incrementSeconds needs bankSeconds too.")

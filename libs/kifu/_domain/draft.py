@@ -64,7 +64,10 @@ class _EntryChance(Chance):
 
 
 class Draft:
-    def __init__(self, match: MatchState, proposal: Proposal, evolve: Evolve) -> None:
+    def __init__(
+        self, match: MatchState, proposal: Proposal, command: pb.Command, evolve: Evolve
+    ) -> None:
+        """`command` is the proposal's, as the entry is to keep it."""
         self.match = match = match.copy()
         self._evolve = evolve
         self._seeded = _EntryChance(match, proposal)
@@ -74,7 +77,7 @@ class Draft:
         body.match_id, body.version = match.terms.match_id, match.version + 1
         body.command_id, body.salt = proposal.command_id, proposal.salt
         body.previous_hash = match.hash
-        body.command.CopyFrom(proposal.command)
+        body.command.CopyFrom(command)
         actor = body.actor
         actor.role, actor.id = proposal.actor
         self._events = body.events
@@ -84,6 +87,17 @@ class Draft:
         wrapped = self._events.add().lifecycle
         getattr(wrapped, LIFECYCLE_EVENTS.name(event)).CopyFrom(event)
         self._evolve(self.match, wrapped, self.body)
+
+    def record_unseen(self, event: Message) -> None:
+        """The same for an event that only the record shows."""
+        self.record(event)
+        self._events[-1].audience.SetInParent()
+
+    def add_unseen(self) -> pb.LifecycleEvent:
+        """An empty such event, which the caller fills in and folds."""
+        added = self._events.add()
+        added.audience.SetInParent()
+        return added.lifecycle
 
     def play(self, events: Events[Any]) -> Outcome | None:
         """Add the game's events, and give its outcome if they end it."""

@@ -56,8 +56,12 @@ def decode_body(encoded: bytes, version: int = 0) -> DecodedEntry:
     if not 0 <= body.time_ms <= END_OF_9999_MS:
         raise BrokenHistory(version, "its time is not between 1970 and 9999")
     for turn in turns_of(body):
-        if not 0 <= turn.deadline_ms <= END_OF_9999_MS:
+        if not (0 <= turn.deadline_ms <= END_OF_9999_MS and 0 <= turn.began_ms <= END_OF_9999_MS):
             raise BrokenHistory(version, "a deadline is not between 1970 and 9999")
+    if body.HasField("header"):
+        header = body.header
+        if not all(0 <= t <= END_OF_9999_MS for t in (header.starts_at_ms, header.join_by_ms)):
+            raise BrokenHistory(version, "an appointment is not between 1970 and 9999")
     return DecodedEntry(body, encoded, entry_hash(encoded))
 
 
@@ -86,7 +90,10 @@ def ending_of(body: EntryBody) -> MatchEnded | None:
 
 def turns_of(body: EntryBody) -> Sequence[Turn]:
     """The seats that the match waits for after an entry."""
-    return body.turns
+    if turns := body.turns:
+        return turns
+    events = body.events
+    return events[-1].lifecycle.turns_set.turns if events else ()
 
 
 def check_link(body: EntryBody, match_id: str, version: int, previous_hash: bytes) -> None:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 
 from google.protobuf.message import Message
 
 from kifu._domain.redaction import events_seen
 from kifu._domain.state import GAME_CODE, MatchState
+from kifu._time import timestamp
 from kifu.rules import Game, Scene, Text
 from kifu.v1 import entry_pb2 as pb
 from kifu.v1.match_pb2 import Sentence
@@ -28,7 +30,32 @@ _LIFECYCLE: dict[type[Message], Text] = {
     pb.ClockExtended: Text(
         "{name} gets back the time that an outage took.", "障害の分、{name}の持ち時間が延びました。"
     ),
+    pb.SeatDeclined: Text("A player declines their seat.", "一人が対局を辞退しました。"),
+    pb.JoinByExtended: Text(
+        "The time to join is extended by an outage.", "障害の分、着席の期限が延びました。"
+    ),
+    pb.DrawOffered: Text("{name} offers a draw.", "{name}が引き分けを申し出ました。"),
+    pb.PauseAsked: Text("{name} asks for a pause.", "{name}が中断を求めました。"),
+    pb.PauseWithdrawn: Text(
+        "{name} no longer asks for a pause.", "{name}が中断の求めを取り下げました。"
+    ),
+    pb.MatchPaused: Text("The match is paused.", "対局を中断しました。"),
+    pb.MatchResumed: Text("The match is resumed.", "対局を再開しました。"),
+    pb.StandInSeated: Text("A bot stands in for {name}.", "ボットが{name}の代役を務めます。"),
+    pb.SeatRetaken: Text("{name} is back.", "{name}が席に戻りました。"),
+    pb.SeatForfeited: Text(
+        "The host forfeits {name}.", "運営の判断により、{name}は棄権となりました。"
+    ),
+    pb.MatchAdjudicated: Text("The host decides the match.", "運営が勝敗を裁定しました。"),
+    pb.ClockSteppedBack: Text(
+        "The server's clock was set back, which cost nobody time.",
+        "サーバーの時計が戻されました。持ち時間に影響はありません。",
+    ),
 }
+_PAUSED_BY_HOST = Text("The host pauses the match.", "運営が対局を中断しました。")
+_NOTE = Text(" The host's note: {note}", "運営の記録: {note}")
+_BANK = Text("{name} has {time} left.", "{name}の残り時間は{time}です。")
+_DEADLINE = Text("{name} must move by {time}.", "{name}の着手の期限は{time}です。")
 _ENDINGS = {
     Outcome.KIND_WIN: Text("Won by {name}.", "{name}の勝ちです。"),
     Outcome.KIND_DRAW: Text("The match is a draw.", "引き分けです。"),
@@ -37,7 +64,9 @@ _ENDINGS = {
 }
 _REASONS = {
     "aborted": Text("The host aborted it.", "運営により中止されました。"),
-    "expired": Text("It lay idle for too long.", "長く動きがなかったためです。"),
+    "expired": Text("It waited in vain.", "待っても対局が進まなかったためです。"),
+    "no_show": Text("Not everyone came to play.", "対局に現れない人がいたためです。"),
+    "agreed": Text("The players agreed on it.", "合意によるものです。"),
     "too_long": Text("It reached the limit on its length.", "長さの上限に達しました。"),
 }
 
@@ -66,10 +95,29 @@ class Narrator:
         scene = self._scene
         if isinstance(event, pb.MatchEnded):
             return self._ending(event.outcome)
-        if text := _LIFECYCLE.get(type(event)):
-            return text.into(scene.language).format(name=scene.names[getattr(event, "seat", 0)])
+        if event.DESCRIPTOR.file is pb.DESCRIPTOR:
+            return self._lifecycle_line(event)
         with GAME_CODE:
             return self._game.presenter.sentence(event, scene)
+
+    def _lifecycle_line(self, event: Message) -> str:
+        language, names = self._scene.language, self._scene.names
+        if isinstance(event, pb.BankSet):
+            left = timedelta(seconds=event.bank_ms // 1000)
+            return _BANK.into(language).format(name=names[event.seat], time=left)
+        if isinstance(event, pb.TurnsSet):
+            return " ".join(
+                _DEADLINE.into(language).format(name=names[turn.seat], time=due.ToJsonString())
+                for turn in event.turns
+                if (due := timestamp(turn.deadline_ms)).seconds
+            )
+        by_host = isinstance(event, pb.MatchPaused) and event.by_host
+        if (text := _PAUSED_BY_HOST if by_host else _LIFECYCLE.get(type(event))) is None:
+            return ""
+        line = text.into(language).format(name=names[getattr(event, "seat", 0)])
+        if note := _MARK.sub("", getattr(event, "note", "")):
+            line += _NOTE.into(language).format(note=note)
+        return line
 
     def _ending(self, outcome: Outcome) -> str:
         language = self._scene.language

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from kifu._domain.entry import DecodedEntry, turns_of
 from kifu._ids import split_match_id
 from kifu._time import timestamp
+from kifu.v1.entry_pb2 import LifecycleEvent
 from kifu.v1.notices_pb2 import Notice
 from kifu.v1.table_pb2 import Outcome, Seat
 
@@ -17,6 +18,7 @@ NOTICE_TYPES = (MATCH_STARTED, TURN_BEGAN, MATCH_ENDED)
 def notices_of(entry: DecodedEntry) -> list[Notice]:
     """An entry's notices, without the host's ids and reference, which only the accounts know."""
     body = entry.body
+    last = body.events[-1].lifecycle if body.events else LifecycleEvent()
 
     def notice(
         kind: str, seats: Iterable[Notice.Participant], outcome: Outcome | None = None
@@ -28,6 +30,7 @@ def notices_of(entry: DecodedEntry) -> list[Notice]:
             hash=entry.hash.hex(),
             seats=seats,
             outcome=outcome,
+            rematch_of=last.turns_set.rematch_of or last.match_ended.rematch_of,
         )
         # Standard Webhooks joins the id to what it signs with full stops, so it has none.
         notice_id = f"{body.match_id}_{body.version}_{kind.replace('.', '_')}"

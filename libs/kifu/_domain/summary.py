@@ -20,6 +20,14 @@ class Actor(NamedTuple):
     id: str = ""
 
 
+class Spent(Struct, frozen=True, array_like=True, gc=False):
+    """A finished turn that was paid for from a bank. The fields are those of BankSet.Spent."""
+
+    from_ms: int
+    to_ms: int
+    unpaid_ms: int
+
+
 class Seat(Struct, frozen=True, omit_defaults=True, gc=False):
     """A seat, and whoever has it."""
 
@@ -28,10 +36,25 @@ class Seat(Struct, frozen=True, omit_defaults=True, gc=False):
     reserved_for: str = ""
     entropy: bytes = b""
     resigned: bool = False
+    forfeited: bool = False
+    named_commitment: bool = False
+    stand_in: _Enum = 0
+    """The level of the bot that plays for the seat's person, if one does."""
+    moved: bool = False
+    """Whether the seat's person has moved at all."""
+    time_outs: int = 0
+    """In a row, since the person last moved."""
+    bank_ms: int = 0
+    recent: tuple[Spent, ...] = ()
+
+    @property
+    def bot_level(self) -> _Enum:
+        """Of the bot that moves for this seat, or 0 if a person does."""
+        return self.bot or self.stand_in
 
     @property
     def can_act(self) -> bool:
-        return not self.resigned
+        return bool(self.stand_in) or not self.resigned
 
 
 class Turn(Struct, frozen=True, array_like=True, gc=False):
@@ -41,6 +64,7 @@ class Turn(Struct, frozen=True, array_like=True, gc=False):
     since: int
     deadline_ms: int = 0
     running_since_ms: int = 0
+    began_ms: int = 0
 
 
 class Limits(Struct, frozen=True, array_like=True, gc=False):
@@ -52,6 +76,7 @@ class Limits(Struct, frozen=True, array_like=True, gc=False):
     text_characters: int
     open_seconds: int
     idle_seconds: int
+    absent_seconds: int = 0
 
 
 class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -70,6 +95,13 @@ class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
     move_seconds: int = 0
     rated: bool = False
     private: bool = False
+    bank_seconds: int = 0
+    increment_seconds: int = 0
+    starts_at_ms: int = 0
+    ladder: str = ""
+    no_rematch: bool = False
+    rematch_of: str = ""
+    unusual_options: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, first: EntryBody) -> Self:
@@ -89,7 +121,18 @@ class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
             move_seconds=header.clock.move_seconds,
             rated=header.rated,
             private=header.private,
+            bank_seconds=header.clock.bank_seconds,
+            increment_seconds=header.clock.increment_seconds,
+            starts_at_ms=header.starts_at_ms,
+            ladder=header.ladder,
+            no_rematch=header.no_rematch,
+            rematch_of=header.rematch_of,
+            unusual_options=tuple(header.unusual_options),
         )
+
+    @property
+    def has_clock(self) -> bool:
+        return bool(self.move_seconds or self.bank_seconds)
 
     @property
     def creator_id(self) -> str:
@@ -114,7 +157,17 @@ class Summary(Struct, omit_defaults=True):
     started: bool = False
     seats: tuple[Seat, ...] = ()
     turns: tuple[Turn, ...] = ()
+    join_by_ms: int = 0
+    join_running_since_ms: int = 0
+    """The creation, or the end of the last outage by which `join_by_ms` was put off."""
+    paused_ms: int = 0
+    """When the pause began, if there is one."""
+    paused_by_host: bool = False
+    pause_requests: tuple[int, ...] = ()
+    draw_offers: tuple[int, ...] = ()
     outcome: Outcome | None = None
+    counts: bool = False
+    """Whether the outcome counts for ratings."""
 
     def copy(self) -> Self:
         return copy(self)
@@ -124,18 +177,42 @@ class Summary(Struct, omit_defaults=True):
         return bool(self.status == STATUS_ENDED)
 
     @property
+    def full(self) -> bool:
+        return all(seat.player_id for seat in self.seats)
+
+    @property
+    def people(self) -> list[int]:
+        """The seats that a person is still playing."""
+        return [n for n, seat in enumerate(self.seats) if not (seat.bot_level or seat.resigned)]
+
+    @property
     def expires_ms(self) -> int:
-        """When the match will have lain idle for as long as it may."""
-        limits = self.terms.limits
-        return self.time_ms + 1000 * (limits.idle_seconds if self.started else limits.open_seconds)
+        """When the match will have waited for as long as it may."""
+        terms, limits = self.terms, self.terms.limits
+        if self.started:
+            return self.time_ms + 1000 * limits.idle_seconds
+        if self.join_by_ms and not self.full:
+            return self.join_by_ms
+        return max(self.time_ms, terms.starts_at_ms) + 1000 * limits.open_seconds
 
     def seat_of(self, actor: Actor) -> int | None:
+        """A person's seat, even while a stand-in plays it, or the seat that a bot plays."""
         role, actor_id = actor
+        if role == ROLE_PLAYER:
+            return self.seat_of_player(actor_id)
         for number, seat in enumerate(self.seats):
-            if seat.bot:
-                if role == ROLE_BOT and actor_id == str(number):
-                    return number
-            elif actor_id == seat.player_id and role == ROLE_PLAYER and actor_id:
+            if role == ROLE_BOT and seat.bot_level and actor_id == str(number):
+                return number
+        return None
+
+    def is_mover(self, actor: Actor) -> bool:
+        """Whether it is this actor who makes a seat's moves: not so a person with a stand-in."""
+        seat = self.seat_of(actor)
+        return seat is not None and (actor.role == ROLE_BOT or not self.seats[seat].stand_in)
+
+    def seat_of_player(self, player_id: str) -> int | None:
+        for number, seat in enumerate(self.seats):
+            if seat.player_id == player_id and player_id and not seat.bot:
                 return number
         return None
 

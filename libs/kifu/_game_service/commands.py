@@ -9,6 +9,7 @@ import structlog
 
 from kifu._domain import lifecycle
 from kifu._domain.draft import Decision, Proposal
+from kifu._domain.lifecycle.creation import unusual_options
 from kifu._domain.summary import Actor
 from kifu._errors import Code, Refusal, unavailable
 from kifu._eventstore import Conflict
@@ -20,9 +21,10 @@ from kifu._game_service.signing import new_seed, seal, seed_of
 from kifu._game_service.watchers import Watchers
 from kifu._ids import check_command_id
 from kifu._keyring import KeyFile
-from kifu._time import now_ms
+from kifu._runtime.steady_clock import steady_ms
 from kifu.v1.entry_pb2 import Command, Header, Limits
 from kifu.v1.game_service_pb2 import Answer, Caller, Submit
+from kifu.v1.table_pb2 import ROLE_HOST
 
 log = structlog.get_logger()
 
@@ -48,7 +50,7 @@ class _Request(NamedTuple):
 
     def proposal(self, seed: bytes) -> Proposal:
         _, actor, command_id, command, _, expected = self
-        return Proposal(actor, command_id, command, now_ms(), next(_SALTS), seed, expected)
+        return Proposal(actor, command_id, command, steady_ms(), next(_SALTS), seed, expected)
 
 
 class Commands:
@@ -132,18 +134,22 @@ class Commands:
             key_id=keys.id,
             nonce=nonce,
         )
+        unusual = unusual_options(self._game, request.command.create, preset)
+        preset.unusual_options.extend(option.json_name for option in unusual)
+        own_material = any(one.name in self._game.latest_rules.unrated_options for one in unusual)
+        preset.rated = not (own_material and request.actor.role != ROLE_HOST)
         return lifecycle.create(self._game, match_id, request.proposal(seed), preset)
 
     async def _answer_repeat(
         self, cached: CachedMatch, request: _Request, version: int, answer: Answer
     ) -> None:
         """A command that has been accepted before gets the answer that it got then."""
-        entry = cached.entry(version)
-        if entry.body.command != request.command:
+        entry, match = cached.entry(version), await cached.state_at(version)
+        stored_form = lifecycle.LIFECYCLES[match.terms.lifecycle].stored_form
+        if entry.body.command != stored_form(request.command):
             message = "That commandId was used for another command. Choose a new one."
             raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
-        after = cached.renderer(await cached.state_at(version))
-        _fill_answer(answer, request, after, EntryRenderer(self._game, entry))
+        _fill_answer(answer, request, cached.renderer(match), EntryRenderer(self._game, entry))
 
     def _report(self, decision: Decision, request: _Request) -> None:
         match, command_id = decision.match, request.command_id
@@ -165,4 +171,5 @@ def _fill_answer(
     if request.kind == "move":
         entry.fill_move_result(answer.moved)
     else:
-        after.fill(answer.match, after.match.seat_of(request.actor), legal_moves=True)
+        match, actor = after.match, request.actor
+        after.fill(answer.match, match.seat_of(actor), legal_moves=match.is_mover(actor))

@@ -27,6 +27,8 @@ def describe(game: Game) -> DescribeResponse:
         levels=[table_pb2.Level.ValueType(n) for n in sorted({Level.RANDOM, *game.bots})],
         assets=sorted(assets),
         schema=describe_schema(game),
+        stand_ins=game.latest_rules.stand_ins,
+        agreed_draws=game.latest_rules.agreed_draws,
     )
     return DescribeResponse(game=described, assets=assets)
 

@@ -43,7 +43,8 @@ class Reads:
         _check_history(cached, latest, request.min_version, "")
         seat = _point_of_view(latest, caller, request)
         match = await cached.state_at(request.version or latest.version)
-        own = seat == latest.seat_of(Actor(caller.role, caller.id))
+        actor = Actor(caller.role, caller.id)
+        own = seat == latest.seat_of(actor) and match.is_mover(actor)
         return cached.renderer(match).fill(Match(), seat, legal_moves=own or caller.support)
 
     async def list_entries(
@@ -72,7 +73,7 @@ class Reads:
         )
         after = match.version if resumed is None else resumed
         _check_history(cached, match, after, watch.hash if resumed else "")
-        seat = match.seat_of(Actor(caller.role, caller.id))
+        seat = match.seat_of(actor := Actor(caller.role, caller.id))
         backlog.version = after
         for entry in self._entries(cached, match, after, self._page_rows, seat, watch.language):
             backlog.updates.add(match_id=match_id, entry=entry)
@@ -83,7 +84,8 @@ class Reads:
         if not backlog.more and (watch.view or watch.legal_moves or resumed is None):
             last = backlog.updates[-1] if backlog.updates else backlog.updates.add()
             last.match_id = match_id
-            cached.renderer(match).fill(last.match, seat, legal_moves=watch.legal_moves)
+            with_moves = watch.legal_moves and match.is_mover(actor)
+            cached.renderer(match).fill(last.match, seat, legal_moves=with_moves)
 
     def _entries(
         self,

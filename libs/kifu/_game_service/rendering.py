@@ -10,10 +10,9 @@ from typing import Any
 from google.protobuf import any_pb2
 
 from kifu._domain.entry import DecodedEntry, turns_of
-from kifu._domain.messages import fill_common
+from kifu._domain.messages import shown_match
 from kifu._domain.redaction import event_audience, move_audience, sees
 from kifu._domain.state import GAME_CODE, MatchState
-from kifu._domain.summary import Seat
 from kifu._schema import url_of
 from kifu._time import timestamp
 from kifu._wire import Fields
@@ -89,18 +88,20 @@ class EntryRenderer:
 class Heading:
     """The fields of one Match that a move seldom changes, kept encoded until one does."""
 
-    __slots__ = ("_encoded", "_seats", "_status")
+    __slots__ = ("_encoded", "_made_from")
 
     def __init__(self) -> None:
-        self._seats: tuple[Seat, ...] | None = None
+        self._made_from: object = None
+        self._encoded = b""
 
     def of(self, match: MatchState) -> bytes:
-        if match.seats is not self._seats or match.status != self._status:
-            fill_common(shown := Match(commitment=match.terms.commitment.hex()), match)
-            self._encoded: bytes = shown.SerializeToString()
-            self._status: int = match.status
-            # Deadlines are shown on the seats, and change with every move.
-            self._seats = None if match.terms.move_seconds else match.seats
+        turns = match.turns
+        timed = turns if turns and turns[0].running_since_ms else None
+        asked = match.draw_offers, match.pause_requests, match.paused_ms, match.paused_by_host
+        if (
+            made_from := (match.seats, match.status, timed, asked, match.join_by_ms)
+        ) != self._made_from:
+            self._made_from, self._encoded = made_from, shown_match(match).SerializeToString()
         return self._encoded
 
 
@@ -147,9 +148,9 @@ class MatchRenderer:
         return self._shared + self._view(viewer)
 
     def legal_moves(self, seat: int | None) -> bytes:
-        """An encoded Match that has only `legal_moves`. Empty unless the seat is to act."""
+        """An encoded Match that has only `legal_moves`. Empty unless the seat may move now."""
         match = self.match
-        if seat is None or not match.turn_of(seat):
+        if seat is None or not match.turn_of(seat) or match.paused_ms:
             return b""
         with GAME_CODE:
             moves = list(map(match.game.moves.encode, match.rules.legal_moves(match.state, seat)))

@@ -47,6 +47,7 @@ def limits_of(settings: Settings) -> Limits:
         text_characters=settings.max_text_characters,
         open_seconds=settings.open_seconds,
         idle_seconds=settings.idle_seconds,
+        absent_seconds=settings.absent_seconds,
     )
 
 

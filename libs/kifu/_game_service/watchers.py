@@ -85,7 +85,7 @@ class Watchers:
         watched = self._matches.get(match_id)
         if watched is None or match.version <= watched.version:
             return
-        if match.terms.private and entry.body.command.HasField("leave"):
+        if match.terms.private and entry.body.command.WhichOneof("kind") in ("leave", "release"):
             self.recheck(match_id)
             return
         watched.version = match.version
@@ -124,7 +124,7 @@ def _render(after: MatchRenderer, entry: EntryRenderer, wants: _Wants) -> Push:
             own.entry = entry.entry(number)
         if own_views and (shown := after.encoded(number)) != public.match:
             own.match = shown
-        if wants.legal_moves:
+        if wants.legal_moves and not seat.stand_in:
             own.legal_moves = after.legal_moves(number)
         _narrate(own, match, entry.body, number, wants)
     return push

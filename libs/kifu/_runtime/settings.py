@@ -160,6 +160,12 @@ class Settings(BaseSettings):
     """How long a match waits for players before it expires."""
     idle_seconds: Count = 30 * DAY
     """How long a started match may lie idle before it expires."""
+    pairing_seconds: Count = 30
+    """How long the players of a matchmade match or a rematch have to join it, at the least."""
+    absent_seconds: Count = 120
+    """How long a seat may keep the others waiting before they can call a stand-in."""
+    rated_by: Literal["anyone", "hosts"] = "anyone"
+    """With `hosts`, only server keys and matchmaking make rated matches."""
     cache_matches: Count = 50_000
     """Matches that one game service keeps in memory,"""
     cache_bytes: Count = 512 * MIB

@@ -2,7 +2,7 @@
 
 import hmac
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -24,6 +24,18 @@ class Chance(ABC):
     def pick(self, items: Sequence[T]) -> T:
         """One of `items`. Keep them in a fixed order, or a replay will pick another."""
         return items[self.below(len(items))]
+
+    def shuffle(self, items: Iterable[T]) -> list[T]:
+        """A new list of `items`, in an order that is as likely as any other.
+
+        It picks the first from all of them, the next from the rest, and so on up to the last two.
+        """
+        left = list(items)
+        shuffled = [left.pop(self._place_among(left)) for _ in range(len(left) - 1)]
+        return shuffled + left
+
+    def _place_among(self, items: Sequence[object]) -> int:
+        return self.below(len(items))
 
 
 class SeededChance(Chance):

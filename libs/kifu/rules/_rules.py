@@ -54,6 +54,19 @@ class Rules(ABC, Generic[StateT, OptionsT, ViewT]):
     one_view_for_all: ClassVar[bool] = False
     """True if `view` ignores the seat, which lets the platform build and encode it once."""
 
+    stand_ins: ClassVar[bool] = False
+    """True if play should go on without a person. A bot then takes over a seat that resigns, runs
+    out of time twice in a row, or keeps the others waiting, and `resign` is not called.
+    """
+
+    agreed_draws: ClassVar[bool] = False
+    """True if the players may end a match as a draw by agreeing on it."""
+
+    unrated_options: ClassVar[Collection[str]] = ()
+    """The fields of the options, such as a deck, with which a player could rig a match. A match for
+    which a player has changed one is not rated.
+    """
+
     @abstractmethod
     def initial(self, options: OptionsT, seats: int) -> StateT:
         """The state before the first event."""

@@ -10,12 +10,12 @@ from kifu._domain.state import MatchState
 from kifu._domain.summary import Actor, Limits, Seat, Terms, Turn
 from kifu.rules import Chance, Game, Rules
 from kifu.v1.entry_pb2 import Command
-from kifu.v1.table_pb2 import ROLE_PLAYER, ROLE_SYSTEM, STATUS_PLAYING
+from kifu.v1.table_pb2 import ROLE_BOT, ROLE_HOST, ROLE_PLAYER, ROLE_SYSTEM, STATUS_PLAYING
 
-SYSTEM = Actor(ROLE_SYSTEM)
+HOST, SYSTEM = Actor(ROLE_HOST), Actor(ROLE_SYSTEM)
 
 _MOST = 2**32 - 1
-_NO_LIMITS = Limits(_MOST, _MOST, _MOST, _MOST, _MOST, _MOST)
+_NO_LIMITS = Limits(_MOST, _MOST, _MOST, _MOST, _MOST, _MOST, absent_seconds=0)
 _NOW_MS = 1
 
 
@@ -23,11 +23,21 @@ def player(seat: int) -> Actor:
     return Actor(ROLE_PLAYER, f"seat-{seat}")
 
 
+def mover(match: MatchState, seat: int) -> Actor:
+    """Whoever moves for a seat: its person, or their stand-in."""
+    return Actor(ROLE_BOT, str(seat)) if match.seats[seat].stand_in else player(seat)
+
+
 def seated(
-    game: Game, rules: Rules[Any, Any, Any], options: Message, seats: int, state: Any
+    game: Game,
+    rules: Rules[Any, Any, Any],
+    options: Message,
+    seats: int,
+    state: Any,
+    version: int | None = None,
 ) -> MatchState:
-    """A match in that state, with a person in each seat. It waits for nobody yet."""
-    version = lifecycle.latest().version
+    """A match of that lifecycle and state, with a person in each seat. It waits for nobody yet."""
+    version = version or lifecycle.latest().version
     return MatchState(
         Terms(game.id, game.id, version, rules.version, _NO_LIMITS, SYSTEM, _NOW_MS),
         version=1,
@@ -44,7 +54,9 @@ def seated(
 
 def set_up(match: MatchState, chance: Chance) -> Decision:
     """Run the game's `start`, as taking the last seat does."""
-    decider = lifecycle.latest()(match, _proposal(SYSTEM, Command(), chance))
+    decider = lifecycle.LIFECYCLES[match.terms.lifecycle](
+        match, _proposal(SYSTEM, Command(), chance)
+    )
     decider.set_up()
     return decider.finish()
 

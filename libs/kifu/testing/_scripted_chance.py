@@ -16,6 +16,7 @@ _brief.maxother = 60
 
 class ScriptedChance(Chance):
     """Each value is what the next `roll` or `below` gives, or the item that the next `pick` gives.
+    A `shuffle` takes its items in their new order, all but the last.
 
     >>> chance = ScriptedChance([6, "queen"])
     >>> chance.roll(6), chance.pick(["king", "queen"])
@@ -36,6 +37,9 @@ class ScriptedChance(Chance):
         # In a string, `in` would look for a substring.
         is_text = isinstance(items, str)
         return self._next(None, list(items) if is_text else items)
+
+    def _place_among(self, items: Sequence[object]) -> int:
+        return items.index(self.pick(items))
 
     def assert_used_up(self) -> None:
         if self._unused:

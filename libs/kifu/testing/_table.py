@@ -15,7 +15,7 @@ from kifu.testing import _offline
 from kifu.testing._scripted_chance import ScriptedChance
 from kifu.testing._wording import spelled
 from kifu.v1.entry_pb2 import Command
-from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_PLAYING
+from kifu.v1.table_pb2 import LEVEL_CASUAL, STATUS_ENDED, STATUS_PLAYING
 
 Script: TypeAlias = Chance | Iterable[object]
 
@@ -27,10 +27,12 @@ def given(
     seats: int | None = None,
     state: Any = None,
     version: int | None = None,
+    lifecycle: int | None = None,
 ) -> "Table":
     """A table at which `events` have happened, after the rules' `initial` state or after `state`.
 
-    `version` chooses among the game's rules. The default is the latest.
+    `version` chooses among the game's rules, and `lifecycle` among the platform's. The defaults are
+    the latest.
     """
     rules = game.latest_rules if version is None else game.rules_of(version)
     if rules is None:
@@ -47,7 +49,7 @@ def given(
     for event in events:
         game.events.name(event)
         state = rules.evolve(state, event)
-    return Table(game, rules, options, seats, state, events)
+    return Table(game, rules, options, seats, state, events, lifecycle)
 
 
 class Table:
@@ -65,10 +67,11 @@ class Table:
         seats: int,
         state: Any,
         history: Iterable[Message],
+        lifecycle: int | None = None,
     ) -> None:
         self._game = game
         self._rules = rules
-        self._match = _offline.seated(game, rules, options, seats, state)
+        self._match = _offline.seated(game, rules, options, seats, state, lifecycle)
         self.options: Any = options
         self.seats = seats
         self.state: Any = state
@@ -85,6 +88,19 @@ class Table:
     def to_act(self) -> list[int]:
         return [] if self.outcome else list(self._rules.to_act(self.state))
 
+    @property
+    def stand_ins(self) -> list[int]:
+        """The seats that a stand-in plays. `when` then moves as the stand-in."""
+        return [number for number, seat in enumerate(self._match.seats) if seat.stand_in]
+
+    @property
+    def draw_offers(self) -> list[int]:
+        return list(self._match.draw_offers)
+
+    @property
+    def paused(self) -> bool:
+        return bool(self._match.paused_ms)
+
     def view(self, seat: int | None = None) -> Any:
         """What a seat sees. None is a spectator."""
         return self._rules.view(self.state, seat)
@@ -95,21 +111,52 @@ class Table:
 
     def start(self, chance: Script = ()) -> Self:
         """Run the set-up."""
-        match = _offline.seated(self._game, self._rules, self.options, self.seats, self.state)
+        match = self._match.copy()
+        match.state, match.options = self.state, self.options
         return self._run(lambda luck: _offline.set_up(match, luck), chance)
 
     def when(self, seat: int, move: Message, chance: Script = ()) -> Self:
         """Make a move. Raises `IllegalMove`, whose rule may be the platform's, as `out_of_turn`."""
-        return self._send(seat, Command(move=self._game.moves.encode(move)), chance)
+        command, match = Command(move=self._game.moves.encode(move)), self._waiting(seat)
+        actor = _offline.mover(match, seat)
+        return self._run(lambda luck: _offline.send(match, actor, command, luck), chance)
 
     def resign(self, seat: int, chance: Script = ()) -> Self:
         return self._send(seat, Command(resign=Command.Resign()), chance)
 
-    def time_out(self, seat: int, chance: Script = ()) -> Self:
-        match = self._waiting(seat)
-        if not match.ended and not match.turn_of(seat):
+    def time_out(self, seat: int | Iterable[int], chance: Script = ()) -> Self:
+        """Let a seat run out of time, or several together."""
+        seats = [seat] if isinstance(seat, int) else list(seat)
+        match = self._waiting(*seats)
+        if match.paused_ms:
+            raise IllegalMove("paused", "No clock runs while the match is paused.")
+        if not match.ended and not all(map(match.turn_of, seats)):
             raise _illegal("out_of_turn", f"The seats to act are {self.to_act}.")
-        return self._run(lambda luck: _offline.time_out(match, [seat], luck), chance)
+        return self._run(lambda luck: _offline.time_out(match, seats, luck), chance)
+
+    def offer_draw(self, seat: int) -> Self:
+        return self._send(seat, Command(draw=Command.Draw()))
+
+    def pause(self, seat: int | None = None) -> Self:
+        """Ask for a pause as a seat, or without one as the host."""
+        return self._send(seat, Command(pause=Command.Pause()))
+
+    def resume(self, seat: int | None = None) -> Self:
+        return self._send(seat, Command(resume=Command.Resume()))
+
+    def stand_in(self, seat: int, by: int | None = None) -> Self:
+        """Have a bot take over a seat: at the host's word, or that of a seat that has waited."""
+        return self._send(by, Command(stand_in=Command.StandIn(seat=seat, level=LEVEL_CASUAL)))
+
+    def come_back(self, seat: int) -> Self:
+        """Take a seat back from its stand-in."""
+        return self._send(seat, Command(join=Command.Join()))
+
+    def forfeit(self, seat: int, chance: Script = ()) -> Self:
+        return self._send(None, Command(forfeit=Command.Forfeit(seat=seat)), chance)
+
+    def adjudicate(self, *winners: int) -> Self:
+        return self._send(None, Command(adjudicate=Command.Adjudicate(winners=winners)))
 
     def then(self, *events: Message) -> Self:
         """Assert that the last command caused exactly these events, in this order."""
@@ -155,8 +202,10 @@ class Table:
         match.turns = tuple(match.turn_of(n) or Turn(n, match.version) for n in self.to_act)
         return match
 
-    def _send(self, seat: int, command: Command, script: Script) -> Self:
-        match, actor = self._waiting(seat), _offline.player(seat)
+    def _send(self, seat: int | None, command: Command, script: Script = ()) -> Self:
+        """As that seat's person, or else as the host."""
+        match = self._waiting() if seat is None else self._waiting(seat)
+        actor = _offline.HOST if seat is None else _offline.player(seat)
         return self._run(lambda luck: _offline.send(match, actor, command, luck), script)
 
     def _run(self, command: Callable[[Chance], Decision], script: Script) -> Self:

@@ -73,7 +73,7 @@ class EntryBody(_message.Message):
     version: _builtins.int
     """1, 2, 3, ..."""
     time_ms: _builtins.int
-    """Milliseconds since 1970. It never goes back within a match."""
+    """Milliseconds since 1970. Within a match it goes back only with a ClockSteppedBack event."""
     seat: _builtins.int
     """The seat that the command concerns, if any."""
     command_id: _builtins.str
@@ -95,7 +95,7 @@ class EntryBody(_message.Message):
 
     @_builtins.property
     def turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___Turn]:
-        """Who is to act after this entry, so that followers of the log need no rules."""
+        """In format 1: who is to act after this entry. Format 2 has a TurnsSet event in its place."""
 
     @_builtins.property
     def move_audience(self) -> Global___Audience:
@@ -148,6 +148,12 @@ class Header(_message.Message):
     COMMITMENT_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
     PRIVATE_FIELD_NUMBER: _builtins.int
+    STARTS_AT_MS_FIELD_NUMBER: _builtins.int
+    JOIN_BY_MS_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    NO_REMATCH_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_FIELD_NUMBER: _builtins.int
+    UNUSUAL_OPTIONS_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     lifecycle_version: _builtins.int
     game: _builtins.str
@@ -162,10 +168,20 @@ class Header(_message.Message):
     """The hash that binds the operator to the seed before anyone has joined."""
     rated: _builtins.bool
     private: _builtins.bool
+    starts_at_ms: _builtins.int
+    """From here on, format 2. Times are milliseconds since 1970, or 0."""
+    join_by_ms: _builtins.int
+    ladder: _builtins.str
+    no_rematch: _builtins.bool
+    rematch_of: _builtins.str
     @_builtins.property
     def clock(self) -> _table_pb2.Clock: ...
     @_builtins.property
     def limits(self) -> Global___Limits: ...
+    @_builtins.property
+    def unusual_options(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The JSON names of the options that differed from the game's defaults."""
+
     def __init__(
         self,
         *,
@@ -182,10 +198,16 @@ class Header(_message.Message):
         commitment: _builtins.bytes = ...,
         rated: _builtins.bool = ...,
         private: _builtins.bool = ...,
+        starts_at_ms: _builtins.int = ...,
+        join_by_ms: _builtins.int = ...,
+        ladder: _builtins.str = ...,
+        no_rematch: _builtins.bool = ...,
+        rematch_of: _builtins.str = ...,
+        unusual_options: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "limits", b"limits"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "format_version", b"format_version", "game", b"game", "key_id", b"key_id", "lifecycle_version", b"lifecycle_version", "limits", b"limits", "nonce", b"nonce", "options", b"options", "private", b"private", "rated", b"rated", "rules_version", b"rules_version", "seat_count", b"seat_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "format_version", b"format_version", "game", b"game", "join_by_ms", b"join_by_ms", "key_id", b"key_id", "ladder", b"ladder", "lifecycle_version", b"lifecycle_version", "limits", b"limits", "no_rematch", b"no_rematch", "nonce", b"nonce", "options", b"options", "private", b"private", "rated", b"rated", "rematch_of", b"rematch_of", "rules_version", b"rules_version", "seat_count", b"seat_count", "starts_at_ms", b"starts_at_ms", "unusual_options", b"unusual_options"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -203,6 +225,7 @@ class Limits(_message.Message):
     TEXT_CHARACTERS_FIELD_NUMBER: _builtins.int
     OPEN_SECONDS_FIELD_NUMBER: _builtins.int
     IDLE_SECONDS_FIELD_NUMBER: _builtins.int
+    ABSENT_SECONDS_FIELD_NUMBER: _builtins.int
     match_entries: _builtins.int
     """The match ends as too_long with this entry,"""
     match_bytes: _builtins.int
@@ -213,6 +236,8 @@ class Limits(_message.Message):
     open_seconds: _builtins.int
     """How long the match may wait for players, and how long it may lie idle once it has started."""
     idle_seconds: _builtins.int
+    absent_seconds: _builtins.int
+    """Format 2: how long a seat may keep the others waiting before they can call a stand-in."""
     def __init__(
         self,
         *,
@@ -222,10 +247,11 @@ class Limits(_message.Message):
         text_characters: _builtins.int = ...,
         open_seconds: _builtins.int = ...,
         idle_seconds: _builtins.int = ...,
+        absent_seconds: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry_bytes", b"entry_bytes", "idle_seconds", b"idle_seconds", "match_bytes", b"match_bytes", "match_entries", b"match_entries", "open_seconds", b"open_seconds", "text_characters", b"text_characters"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent_seconds", b"absent_seconds", "entry_bytes", b"entry_bytes", "idle_seconds", b"idle_seconds", "match_bytes", b"match_bytes", "match_entries", b"match_entries", "open_seconds", b"open_seconds", "text_characters", b"text_characters"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -243,6 +269,7 @@ class Turn(_message.Message):
     SINCE_FIELD_NUMBER: _builtins.int
     DEADLINE_MS_FIELD_NUMBER: _builtins.int
     RUNNING_SINCE_MS_FIELD_NUMBER: _builtins.int
+    BEGAN_MS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     player_id: _builtins.str
     bot: _table_pb2.Level.ValueType
@@ -252,6 +279,8 @@ class Turn(_message.Message):
     """Milliseconds since 1970, or 0 without a clock."""
     running_since_ms: _builtins.int
     """With a clock: when the turn began, or the end of the last outage that was made good."""
+    began_ms: _builtins.int
+    """Format 2, with a clock or in a game with stand-ins: when the turn began, moved on by pauses and outages."""
     def __init__(
         self,
         *,
@@ -261,10 +290,11 @@ class Turn(_message.Message):
         since: _builtins.int = ...,
         deadline_ms: _builtins.int = ...,
         running_since_ms: _builtins.int = ...,
+        began_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "deadline_ms", b"deadline_ms", "player_id", b"player_id", "running_since_ms", b"running_since_ms", "seat", b"seat", "since", b"since"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["began_ms", b"began_ms", "bot", b"bot", "deadline_ms", b"deadline_ms", "player_id", b"player_id", "running_since_ms", b"running_since_ms", "seat", b"seat", "since", b"since"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -310,12 +340,25 @@ class Command(_message.Message):
         RATED_FIELD_NUMBER: _builtins.int
         PRIVATE_FIELD_NUMBER: _builtins.int
         RESERVED_FIELD_NUMBER: _builtins.int
+        STARTS_AT_MS_FIELD_NUMBER: _builtins.int
+        JOIN_BY_MS_FIELD_NUMBER: _builtins.int
+        JOIN_WITHIN_SECONDS_FIELD_NUMBER: _builtins.int
+        LADDER_FIELD_NUMBER: _builtins.int
+        NO_REMATCH_FIELD_NUMBER: _builtins.int
+        REMATCH_OF_FIELD_NUMBER: _builtins.int
         seat_count: _builtins.int
         """0 takes the game's default."""
         options: _builtins.bytes
         """The game's Options."""
         rated: _builtins.bool
         private: _builtins.bool
+        starts_at_ms: _builtins.int
+        join_by_ms: _builtins.int
+        join_within_seconds: _builtins.int
+        """In place of join_by_ms, so that the system's command is the same whenever it is sent."""
+        ladder: _builtins.str
+        no_rematch: _builtins.bool
+        rematch_of: _builtins.str
         @_builtins.property
         def clock(self) -> _table_pb2.Clock: ...
         @_builtins.property
@@ -329,10 +372,16 @@ class Command(_message.Message):
             rated: _builtins.bool = ...,
             private: _builtins.bool = ...,
             reserved: _abc.Iterable[Global___Command.Reservation] | None = ...,
+            starts_at_ms: _builtins.int = ...,
+            join_by_ms: _builtins.int = ...,
+            join_within_seconds: _builtins.int = ...,
+            ladder: _builtins.str = ...,
+            no_rematch: _builtins.bool = ...,
+            rematch_of: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "options", b"options", "private", b"private", "rated", b"rated", "reserved", b"reserved", "seat_count", b"seat_count"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "join_by_ms", b"join_by_ms", "join_within_seconds", b"join_within_seconds", "ladder", b"ladder", "no_rematch", b"no_rematch", "options", b"options", "private", b"private", "rated", b"rated", "rematch_of", b"rematch_of", "reserved", b"reserved", "seat_count", b"seat_count", "starts_at_ms", b"starts_at_ms"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -360,23 +409,27 @@ class Command(_message.Message):
 
     @_typing.final
     class Join(_message.Message):
-        """Takes a seat: the one named, the one reserved, or the first that is free."""
+        """Takes a seat: the one named, the one reserved, or the first that is free. Or takes it back from a stand-in."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
         SEAT_FIELD_NUMBER: _builtins.int
         ENTROPY_FIELD_NUMBER: _builtins.int
+        COMMITMENT_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
         entropy: _builtins.bytes
+        commitment: _builtins.bytes
+        """The commitment that the player has seen, if they name it."""
         def __init__(
             self,
             *,
             seat: _builtins.int | None = ...,
             entropy: _builtins.bytes = ...,
+            commitment: _builtins.bytes = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "entropy", b"entropy", "seat", b"seat"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "commitment", b"commitment", "entropy", b"entropy", "seat", b"seat"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
         _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
@@ -384,7 +437,7 @@ class Command(_message.Message):
 
     @_typing.final
     class Leave(_message.Message):
-        """Gives up a seat before the start."""
+        """Gives up a seat before the start, or declines a reserved one."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -443,15 +496,19 @@ class Command(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         SEAT_FIELD_NUMBER: _builtins.int
+        AS_OF_MS_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
+        as_of_ms: _builtins.int
+        """The time up to which the proposer knows of every outage. Other seats that are overdue by then are judged too."""
         def __init__(
             self,
             *,
             seat: _builtins.int = ...,
+            as_of_ms: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["as_of_ms", b"as_of_ms", "seat", b"seat"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -507,6 +564,156 @@ class Command(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class Start(_message.Message):
+        """Proposes that a full match's starting time has come."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        def __init__(
+            self,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Draw(_message.Message):
+        """Offers a draw, or agrees to one."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        def __init__(
+            self,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Pause(_message.Message):
+        """Asks for a pause. The host's request is enough by itself."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        def __init__(
+            self,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Resume(_message.Message):
+        """Ends a pause, or withdraws the request for one."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        def __init__(
+            self,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class StandIn(_message.Message):
+        """Has a bot play a person's seat."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        SEAT_FIELD_NUMBER: _builtins.int
+        LEVEL_FIELD_NUMBER: _builtins.int
+        seat: _builtins.int
+        level: _table_pb2.Level.ValueType
+        def __init__(
+            self,
+            *,
+            seat: _builtins.int = ...,
+            level: _table_pb2.Level.ValueType = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["level", b"level", "seat", b"seat"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Forfeit(_message.Message):
+        """The host gives a seat up."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        SEAT_FIELD_NUMBER: _builtins.int
+        NOTE_FIELD_NUMBER: _builtins.int
+        seat: _builtins.int
+        note: _builtins.str
+        def __init__(
+            self,
+            *,
+            seat: _builtins.int = ...,
+            note: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "seat", b"seat"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Adjudicate(_message.Message):
+        """The host ends the match. No winners is a draw."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        WINNERS_FIELD_NUMBER: _builtins.int
+        NOTE_FIELD_NUMBER: _builtins.int
+        note: _builtins.str
+        @_builtins.property
+        def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+        def __init__(
+            self,
+            *,
+            winners: _abc.Iterable[_builtins.int] | None = ...,
+            note: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "winners", b"winners"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Release(_message.Message):
+        """The system takes an erased or suspended player out of a match that has not started."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        FORFEIT_FIELD_NUMBER: _builtins.int
+        player_id: _builtins.str
+        forfeit: _builtins.bool
+        """And forfeits their seat in one that has."""
+        def __init__(
+            self,
+            *,
+            player_id: _builtins.str = ...,
+            forfeit: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "player_id", b"player_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CREATE_FIELD_NUMBER: _builtins.int
     JOIN_FIELD_NUMBER: _builtins.int
     LEAVE_FIELD_NUMBER: _builtins.int
@@ -517,6 +724,14 @@ class Command(_message.Message):
     EXTEND_CLOCK_FIELD_NUMBER: _builtins.int
     ABORT_FIELD_NUMBER: _builtins.int
     EXPIRE_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    DRAW_FIELD_NUMBER: _builtins.int
+    PAUSE_FIELD_NUMBER: _builtins.int
+    RESUME_FIELD_NUMBER: _builtins.int
+    STAND_IN_FIELD_NUMBER: _builtins.int
+    FORFEIT_FIELD_NUMBER: _builtins.int
+    ADJUDICATE_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
     move: _builtins.bytes
     """The game's Move."""
     @_builtins.property
@@ -537,6 +752,24 @@ class Command(_message.Message):
     def abort(self) -> Global___Command.Abort: ...
     @_builtins.property
     def expire(self) -> Global___Command.Expire: ...
+    @_builtins.property
+    def start(self) -> Global___Command.Start:
+        """From here on, lifecycle 2."""
+
+    @_builtins.property
+    def draw(self) -> Global___Command.Draw: ...
+    @_builtins.property
+    def pause(self) -> Global___Command.Pause: ...
+    @_builtins.property
+    def resume(self) -> Global___Command.Resume: ...
+    @_builtins.property
+    def stand_in(self) -> Global___Command.StandIn: ...
+    @_builtins.property
+    def forfeit(self) -> Global___Command.Forfeit: ...
+    @_builtins.property
+    def adjudicate(self) -> Global___Command.Adjudicate: ...
+    @_builtins.property
+    def release(self) -> Global___Command.Release: ...
     def __init__(
         self,
         *,
@@ -550,12 +783,20 @@ class Command(_message.Message):
         extend_clock: Global___Command.ExtendClock | None = ...,
         abort: Global___Command.Abort | None = ...,
         expire: Global___Command.Expire | None = ...,
+        start: Global___Command.Start | None = ...,
+        draw: Global___Command.Draw | None = ...,
+        pause: Global___Command.Pause | None = ...,
+        resume: Global___Command.Resume | None = ...,
+        stand_in: Global___Command.StandIn | None = ...,
+        forfeit: Global___Command.Forfeit | None = ...,
+        adjudicate: Global___Command.Adjudicate | None = ...,
+        release: Global___Command.Release | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "create", b"create", "expire", b"expire", "extend_clock", b"extend_clock", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "resign", b"resign", "seat_bot", b"seat_bot", "time_out", b"time_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "adjudicate", b"adjudicate", "create", b"create", "draw", b"draw", "expire", b"expire", "extend_clock", b"extend_clock", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "pause", b"pause", "release", b"release", "resign", b"resign", "resume", b"resume", "seat_bot", b"seat_bot", "stand_in", b"stand_in", "start", b"start", "time_out", b"time_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "create", b"create", "expire", b"expire", "extend_clock", b"extend_clock", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "resign", b"resign", "seat_bot", b"seat_bot", "time_out", b"time_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "adjudicate", b"adjudicate", "create", b"create", "draw", b"draw", "expire", b"expire", "extend_clock", b"extend_clock", "forfeit", b"forfeit", "join", b"join", "kind", b"kind", "leave", b"leave", "move", b"move", "pause", b"pause", "release", b"release", "resign", b"resign", "resume", b"resume", "seat_bot", b"seat_bot", "stand_in", b"stand_in", "start", b"start", "time_out", b"time_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["create", "join", "leave", "seat_bot", "move", "resign", "time_out", "extend_clock", "abort", "expire"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["create", "join", "leave", "seat_bot", "move", "resign", "time_out", "extend_clock", "abort", "expire", "start", "draw", "pause", "resume", "stand_in", "forfeit", "adjudicate", "release"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -597,7 +838,7 @@ Global___Event: _TypeAlias = Event  # noqa: Y015
 
 @_typing.final
 class LifecycleEvent(_message.Message):
-    """A fact about the match as such, whatever its game. Everyone may see these."""
+    """A fact about the match as such, whatever its game."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -609,6 +850,22 @@ class LifecycleEvent(_message.Message):
     SEAT_TIMED_OUT_FIELD_NUMBER: _builtins.int
     CLOCK_EXTENDED_FIELD_NUMBER: _builtins.int
     MATCH_ENDED_FIELD_NUMBER: _builtins.int
+    SEAT_DECLINED_FIELD_NUMBER: _builtins.int
+    JOIN_BY_EXTENDED_FIELD_NUMBER: _builtins.int
+    DRAW_OFFERED_FIELD_NUMBER: _builtins.int
+    PAUSE_ASKED_FIELD_NUMBER: _builtins.int
+    PAUSE_WITHDRAWN_FIELD_NUMBER: _builtins.int
+    MATCH_PAUSED_FIELD_NUMBER: _builtins.int
+    MATCH_RESUMED_FIELD_NUMBER: _builtins.int
+    STAND_IN_SEATED_FIELD_NUMBER: _builtins.int
+    SEAT_RETAKEN_FIELD_NUMBER: _builtins.int
+    SEAT_FORFEITED_FIELD_NUMBER: _builtins.int
+    MATCH_ADJUDICATED_FIELD_NUMBER: _builtins.int
+    CLOCK_STEPPED_BACK_FIELD_NUMBER: _builtins.int
+    ENTROPY_ADDED_FIELD_NUMBER: _builtins.int
+    SEAT_MOVED_FIELD_NUMBER: _builtins.int
+    BANK_SET_FIELD_NUMBER: _builtins.int
+    TURNS_SET_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def match_created(self) -> Global___MatchCreated: ...
     @_builtins.property
@@ -625,6 +882,42 @@ class LifecycleEvent(_message.Message):
     def clock_extended(self) -> Global___ClockExtended: ...
     @_builtins.property
     def match_ended(self) -> Global___MatchEnded: ...
+    @_builtins.property
+    def seat_declined(self) -> Global___SeatDeclined:
+        """From here on, lifecycle 2."""
+
+    @_builtins.property
+    def join_by_extended(self) -> Global___JoinByExtended: ...
+    @_builtins.property
+    def draw_offered(self) -> Global___DrawOffered: ...
+    @_builtins.property
+    def pause_asked(self) -> Global___PauseAsked: ...
+    @_builtins.property
+    def pause_withdrawn(self) -> Global___PauseWithdrawn: ...
+    @_builtins.property
+    def match_paused(self) -> Global___MatchPaused: ...
+    @_builtins.property
+    def match_resumed(self) -> Global___MatchResumed: ...
+    @_builtins.property
+    def stand_in_seated(self) -> Global___StandInSeated: ...
+    @_builtins.property
+    def seat_retaken(self) -> Global___SeatRetaken: ...
+    @_builtins.property
+    def seat_forfeited(self) -> Global___SeatForfeited: ...
+    @_builtins.property
+    def match_adjudicated(self) -> Global___MatchAdjudicated: ...
+    @_builtins.property
+    def clock_stepped_back(self) -> Global___ClockSteppedBack: ...
+    @_builtins.property
+    def entropy_added(self) -> Global___EntropyAdded:
+        """These have an empty audience: only the record shows them."""
+
+    @_builtins.property
+    def seat_moved(self) -> Global___SeatMoved: ...
+    @_builtins.property
+    def bank_set(self) -> Global___BankSet: ...
+    @_builtins.property
+    def turns_set(self) -> Global___TurnsSet: ...
     def __init__(
         self,
         *,
@@ -636,12 +929,28 @@ class LifecycleEvent(_message.Message):
         seat_timed_out: Global___SeatTimedOut | None = ...,
         clock_extended: Global___ClockExtended | None = ...,
         match_ended: Global___MatchEnded | None = ...,
+        seat_declined: Global___SeatDeclined | None = ...,
+        join_by_extended: Global___JoinByExtended | None = ...,
+        draw_offered: Global___DrawOffered | None = ...,
+        pause_asked: Global___PauseAsked | None = ...,
+        pause_withdrawn: Global___PauseWithdrawn | None = ...,
+        match_paused: Global___MatchPaused | None = ...,
+        match_resumed: Global___MatchResumed | None = ...,
+        stand_in_seated: Global___StandInSeated | None = ...,
+        seat_retaken: Global___SeatRetaken | None = ...,
+        seat_forfeited: Global___SeatForfeited | None = ...,
+        match_adjudicated: Global___MatchAdjudicated | None = ...,
+        clock_stepped_back: Global___ClockSteppedBack | None = ...,
+        entropy_added: Global___EntropyAdded | None = ...,
+        seat_moved: Global___SeatMoved | None = ...,
+        bank_set: Global___BankSet | None = ...,
+        turns_set: Global___TurnsSet | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock_extended", b"clock_extended", "kind", b"kind", "match_created", b"match_created", "match_ended", b"match_ended", "match_started", b"match_started", "seat_resigned", b"seat_resigned", "seat_taken", b"seat_taken", "seat_timed_out", b"seat_timed_out", "seat_vacated", b"seat_vacated"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bank_set", b"bank_set", "clock_extended", b"clock_extended", "clock_stepped_back", b"clock_stepped_back", "draw_offered", b"draw_offered", "entropy_added", b"entropy_added", "join_by_extended", b"join_by_extended", "kind", b"kind", "match_adjudicated", b"match_adjudicated", "match_created", b"match_created", "match_ended", b"match_ended", "match_paused", b"match_paused", "match_resumed", b"match_resumed", "match_started", b"match_started", "pause_asked", b"pause_asked", "pause_withdrawn", b"pause_withdrawn", "seat_declined", b"seat_declined", "seat_forfeited", b"seat_forfeited", "seat_moved", b"seat_moved", "seat_resigned", b"seat_resigned", "seat_retaken", b"seat_retaken", "seat_taken", b"seat_taken", "seat_timed_out", b"seat_timed_out", "seat_vacated", b"seat_vacated", "stand_in_seated", b"stand_in_seated", "turns_set", b"turns_set"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_extended", b"clock_extended", "kind", b"kind", "match_created", b"match_created", "match_ended", b"match_ended", "match_started", b"match_started", "seat_resigned", b"seat_resigned", "seat_taken", b"seat_taken", "seat_timed_out", b"seat_timed_out", "seat_vacated", b"seat_vacated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_set", b"bank_set", "clock_extended", b"clock_extended", "clock_stepped_back", b"clock_stepped_back", "draw_offered", b"draw_offered", "entropy_added", b"entropy_added", "join_by_extended", b"join_by_extended", "kind", b"kind", "match_adjudicated", b"match_adjudicated", "match_created", b"match_created", "match_ended", b"match_ended", "match_paused", b"match_paused", "match_resumed", b"match_resumed", "match_started", b"match_started", "pause_asked", b"pause_asked", "pause_withdrawn", b"pause_withdrawn", "seat_declined", b"seat_declined", "seat_forfeited", b"seat_forfeited", "seat_moved", b"seat_moved", "seat_resigned", b"seat_resigned", "seat_retaken", b"seat_retaken", "seat_taken", b"seat_taken", "seat_timed_out", b"seat_timed_out", "seat_vacated", b"seat_vacated", "stand_in_seated", b"stand_in_seated", "turns_set", b"turns_set"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["match_created", "seat_taken", "seat_vacated", "match_started", "seat_resigned", "seat_timed_out", "clock_extended", "match_ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["match_created", "seat_taken", "seat_vacated", "match_started", "seat_resigned", "seat_timed_out", "clock_extended", "match_ended", "seat_declined", "join_by_extended", "draw_offered", "pause_asked", "pause_withdrawn", "match_paused", "match_resumed", "stand_in_seated", "seat_retaken", "seat_forfeited", "match_adjudicated", "clock_stepped_back", "entropy_added", "seat_moved", "bank_set", "turns_set"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -679,10 +988,12 @@ class SeatTaken(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     ADDED_ENTROPY_FIELD_NUMBER: _builtins.int
+    NAMED_COMMITMENT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     player_id: _builtins.str
     bot: _table_pb2.Level.ValueType
     added_entropy: _builtins.bool
+    named_commitment: _builtins.bool
     def __init__(
         self,
         *,
@@ -690,10 +1001,11 @@ class SeatTaken(_message.Message):
         player_id: _builtins.str = ...,
         bot: _table_pb2.Level.ValueType = ...,
         added_entropy: _builtins.bool = ...,
+        named_commitment: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_entropy", b"added_entropy", "bot", b"bot", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_entropy", b"added_entropy", "bot", b"bot", "named_commitment", b"named_commitment", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -722,7 +1034,7 @@ Global___SeatVacated: _TypeAlias = SeatVacated  # noqa: Y015
 
 @_typing.final
 class MatchStarted(_message.Message):
-    """The last seat was taken."""
+    """Every seat was taken, and the starting time had come."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -817,7 +1129,12 @@ class MatchEnded(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_FIELD_NUMBER: _builtins.int
     seed: _builtins.bytes
+    ladder: _builtins.str
+    """As in the header, for those who read only this entry."""
+    rematch_of: _builtins.str
     @_builtins.property
     def outcome(self) -> _table_pb2.Outcome: ...
     @_builtins.property
@@ -828,11 +1145,398 @@ class MatchEnded(_message.Message):
         outcome: _table_pb2.Outcome | None = ...,
         seed: _builtins.bytes = ...,
         seats: _abc.Iterable[_table_pb2.Seat] | None = ...,
+        ladder: _builtins.str = ...,
+        rematch_of: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "seats", b"seats", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ladder", b"ladder", "outcome", b"outcome", "rematch_of", b"rematch_of", "seats", b"seats", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___MatchEnded: _TypeAlias = MatchEnded  # noqa: Y015
+
+@_typing.final
+class SeatDeclined(_message.Message):
+    """The player for whom a seat was kept will not take it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatDeclined: _TypeAlias = SeatDeclined  # noqa: Y015
+
+@_typing.final
+class JoinByExtended(_message.Message):
+    """The players got back time for joining that an outage had taken."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JOIN_BY_MS_FIELD_NUMBER: _builtins.int
+    OUTAGE_END_MS_FIELD_NUMBER: _builtins.int
+    join_by_ms: _builtins.int
+    outage_end_ms: _builtins.int
+    def __init__(
+        self,
+        *,
+        join_by_ms: _builtins.int = ...,
+        outage_end_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["join_by_ms", b"join_by_ms", "outage_end_ms", b"outage_end_ms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JoinByExtended: _TypeAlias = JoinByExtended  # noqa: Y015
+
+@_typing.final
+class DrawOffered(_message.Message):
+    """A seat offered a draw, or agreed to one. The next move clears all offers."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DrawOffered: _TypeAlias = DrawOffered  # noqa: Y015
+
+@_typing.final
+class PauseAsked(_message.Message):
+    """A seat asked for a pause. Its own next move withdraws the request."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseAsked: _TypeAlias = PauseAsked  # noqa: Y015
+
+@_typing.final
+class PauseWithdrawn(_message.Message):
+    """A seat no longer asks for a pause."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseWithdrawn: _TypeAlias = PauseWithdrawn  # noqa: Y015
+
+@_typing.final
+class MatchPaused(_message.Message):
+    """Play and the clocks stopped."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BY_HOST_FIELD_NUMBER: _builtins.int
+    by_host: _builtins.bool
+    def __init__(
+        self,
+        *,
+        by_host: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_host", b"by_host"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchPaused: _TypeAlias = MatchPaused  # noqa: Y015
+
+@_typing.final
+class MatchResumed(_message.Message):
+    """Play and the clocks went on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchResumed: _TypeAlias = MatchResumed  # noqa: Y015
+
+@_typing.final
+class StandInSeated(_message.Message):
+    """A bot took over a person's seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    LEVEL_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    level: _table_pb2.Level.ValueType
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        level: _table_pb2.Level.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["level", b"level", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StandInSeated: _TypeAlias = StandInSeated  # noqa: Y015
+
+@_typing.final
+class SeatRetaken(_message.Message):
+    """A player took their seat back from its stand-in."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatRetaken: _TypeAlias = SeatRetaken  # noqa: Y015
+
+@_typing.final
+class SeatForfeited(_message.Message):
+    """The host or the system gave a seat up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    note: _builtins.str
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatForfeited: _TypeAlias = SeatForfeited  # noqa: Y015
+
+@_typing.final
+class MatchAdjudicated(_message.Message):
+    """The host decided the match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NOTE_FIELD_NUMBER: _builtins.int
+    note: _builtins.str
+    def __init__(
+        self,
+        *,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MatchAdjudicated: _TypeAlias = MatchAdjudicated  # noqa: Y015
+
+@_typing.final
+class ClockSteppedBack(_message.Message):
+    """The server's clock is this far behind the entry before. No time has passed for any seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MILLISECONDS_FIELD_NUMBER: _builtins.int
+    milliseconds: _builtins.int
+    def __init__(
+        self,
+        *,
+        milliseconds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["milliseconds", b"milliseconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClockSteppedBack: _TypeAlias = ClockSteppedBack  # noqa: Y015
+
+@_typing.final
+class EntropyAdded(_message.Message):
+    """What a joining player added to the seed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    ENTROPY_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    entropy: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        entropy: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entropy", b"entropy", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EntropyAdded: _TypeAlias = EntropyAdded  # noqa: Y015
+
+@_typing.final
+class SeatMoved(_message.Message):
+    """A seat moved. It is left out where it would change nothing."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    BY_PERSON_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    by_person: _builtins.bool
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        by_person: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_person", b"by_person", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeatMoved: _TypeAlias = SeatMoved  # noqa: Y015
+
+@_typing.final
+class BankSet(_message.Message):
+    """What is left in a seat's bank."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Spent(_message.Message):
+        """A recent turn, for which an outage that is found afterwards is still made good."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        FROM_MS_FIELD_NUMBER: _builtins.int
+        TO_MS_FIELD_NUMBER: _builtins.int
+        UNPAID_MS_FIELD_NUMBER: _builtins.int
+        from_ms: _builtins.int
+        to_ms: _builtins.int
+        unpaid_ms: _builtins.int
+        """The part of it that the bank could not pay for."""
+        def __init__(
+            self,
+            *,
+            from_ms: _builtins.int = ...,
+            to_ms: _builtins.int = ...,
+            unpaid_ms: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["from_ms", b"from_ms", "to_ms", b"to_ms", "unpaid_ms", b"unpaid_ms"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    BANK_MS_FIELD_NUMBER: _builtins.int
+    RECENT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    bank_ms: _builtins.int
+    @_builtins.property
+    def recent(self) -> _containers.RepeatedCompositeFieldContainer[Global___BankSet.Spent]: ...
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        bank_ms: _builtins.int = ...,
+        recent: _abc.Iterable[Global___BankSet.Spent] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_ms", b"bank_ms", "recent", b"recent", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BankSet: _TypeAlias = BankSet  # noqa: Y015
+
+@_typing.final
+class TurnsSet(_message.Message):
+    """Who is to act, and by when. It is the last event of every entry that leaves the match in play."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TURNS_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_FIELD_NUMBER: _builtins.int
+    rematch_of: _builtins.str
+    """As in the header, for those who read only this entry."""
+    @_builtins.property
+    def turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___Turn]: ...
+    def __init__(
+        self,
+        *,
+        turns: _abc.Iterable[Global___Turn] | None = ...,
+        rematch_of: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rematch_of", b"rematch_of", "turns", b"turns"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TurnsSet: _TypeAlias = TurnsSet  # noqa: Y015

@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from kifu.v1 import table_pb2 as kifu_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12kifu/v1/game.proto\x12\x07kifu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13kifu/v1/table.proto\"\x1e\n\x04Text\x12\n\n\x02\x65n\x18\x01 \x01(\t\x12\n\n\x02ja\x18\x02 \x01(\t\"\xa1\x03\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x11\n\tmin_seats\x18\x03 \x01(\r\x12\x11\n\tmax_seats\x18\x04 \x01(\r\x12\x15\n\rrules_version\x18\x05 \x01(\r\x12\x1d\n\x06titles\x18\x06 \x01(\x0b\x32\r.kifu.v1.Text\x12\x1e\n\x07summary\x18\x07 \x01(\x0b\x32\r.kifu.v1.Text\x12\"\n\x0bhow_to_play\x18\x08 \x01(\x0b\x32\r.kifu.v1.Text\x12\x1d\n\x06\x63redit\x18\t \x01(\x0b\x32\r.kifu.v1.Text\x12+\n\x07reasons\x18\n \x03(\x0b\x32\x1a.kifu.v1.Game.ReasonsEntry\x12\x1e\n\x06levels\x18\x0b \x03(\x0e\x32\x0e.kifu.v1.Level\x12\x0e\n\x06\x61ssets\x18\x0c \x03(\t\x12#\n\x06schema\x18\r \x01(\x0b\x32\x13.kifu.v1.GameSchema\x1a=\n\x0cReasonsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x1c\n\x05value\x18\x02 \x01(\x0b\x32\r.kifu.v1.Text:\x02\x38\x01\"W\n\nGameSchema\x12\r\n\x05\x66iles\x18\x01 \x01(\x0c\x12\x0f\n\x07options\x18\x02 \x01(\t\x12\x0c\n\x04move\x18\x03 \x01(\t\x12\r\n\x05\x65vent\x18\x04 \x01(\t\x12\x0c\n\x04view\x18\x05 \x01(\t\"k\n\tPublicKey\x12\x0e\n\x06key_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x12\n\npublic_key\x18\x03 \x01(\t\x12,\n\x08use_from\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestampb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12kifu/v1/game.proto\x12\x07kifu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13kifu/v1/table.proto\"\x1e\n\x04Text\x12\n\n\x02\x65n\x18\x01 \x01(\t\x12\n\n\x02ja\x18\x02 \x01(\t\"\xca\x03\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x11\n\tmin_seats\x18\x03 \x01(\r\x12\x11\n\tmax_seats\x18\x04 \x01(\r\x12\x15\n\rrules_version\x18\x05 \x01(\r\x12\x1d\n\x06titles\x18\x06 \x01(\x0b\x32\r.kifu.v1.Text\x12\x1e\n\x07summary\x18\x07 \x01(\x0b\x32\r.kifu.v1.Text\x12\"\n\x0bhow_to_play\x18\x08 \x01(\x0b\x32\r.kifu.v1.Text\x12\x1d\n\x06\x63redit\x18\t \x01(\x0b\x32\r.kifu.v1.Text\x12+\n\x07reasons\x18\n \x03(\x0b\x32\x1a.kifu.v1.Game.ReasonsEntry\x12\x1e\n\x06levels\x18\x0b \x03(\x0e\x32\x0e.kifu.v1.Level\x12\x0e\n\x06\x61ssets\x18\x0c \x03(\t\x12#\n\x06schema\x18\r \x01(\x0b\x32\x13.kifu.v1.GameSchema\x12\x11\n\tstand_ins\x18\x0e \x01(\x08\x12\x14\n\x0c\x61greed_draws\x18\x0f \x01(\x08\x1a=\n\x0cReasonsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x1c\n\x05value\x18\x02 \x01(\x0b\x32\r.kifu.v1.Text:\x02\x38\x01\"W\n\nGameSchema\x12\r\n\x05\x66iles\x18\x01 \x01(\x0c\x12\x0f\n\x07options\x18\x02 \x01(\t\x12\x0c\n\x04move\x18\x03 \x01(\t\x12\r\n\x05\x65vent\x18\x04 \x01(\t\x12\x0c\n\x04view\x18\x05 \x01(\t\"k\n\tPublicKey\x12\x0e\n\x06key_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x12\n\npublic_key\x18\x03 \x01(\t\x12,\n\x08use_from\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestampb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,11 +38,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TEXT']._serialized_start=85
   _globals['_TEXT']._serialized_end=115
   _globals['_GAME']._serialized_start=118
-  _globals['_GAME']._serialized_end=535
-  _globals['_GAME_REASONSENTRY']._serialized_start=474
-  _globals['_GAME_REASONSENTRY']._serialized_end=535
-  _globals['_GAMESCHEMA']._serialized_start=537
-  _globals['_GAMESCHEMA']._serialized_end=624
-  _globals['_PUBLICKEY']._serialized_start=626
-  _globals['_PUBLICKEY']._serialized_end=733
+  _globals['_GAME']._serialized_end=576
+  _globals['_GAME_REASONSENTRY']._serialized_start=515
+  _globals['_GAME_REASONSENTRY']._serialized_end=576
+  _globals['_GAMESCHEMA']._serialized_start=578
+  _globals['_GAMESCHEMA']._serialized_end=665
+  _globals['_PUBLICKEY']._serialized_start=667
+  _globals['_PUBLICKEY']._serialized_end=774
 # @@protoc_insertion_point(module_scope)

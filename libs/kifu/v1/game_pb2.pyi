@@ -84,6 +84,8 @@ class Game(_message.Message):
     LEVELS_FIELD_NUMBER: _builtins.int
     ASSETS_FIELD_NUMBER: _builtins.int
     SCHEMA_FIELD_NUMBER: _builtins.int
+    STAND_INS_FIELD_NUMBER: _builtins.int
+    AGREED_DRAWS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     title: _builtins.str
     """In English."""
@@ -91,6 +93,10 @@ class Game(_message.Message):
     max_seats: _builtins.int
     rules_version: _builtins.int
     """The version that new matches get."""
+    stand_ins: _builtins.bool
+    """Whether play goes on without a person, whose seat a bot then takes over."""
+    agreed_draws: _builtins.bool
+    """Whether the players may agree on a draw."""
     @_builtins.property
     def titles(self) -> Global___Text: ...
     @_builtins.property
@@ -131,10 +137,12 @@ class Game(_message.Message):
         levels: _abc.Iterable[_table_pb2.Level.ValueType] | None = ...,
         assets: _abc.Iterable[_builtins.str] | None = ...,
         schema: Global___GameSchema | None = ...,
+        stand_ins: _builtins.bool = ...,
+        agreed_draws: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["credit", b"credit", "how_to_play", b"how_to_play", "schema", b"schema", "summary", b"summary", "titles", b"titles"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["assets", b"assets", "credit", b"credit", "how_to_play", b"how_to_play", "id", b"id", "levels", b"levels", "max_seats", b"max_seats", "min_seats", b"min_seats", "reasons", b"reasons", "rules_version", b"rules_version", "schema", b"schema", "summary", b"summary", "title", b"title", "titles", b"titles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreed_draws", b"agreed_draws", "assets", b"assets", "credit", b"credit", "how_to_play", b"how_to_play", "id", b"id", "levels", b"levels", "max_seats", b"max_seats", "min_seats", b"min_seats", "reasons", b"reasons", "rules_version", b"rules_version", "schema", b"schema", "stand_ins", b"stand_ins", "summary", b"summary", "title", b"title", "titles", b"titles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

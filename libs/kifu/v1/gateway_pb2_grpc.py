@@ -87,6 +87,16 @@ class GatewayServiceStub:
                 request_serializer=kifu_dot_v1_dot_requests__pb2.DeletePlayerRequest.SerializeToString,
                 response_deserializer=kifu_dot_v1_dot_requests__pb2.Done.FromString,
                 _registered_method=True)
+        self.SuspendPlayer = channel.unary_unary(
+                '/kifu.v1.GatewayService/SuspendPlayer',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.SuspendPlayerRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_requests__pb2.Player.FromString,
+                _registered_method=True)
+        self.ReinstatePlayer = channel.unary_unary(
+                '/kifu.v1.GatewayService/ReinstatePlayer',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.ReinstatePlayerRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_requests__pb2.Player.FromString,
+                _registered_method=True)
         self.GetPlayerStatistics = channel.unary_unary(
                 '/kifu.v1.GatewayService/GetPlayerStatistics',
                 request_serializer=kifu_dot_v1_dot_requests__pb2.GetPlayerStatisticsRequest.SerializeToString,
@@ -145,6 +155,36 @@ class GatewayServiceStub:
         self.AbortMatch = channel.unary_unary(
                 '/kifu.v1.GatewayService/AbortMatch',
                 request_serializer=kifu_dot_v1_dot_requests__pb2.AbortMatchRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_match__pb2.Match.FromString,
+                _registered_method=True)
+        self.OfferDraw = channel.unary_unary(
+                '/kifu.v1.GatewayService/OfferDraw',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.OfferDrawRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_match__pb2.Match.FromString,
+                _registered_method=True)
+        self.PauseMatch = channel.unary_unary(
+                '/kifu.v1.GatewayService/PauseMatch',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.PauseMatchRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_match__pb2.Match.FromString,
+                _registered_method=True)
+        self.ResumeMatch = channel.unary_unary(
+                '/kifu.v1.GatewayService/ResumeMatch',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.ResumeMatchRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_match__pb2.Match.FromString,
+                _registered_method=True)
+        self.SeatStandIn = channel.unary_unary(
+                '/kifu.v1.GatewayService/SeatStandIn',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.SeatStandInRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_match__pb2.Match.FromString,
+                _registered_method=True)
+        self.ForfeitSeat = channel.unary_unary(
+                '/kifu.v1.GatewayService/ForfeitSeat',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.ForfeitSeatRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_match__pb2.Match.FromString,
+                _registered_method=True)
+        self.AdjudicateMatch = channel.unary_unary(
+                '/kifu.v1.GatewayService/AdjudicateMatch',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.AdjudicateMatchRequest.SerializeToString,
                 response_deserializer=kifu_dot_v1_dot_match__pb2.Match.FromString,
                 _registered_method=True)
         self.Rematch = channel.unary_unary(
@@ -326,6 +366,20 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SuspendPlayer(self, request, context):
+        """Refuses all of a player's tokens, releases their open seats, and takes them off leaderboards.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReinstatePlayer(self, request, context):
+        """Ends a suspension.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetPlayerStatistics(self, request, context):
         """A player's results and ratings.
         """
@@ -405,6 +459,48 @@ class GatewayServiceServicer:
 
     def AbortMatch(self, request, context):
         """Ends a match with no result.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def OfferDraw(self, request, context):
+        """Offers a draw, or agrees to one. The match is drawn once every person in play has.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PauseMatch(self, request, context):
+        """Asks for a pause. It begins once every person in play has asked, or the host does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeMatch(self, request, context):
+        """Ends a pause, or withdraws the request for one. Only the host ends a host's pause.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SeatStandIn(self, request, context):
+        """Has a bot play for an absent person, who takes the seat back by joining.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ForfeitSeat(self, request, context):
+        """Gives a seat up, as if it had resigned.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AdjudicateMatch(self, request, context):
+        """Ends a match with the winners that the host names.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -612,6 +708,16 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.DeletePlayerRequest.FromString,
                     response_serializer=kifu_dot_v1_dot_requests__pb2.Done.SerializeToString,
             ),
+            'SuspendPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.SuspendPlayer,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.SuspendPlayerRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_requests__pb2.Player.SerializeToString,
+            ),
+            'ReinstatePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReinstatePlayer,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.ReinstatePlayerRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_requests__pb2.Player.SerializeToString,
+            ),
             'GetPlayerStatistics': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPlayerStatistics,
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.GetPlayerStatisticsRequest.FromString,
@@ -670,6 +776,36 @@ def add_GatewayServiceServicer_to_server(servicer, server):
             'AbortMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.AbortMatch,
                     request_deserializer=kifu_dot_v1_dot_requests__pb2.AbortMatchRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_match__pb2.Match.SerializeToString,
+            ),
+            'OfferDraw': grpc.unary_unary_rpc_method_handler(
+                    servicer.OfferDraw,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.OfferDrawRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_match__pb2.Match.SerializeToString,
+            ),
+            'PauseMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.PauseMatch,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.PauseMatchRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_match__pb2.Match.SerializeToString,
+            ),
+            'ResumeMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeMatch,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.ResumeMatchRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_match__pb2.Match.SerializeToString,
+            ),
+            'SeatStandIn': grpc.unary_unary_rpc_method_handler(
+                    servicer.SeatStandIn,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.SeatStandInRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_match__pb2.Match.SerializeToString,
+            ),
+            'ForfeitSeat': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForfeitSeat,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.ForfeitSeatRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_match__pb2.Match.SerializeToString,
+            ),
+            'AdjudicateMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.AdjudicateMatch,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.AdjudicateMatchRequest.FromString,
                     response_serializer=kifu_dot_v1_dot_match__pb2.Match.SerializeToString,
             ),
             'Rematch': grpc.unary_unary_rpc_method_handler(
@@ -1038,6 +1174,60 @@ class GatewayService:
             _registered_method=True)
 
     @staticmethod
+    def SuspendPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/SuspendPlayer',
+            kifu_dot_v1_dot_requests__pb2.SuspendPlayerRequest.SerializeToString,
+            kifu_dot_v1_dot_requests__pb2.Player.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReinstatePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/ReinstatePlayer',
+            kifu_dot_v1_dot_requests__pb2.ReinstatePlayerRequest.SerializeToString,
+            kifu_dot_v1_dot_requests__pb2.Player.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def GetPlayerStatistics(request,
             target,
             options=(),
@@ -1350,6 +1540,168 @@ class GatewayService:
             target,
             '/kifu.v1.GatewayService/AbortMatch',
             kifu_dot_v1_dot_requests__pb2.AbortMatchRequest.SerializeToString,
+            kifu_dot_v1_dot_match__pb2.Match.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OfferDraw(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/OfferDraw',
+            kifu_dot_v1_dot_requests__pb2.OfferDrawRequest.SerializeToString,
+            kifu_dot_v1_dot_match__pb2.Match.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PauseMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/PauseMatch',
+            kifu_dot_v1_dot_requests__pb2.PauseMatchRequest.SerializeToString,
+            kifu_dot_v1_dot_match__pb2.Match.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/ResumeMatch',
+            kifu_dot_v1_dot_requests__pb2.ResumeMatchRequest.SerializeToString,
+            kifu_dot_v1_dot_match__pb2.Match.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SeatStandIn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/SeatStandIn',
+            kifu_dot_v1_dot_requests__pb2.SeatStandInRequest.SerializeToString,
+            kifu_dot_v1_dot_match__pb2.Match.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ForfeitSeat(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/ForfeitSeat',
+            kifu_dot_v1_dot_requests__pb2.ForfeitSeatRequest.SerializeToString,
+            kifu_dot_v1_dot_match__pb2.Match.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AdjudicateMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.GatewayService/AdjudicateMatch',
+            kifu_dot_v1_dot_requests__pb2.AdjudicateMatchRequest.SerializeToString,
             kifu_dot_v1_dot_match__pb2.Match.FromString,
             options,
             channel_credentials,

@@ -58,6 +58,10 @@ class GatewayServiceStub:
     """Changes a guest's own name. The host's users get their names from the host."""
     DeletePlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.DeletePlayerRequest, _requests_pb2.Done]
     """Erases a person: the name goes and the tokens are void. A player may erase only themselves."""
+    SuspendPlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.SuspendPlayerRequest, _requests_pb2.Player]
+    """Refuses all of a player's tokens, releases their open seats, and takes them off leaderboards."""
+    ReinstatePlayer: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ReinstatePlayerRequest, _requests_pb2.Player]
+    """Ends a suspension."""
     GetPlayerStatistics: _grpc.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerStatisticsRequest, _standings_pb2.PlayerStatistics]
     """A player's results and ratings."""
     ListRatingChanges: _grpc.UnaryUnaryMultiCallable[_standings_pb2.ListRatingChangesRequest, _standings_pb2.ListRatingChangesResponse]
@@ -82,6 +86,18 @@ class GatewayServiceStub:
     """Gives up after the start."""
     AbortMatch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.AbortMatchRequest, _match_pb2.Match]
     """Ends a match with no result."""
+    OfferDraw: _grpc.UnaryUnaryMultiCallable[_requests_pb2.OfferDrawRequest, _match_pb2.Match]
+    """Offers a draw, or agrees to one. The match is drawn once every person in play has."""
+    PauseMatch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.PauseMatchRequest, _match_pb2.Match]
+    """Asks for a pause. It begins once every person in play has asked, or the host does."""
+    ResumeMatch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ResumeMatchRequest, _match_pb2.Match]
+    """Ends a pause, or withdraws the request for one. Only the host ends a host's pause."""
+    SeatStandIn: _grpc.UnaryUnaryMultiCallable[_requests_pb2.SeatStandInRequest, _match_pb2.Match]
+    """Has a bot play for an absent person, who takes the seat back by joining."""
+    ForfeitSeat: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ForfeitSeatRequest, _match_pb2.Match]
+    """Gives a seat up, as if it had resigned."""
+    AdjudicateMatch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.AdjudicateMatchRequest, _match_pb2.Match]
+    """Ends a match with the winners that the host names."""
     Rematch: _grpc.UnaryUnaryMultiCallable[_requests_pb2.RematchRequest, _match_pb2.Match]
     """Joins the ended match's rematch, which has the same seats and options, and opens it if need be."""
     VoidMatch: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.VoidMatchRequest, _ledger_pb2.Voiding]
@@ -150,6 +166,10 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """Changes a guest's own name. The host's users get their names from the host."""
     DeletePlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.DeletePlayerRequest, _requests_pb2.Done]  # type: ignore[assignment]
     """Erases a person: the name goes and the tokens are void. A player may erase only themselves."""
+    SuspendPlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.SuspendPlayerRequest, _requests_pb2.Player]  # type: ignore[assignment]
+    """Refuses all of a player's tokens, releases their open seats, and takes them off leaderboards."""
+    ReinstatePlayer: _aio.UnaryUnaryMultiCallable[_requests_pb2.ReinstatePlayerRequest, _requests_pb2.Player]  # type: ignore[assignment]
+    """Ends a suspension."""
     GetPlayerStatistics: _aio.UnaryUnaryMultiCallable[_requests_pb2.GetPlayerStatisticsRequest, _standings_pb2.PlayerStatistics]  # type: ignore[assignment]
     """A player's results and ratings."""
     ListRatingChanges: _aio.UnaryUnaryMultiCallable[_standings_pb2.ListRatingChangesRequest, _standings_pb2.ListRatingChangesResponse]  # type: ignore[assignment]
@@ -174,6 +194,18 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """Gives up after the start."""
     AbortMatch: _aio.UnaryUnaryMultiCallable[_requests_pb2.AbortMatchRequest, _match_pb2.Match]  # type: ignore[assignment]
     """Ends a match with no result."""
+    OfferDraw: _aio.UnaryUnaryMultiCallable[_requests_pb2.OfferDrawRequest, _match_pb2.Match]  # type: ignore[assignment]
+    """Offers a draw, or agrees to one. The match is drawn once every person in play has."""
+    PauseMatch: _aio.UnaryUnaryMultiCallable[_requests_pb2.PauseMatchRequest, _match_pb2.Match]  # type: ignore[assignment]
+    """Asks for a pause. It begins once every person in play has asked, or the host does."""
+    ResumeMatch: _aio.UnaryUnaryMultiCallable[_requests_pb2.ResumeMatchRequest, _match_pb2.Match]  # type: ignore[assignment]
+    """Ends a pause, or withdraws the request for one. Only the host ends a host's pause."""
+    SeatStandIn: _aio.UnaryUnaryMultiCallable[_requests_pb2.SeatStandInRequest, _match_pb2.Match]  # type: ignore[assignment]
+    """Has a bot play for an absent person, who takes the seat back by joining."""
+    ForfeitSeat: _aio.UnaryUnaryMultiCallable[_requests_pb2.ForfeitSeatRequest, _match_pb2.Match]  # type: ignore[assignment]
+    """Gives a seat up, as if it had resigned."""
+    AdjudicateMatch: _aio.UnaryUnaryMultiCallable[_requests_pb2.AdjudicateMatchRequest, _match_pb2.Match]  # type: ignore[assignment]
+    """Ends a match with the winners that the host names."""
     Rematch: _aio.UnaryUnaryMultiCallable[_requests_pb2.RematchRequest, _match_pb2.Match]  # type: ignore[assignment]
     """Joins the ended match's rematch, which has the same seats and options, and opens it if need be."""
     VoidMatch: _aio.UnaryUnaryMultiCallable[_ledger_pb2.VoidMatchRequest, _ledger_pb2.Voiding]  # type: ignore[assignment]
@@ -295,6 +327,22 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         """Erases a person: the name goes and the tokens are void. A player may erase only themselves."""
 
     @_abc_1.abstractmethod
+    def SuspendPlayer(
+        self,
+        request: _requests_pb2.SuspendPlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_requests_pb2.Player, _abc.Awaitable[_requests_pb2.Player]]:
+        """Refuses all of a player's tokens, releases their open seats, and takes them off leaderboards."""
+
+    @_abc_1.abstractmethod
+    def ReinstatePlayer(
+        self,
+        request: _requests_pb2.ReinstatePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_requests_pb2.Player, _abc.Awaitable[_requests_pb2.Player]]:
+        """Ends a suspension."""
+
+    @_abc_1.abstractmethod
     def GetPlayerStatistics(
         self,
         request: _requests_pb2.GetPlayerStatisticsRequest,
@@ -389,6 +437,54 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_match_pb2.Match, _abc.Awaitable[_match_pb2.Match]]:
         """Ends a match with no result."""
+
+    @_abc_1.abstractmethod
+    def OfferDraw(
+        self,
+        request: _requests_pb2.OfferDrawRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_pb2.Match, _abc.Awaitable[_match_pb2.Match]]:
+        """Offers a draw, or agrees to one. The match is drawn once every person in play has."""
+
+    @_abc_1.abstractmethod
+    def PauseMatch(
+        self,
+        request: _requests_pb2.PauseMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_pb2.Match, _abc.Awaitable[_match_pb2.Match]]:
+        """Asks for a pause. It begins once every person in play has asked, or the host does."""
+
+    @_abc_1.abstractmethod
+    def ResumeMatch(
+        self,
+        request: _requests_pb2.ResumeMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_pb2.Match, _abc.Awaitable[_match_pb2.Match]]:
+        """Ends a pause, or withdraws the request for one. Only the host ends a host's pause."""
+
+    @_abc_1.abstractmethod
+    def SeatStandIn(
+        self,
+        request: _requests_pb2.SeatStandInRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_pb2.Match, _abc.Awaitable[_match_pb2.Match]]:
+        """Has a bot play for an absent person, who takes the seat back by joining."""
+
+    @_abc_1.abstractmethod
+    def ForfeitSeat(
+        self,
+        request: _requests_pb2.ForfeitSeatRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_pb2.Match, _abc.Awaitable[_match_pb2.Match]]:
+        """Gives a seat up, as if it had resigned."""
+
+    @_abc_1.abstractmethod
+    def AdjudicateMatch(
+        self,
+        request: _requests_pb2.AdjudicateMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_match_pb2.Match, _abc.Awaitable[_match_pb2.Match]]:
+        """Ends a match with the winners that the host names."""
 
     @_abc_1.abstractmethod
     def Rematch(

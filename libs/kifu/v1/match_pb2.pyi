@@ -51,6 +51,19 @@ class Match(_message.Message):
     CREATOR_ID_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
     RESERVED_FIELD_NUMBER: _builtins.int
+    STARTS_AT_FIELD_NUMBER: _builtins.int
+    JOIN_BY_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    UNUSUAL_OPTIONS_FIELD_NUMBER: _builtins.int
+    LIFECYCLE_VERSION_FIELD_NUMBER: _builtins.int
+    NO_REMATCH_FIELD_NUMBER: _builtins.int
+    DRAW_OFFERS_FIELD_NUMBER: _builtins.int
+    PAUSE_REQUESTS_FIELD_NUMBER: _builtins.int
+    PAUSED_BY_HOST_FIELD_NUMBER: _builtins.int
+    ABSENT_SECONDS_FIELD_NUMBER: _builtins.int
+    HOSTED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     game: _builtins.str
     rules_version: _builtins.int
@@ -68,6 +81,20 @@ class Match(_message.Message):
     """The player who created the match, if a player did."""
     reference: _builtins.str
     """What the host gave at creation. Only a server key is shown these."""
+    ladder: _builtins.str
+    """The ratings that it counts for. Empty is the game's main ladder."""
+    rematch_of: _builtins.str
+    """The match whose rematch this is."""
+    paused: _builtins.bool
+    lifecycle_version: _builtins.int
+    """A match of lifecycle 1 refuses the commands that it lacks as lifecycle_too_old."""
+    no_rematch: _builtins.bool
+    paused_by_host: _builtins.bool
+    """Only the host can end such a pause."""
+    absent_seconds: _builtins.int
+    """How long a seat may keep the others waiting before they can call a stand-in."""
+    hosted: _builtins.bool
+    """Whether a server key created the match."""
     @_builtins.property
     def options(self) -> _any_pb2.Any:
         """The game's Options, with every default filled in."""
@@ -96,6 +123,26 @@ class Match(_message.Message):
     def clock(self) -> _table_pb2.Clock: ...
     @_builtins.property
     def reserved(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReservedSeat]: ...
+    @_builtins.property
+    def starts_at(self) -> _timestamp_pb2.Timestamp:
+        """Play begins no sooner than this."""
+
+    @_builtins.property
+    def join_by(self) -> _timestamp_pb2.Timestamp:
+        """Those who have not joined by then lose by no_show."""
+
+    @_builtins.property
+    def unusual_options(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The JSON names of the options that differ from the game's defaults."""
+
+    @_builtins.property
+    def draw_offers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have offered a draw since the last move."""
+
+    @_builtins.property
+    def pause_requests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have asked for a pause which has not begun."""
+
     def __init__(
         self,
         *,
@@ -121,10 +168,23 @@ class Match(_message.Message):
         creator_id: _builtins.str = ...,
         reference: _builtins.str = ...,
         reserved: _abc.Iterable[Global___ReservedSeat] | None = ...,
+        starts_at: _timestamp_pb2.Timestamp | None = ...,
+        join_by: _timestamp_pb2.Timestamp | None = ...,
+        ladder: _builtins.str = ...,
+        rematch_of: _builtins.str = ...,
+        paused: _builtins.bool = ...,
+        unusual_options: _abc.Iterable[_builtins.str] | None = ...,
+        lifecycle_version: _builtins.int = ...,
+        no_rematch: _builtins.bool = ...,
+        draw_offers: _abc.Iterable[_builtins.int] | None = ...,
+        pause_requests: _abc.Iterable[_builtins.int] | None = ...,
+        paused_by_host: _builtins.bool = ...,
+        absent_seconds: _builtins.int = ...,
+        hosted: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_at", b"created_at", "ended_at", b"ended_at", "options", b"options", "outcome", b"outcome", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_at", b"created_at", "ended_at", b"ended_at", "join_by", b"join_by", "options", b"options", "outcome", b"outcome", "starts_at", b"starts_at", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "created_at", b"created_at", "creator_id", b"creator_id", "ended_at", b"ended_at", "game", b"game", "hash", b"hash", "invite_code", b"invite_code", "legal_moves", b"legal_moves", "match_id", b"match_id", "options", b"options", "outcome", b"outcome", "private", b"private", "rated", b"rated", "reference", b"reference", "reserved", b"reserved", "rules_version", b"rules_version", "seats", b"seats", "status", b"status", "to_act", b"to_act", "version", b"version", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent_seconds", b"absent_seconds", "clock", b"clock", "commitment", b"commitment", "created_at", b"created_at", "creator_id", b"creator_id", "draw_offers", b"draw_offers", "ended_at", b"ended_at", "game", b"game", "hash", b"hash", "hosted", b"hosted", "invite_code", b"invite_code", "join_by", b"join_by", "ladder", b"ladder", "legal_moves", b"legal_moves", "lifecycle_version", b"lifecycle_version", "match_id", b"match_id", "no_rematch", b"no_rematch", "options", b"options", "outcome", b"outcome", "pause_requests", b"pause_requests", "paused", b"paused", "paused_by_host", b"paused_by_host", "private", b"private", "rated", b"rated", "reference", b"reference", "rematch_of", b"rematch_of", "reserved", b"reserved", "rules_version", b"rules_version", "seats", b"seats", "starts_at", b"starts_at", "status", b"status", "to_act", b"to_act", "unusual_options", b"unusual_options", "version", b"version", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -176,7 +236,7 @@ class Entry(_message.Message):
     seat: _builtins.int
     """The seat that the command concerns, if any."""
     command: _builtins.str
-    """create, join, leave, seat_bot, move, resign, time_out, extend_clock, abort or expire."""
+    """The name of a field of Command, such as join, move or time_out."""
     command_id: _builtins.str
     """Shown only to the one who chose it, and not on the live socket."""
     @_builtins.property
@@ -428,6 +488,12 @@ class MatchSummary(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     CREATOR_ID_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
+    STARTS_AT_FIELD_NUMBER: _builtins.int
+    JOIN_BY_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_FIELD_NUMBER: _builtins.int
+    PAUSED_FIELD_NUMBER: _builtins.int
+    UNUSUAL_OPTIONS_FIELD_NUMBER: _builtins.int
     VOIDED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     game: _builtins.str
@@ -439,6 +505,11 @@ class MatchSummary(_message.Message):
     creator_id: _builtins.str
     reference: _builtins.str
     """Only a server key is shown this."""
+    ladder: _builtins.str
+    """The ratings that it counts for. Empty is the game's main ladder."""
+    rematch_of: _builtins.str
+    """The match whose rematch this is."""
+    paused: _builtins.bool
     voided: _builtins.bool
     """Whether the host has taken its result back."""
     @_builtins.property
@@ -455,6 +526,18 @@ class MatchSummary(_message.Message):
     def outcome(self) -> _table_pb2.Outcome: ...
     @_builtins.property
     def clock(self) -> _table_pb2.Clock: ...
+    @_builtins.property
+    def starts_at(self) -> _timestamp_pb2.Timestamp:
+        """Play begins no sooner than this."""
+
+    @_builtins.property
+    def join_by(self) -> _timestamp_pb2.Timestamp:
+        """Those who have not joined by then lose by no_show."""
+
+    @_builtins.property
+    def unusual_options(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The JSON names of the options that differ from the game's defaults."""
+
     def __init__(
         self,
         *,
@@ -474,11 +557,17 @@ class MatchSummary(_message.Message):
         clock: _table_pb2.Clock | None = ...,
         creator_id: _builtins.str = ...,
         reference: _builtins.str = ...,
+        starts_at: _timestamp_pb2.Timestamp | None = ...,
+        join_by: _timestamp_pb2.Timestamp | None = ...,
+        ladder: _builtins.str = ...,
+        rematch_of: _builtins.str = ...,
+        paused: _builtins.bool = ...,
+        unusual_options: _abc.Iterable[_builtins.str] | None = ...,
         voided: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_at", b"created_at", "ended_at", b"ended_at", "outcome", b"outcome", "updated_at", b"updated_at"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_at", b"created_at", "ended_at", b"ended_at", "join_by", b"join_by", "outcome", b"outcome", "starts_at", b"starts_at", "updated_at", b"updated_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_at", b"created_at", "creator_id", b"creator_id", "ended_at", b"ended_at", "game", b"game", "match_id", b"match_id", "outcome", b"outcome", "private", b"private", "rated", b"rated", "reference", b"reference", "rules_version", b"rules_version", "seats", b"seats", "status", b"status", "to_act", b"to_act", "updated_at", b"updated_at", "version", b"version", "voided", b"voided"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "created_at", b"created_at", "creator_id", b"creator_id", "ended_at", b"ended_at", "game", b"game", "join_by", b"join_by", "ladder", b"ladder", "match_id", b"match_id", "outcome", b"outcome", "paused", b"paused", "private", b"private", "rated", b"rated", "reference", b"reference", "rematch_of", b"rematch_of", "rules_version", b"rules_version", "seats", b"seats", "starts_at", b"starts_at", "status", b"status", "to_act", b"to_act", "unusual_options", b"unusual_options", "updated_at", b"updated_at", "version", b"version", "voided", b"voided"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -47,6 +47,7 @@ class Notice(_message.Message):
         OUTCOME_FIELD_NUMBER: _builtins.int
         REFERENCE_FIELD_NUMBER: _builtins.int
         RESERVED_FIELD_NUMBER: _builtins.int
+        REMATCH_OF_FIELD_NUMBER: _builtins.int
         match_id: _builtins.str
         game: _builtins.str
         version: _builtins.int
@@ -57,6 +58,8 @@ class Notice(_message.Message):
         """For match.voided: why."""
         reference: _builtins.str
         """What the host gave at creation."""
+        rematch_of: _builtins.str
+        """The match whose rematch this is. A rematch has no reference of its own."""
         @_builtins.property
         def entry(self) -> _match_pb2.Entry:
             """For entry.appended: the entry as a spectator sees it."""
@@ -93,10 +96,11 @@ class Notice(_message.Message):
             outcome: _table_pb2.Outcome | None = ...,
             reference: _builtins.str = ...,
             reserved: _abc.Iterable[_match_pb2.ReservedSeat] | None = ...,
+            rematch_of: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "_private", b"_private", "entry", b"entry", "match", b"match", "note", b"note", "outcome", b"outcome", "private", b"private", "voided_by", b"voided_by"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "_private", b"_private", "entry", b"entry", "game", b"game", "hash", b"hash", "match", b"match", "match_id", b"match_id", "note", b"note", "outcome", b"outcome", "private", b"private", "reference", b"reference", "reserved", b"reserved", "seats", b"seats", "version", b"version", "voided_by", b"voided_by"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "_private", b"_private", "entry", b"entry", "game", b"game", "hash", b"hash", "match", b"match", "match_id", b"match_id", "note", b"note", "outcome", b"outcome", "private", b"private", "reference", b"reference", "rematch_of", b"rematch_of", "reserved", b"reserved", "seats", b"seats", "version", b"version", "voided_by", b"voided_by"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__note: _TypeAlias = _typing.Literal["note"]  # noqa: Y015
         _WhichOneofArgType__note: _TypeAlias = _typing.Literal["_note", b"_note"]  # noqa: Y015

@@ -50,9 +50,14 @@ class Record(_message.Message):
     SIGNATURE_FIELD_NUMBER: _builtins.int
     ENTRIES_FIELD_NUMBER: _builtins.int
     SCHEMA_FIELD_NUMBER: _builtins.int
+    STARTS_AT_FIELD_NUMBER: _builtins.int
+    JOIN_BY_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_FIELD_NUMBER: _builtins.int
+    UNUSUAL_OPTIONS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     record_format: _builtins.int
-    """1. It rises whenever a field is added here, or to a message of Kifu's that is used here."""
+    """1 for a match of lifecycle 1, and otherwise 2. It rises whenever a field is added here, or to a message of Kifu's that is used here."""
     game: _builtins.str
     rules_version: _builtins.int
     rated: _builtins.bool
@@ -65,6 +70,8 @@ class Record(_message.Message):
     """The signer's Ed25519 key. Compare it with those of /v1/keys."""
     signature: _builtins.str
     """Over the match id, the last version and its hash."""
+    ladder: _builtins.str
+    rematch_of: _builtins.str
     @_builtins.property
     def options(self) -> _any_pb2.Any:
         """The game's Options, with every default filled in."""
@@ -85,6 +92,14 @@ class Record(_message.Message):
     def schema(self) -> _game_pb2.GameSchema:
         """Names the fields of the game's messages, for those who don't have it installed. Not signed."""
 
+    @_builtins.property
+    def starts_at(self) -> _timestamp_pb2.Timestamp:
+        """From here on, format 2. They are as in Match, but join_by is as it was before any outage."""
+
+    @_builtins.property
+    def join_by(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def unusual_options(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -105,10 +120,15 @@ class Record(_message.Message):
         signature: _builtins.str = ...,
         entries: _abc.Iterable[Global___RecordedEntry] | None = ...,
         schema: _game_pb2.GameSchema | None = ...,
+        starts_at: _timestamp_pb2.Timestamp | None = ...,
+        join_by: _timestamp_pb2.Timestamp | None = ...,
+        ladder: _builtins.str = ...,
+        rematch_of: _builtins.str = ...,
+        unusual_options: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "limits", b"limits", "options", b"options", "outcome", b"outcome", "schema", b"schema"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "join_by", b"join_by", "limits", b"limits", "options", b"options", "outcome", b"outcome", "schema", b"schema", "starts_at", b"starts_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "entries", b"entries", "game", b"game", "limits", b"limits", "match_id", b"match_id", "options", b"options", "outcome", b"outcome", "private", b"private", "public_key", b"public_key", "rated", b"rated", "record_format", b"record_format", "rules_version", b"rules_version", "schema", b"schema", "seats", b"seats", "seed", b"seed", "signature", b"signature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "commitment", b"commitment", "entries", b"entries", "game", b"game", "join_by", b"join_by", "ladder", b"ladder", "limits", b"limits", "match_id", b"match_id", "options", b"options", "outcome", b"outcome", "private", b"private", "public_key", b"public_key", "rated", b"rated", "record_format", b"record_format", "rematch_of", b"rematch_of", "rules_version", b"rules_version", "schema", b"schema", "seats", b"seats", "seed", b"seed", "signature", b"signature", "starts_at", b"starts_at", "unusual_options", b"unusual_options"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -161,7 +181,7 @@ class RecordedEntry(_message.Message):
     seat: _builtins.int
     """The seat that the command concerns, if any."""
     command: _builtins.str
-    """create, join, leave, seat_bot, move, resign, time_out, extend_clock, abort or expire."""
+    """The name of a field of Command, such as join, move or time_out."""
     command_id: _builtins.str
     entropy: _builtins.str
     """What a joining player added to the seed, in hex."""

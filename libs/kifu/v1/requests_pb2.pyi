@@ -135,20 +135,24 @@ class GetLeaderboardRequest(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     page_size: _builtins.int
     """50 by default."""
     page_token: _builtins.str
+    ladder: _builtins.str
+    """By default the game's main ladder."""
     def __init__(
         self,
         *,
         game: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        ladder: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "ladder", b"ladder", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -164,10 +168,13 @@ class Player(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
     EXTERNAL_ID_FIELD_NUMBER: _builtins.int
+    SUSPENDED_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     name: _builtins.str
     external_id: _builtins.str
     """The host's own id. Only a server key is shown this."""
+    suspended: _builtins.bool
+    """Only a server key is shown this."""
     @_builtins.property
     def created_at(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -177,10 +184,11 @@ class Player(_message.Message):
         name: _builtins.str = ...,
         created_at: _timestamp_pb2.Timestamp | None = ...,
         external_id: _builtins.str = ...,
+        suspended: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "external_id", b"external_id", "name", b"name", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "external_id", b"external_id", "name", b"name", "player_id", b"player_id", "suspended", b"suspended"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -311,6 +319,56 @@ class DeletePlayerRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    FORFEIT_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    forfeit: _builtins.bool
+    """Also forfeits their running matches of lifecycle 2."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        forfeit: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeletePlayerRequest: _TypeAlias = DeletePlayerRequest  # noqa: Y015
+
+@_typing.final
+class SuspendPlayerRequest(_message.Message):
+    """Names a player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    FORFEIT_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    forfeit: _builtins.bool
+    """As when erasing."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        forfeit: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["forfeit", b"forfeit", "player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SuspendPlayerRequest: _TypeAlias = SuspendPlayerRequest  # noqa: Y015
+
+@_typing.final
+class ReinstatePlayerRequest(_message.Message):
+    """Names a player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     def __init__(
         self,
@@ -323,7 +381,7 @@ class DeletePlayerRequest(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___DeletePlayerRequest: _TypeAlias = DeletePlayerRequest  # noqa: Y015
+Global___ReinstatePlayerRequest: _TypeAlias = ReinstatePlayerRequest  # noqa: Y015
 
 @_typing.final
 class GetPlayerStatisticsRequest(_message.Message):
@@ -386,6 +444,10 @@ class CreateMatchRequest(_message.Message):
     PRIVATE_FIELD_NUMBER: _builtins.int
     RESERVED_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
+    STARTS_AT_FIELD_NUMBER: _builtins.int
+    JOIN_BY_FIELD_NUMBER: _builtins.int
+    LADDER_FIELD_NUMBER: _builtins.int
+    NO_REMATCH_FIELD_NUMBER: _builtins.int
     command_id: _builtins.str
     game: _builtins.str
     seat_count: _builtins.int
@@ -395,6 +457,9 @@ class CreateMatchRequest(_message.Message):
     private: _builtins.bool
     """A private match is hidden from all who have neither a seat nor its invite code."""
     reference: _builtins.str
+    ladder: _builtins.str
+    """For a server key only: the ratings that the match counts for, such as a season's."""
+    no_rematch: _builtins.bool
     @_builtins.property
     def options(self) -> _any_pb2.Any:
         """The game's Options."""
@@ -404,6 +469,14 @@ class CreateMatchRequest(_message.Message):
     @_builtins.property
     def reserved(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.ReservedSeat]:
         """For a server key only. Neither enters the log as such."""
+
+    @_builtins.property
+    def starts_at(self) -> _timestamp_pb2.Timestamp:
+        """Play begins when every seat is taken and this time has come."""
+
+    @_builtins.property
+    def join_by(self) -> _timestamp_pb2.Timestamp:
+        """If a seat is still free then, those with a reserved seat who came win, or else it expires."""
 
     def __init__(
         self,
@@ -417,10 +490,14 @@ class CreateMatchRequest(_message.Message):
         private: _builtins.bool = ...,
         reserved: _abc.Iterable[_match_pb2.ReservedSeat] | None = ...,
         reference: _builtins.str = ...,
+        starts_at: _timestamp_pb2.Timestamp | None = ...,
+        join_by: _timestamp_pb2.Timestamp | None = ...,
+        ladder: _builtins.str = ...,
+        no_rematch: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "join_by", b"join_by", "options", b"options", "starts_at", b"starts_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "command_id", b"command_id", "game", b"game", "options", b"options", "private", b"private", "rated", b"rated", "reference", b"reference", "reserved", b"reserved", "seat_count", b"seat_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "command_id", b"command_id", "game", b"game", "join_by", b"join_by", "ladder", b"ladder", "no_rematch", b"no_rematch", "options", b"options", "private", b"private", "rated", b"rated", "reference", b"reference", "reserved", b"reserved", "seat_count", b"seat_count", "starts_at", b"starts_at"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -583,6 +660,7 @@ class JoinMatchRequest(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     ENTROPY_FIELD_NUMBER: _builtins.int
     INVITE_CODE_FIELD_NUMBER: _builtins.int
+    COMMITMENT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     command_id: _builtins.str
     seat: _builtins.int
@@ -590,6 +668,8 @@ class JoinMatchRequest(_message.Message):
     entropy: _builtins.str
     """Up to 256 characters that the operator can't guess. They are mixed into every roll."""
     invite_code: _builtins.str
+    commitment: _builtins.str
+    """The match's commitment as the caller has seen it. Another is refused as commitment_differs."""
     def __init__(
         self,
         *,
@@ -598,10 +678,11 @@ class JoinMatchRequest(_message.Message):
         seat: _builtins.int | None = ...,
         entropy: _builtins.str = ...,
         invite_code: _builtins.str = ...,
+        commitment: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "command_id", b"command_id", "entropy", b"entropy", "invite_code", b"invite_code", "match_id", b"match_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "command_id", b"command_id", "commitment", b"commitment", "entropy", b"entropy", "invite_code", b"invite_code", "match_id", b"match_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
@@ -752,6 +833,178 @@ class AbortMatchRequest(_message.Message):
 Global___AbortMatchRequest: _TypeAlias = AbortMatchRequest  # noqa: Y015
 
 @_typing.final
+class OfferDrawRequest(_message.Message):
+    """Names a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    COMMAND_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    command_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        command_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command_id", b"command_id", "match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OfferDrawRequest: _TypeAlias = OfferDrawRequest  # noqa: Y015
+
+@_typing.final
+class PauseMatchRequest(_message.Message):
+    """Names a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    COMMAND_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    command_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        command_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command_id", b"command_id", "match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PauseMatchRequest: _TypeAlias = PauseMatchRequest  # noqa: Y015
+
+@_typing.final
+class ResumeMatchRequest(_message.Message):
+    """Names a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    COMMAND_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    command_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        command_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command_id", b"command_id", "match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResumeMatchRequest: _TypeAlias = ResumeMatchRequest  # noqa: Y015
+
+@_typing.final
+class SeatStandInRequest(_message.Message):
+    """Names the seat that a bot is to play."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    COMMAND_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    LEVEL_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    command_id: _builtins.str
+    seat: _builtins.int
+    level: _table_pb2.Level.ValueType
+    """Casual by default."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        command_id: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
+        level: _table_pb2.Level.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "command_id", b"command_id", "level", b"level", "match_id", b"match_id", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___SeatStandInRequest: _TypeAlias = SeatStandInRequest  # noqa: Y015
+
+@_typing.final
+class ForfeitSeatRequest(_message.Message):
+    """Names the seat to give up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    COMMAND_ID_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    command_id: _builtins.str
+    seat: _builtins.int
+    note: _builtins.str
+    """Why. It is part of the match's history for ever."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        command_id: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "command_id", b"command_id", "match_id", b"match_id", "note", b"note", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___ForfeitSeatRequest: _TypeAlias = ForfeitSeatRequest  # noqa: Y015
+
+@_typing.final
+class AdjudicateMatchRequest(_message.Message):
+    """The host's decision."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    COMMAND_ID_FIELD_NUMBER: _builtins.int
+    WINNERS_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    command_id: _builtins.str
+    note: _builtins.str
+    """Why. It is part of the match's history for ever."""
+    @_builtins.property
+    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """None is a draw."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        command_id: _builtins.str = ...,
+        winners: _abc.Iterable[_builtins.int] | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command_id", b"command_id", "match_id", b"match_id", "note", b"note", "winners", b"winners"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AdjudicateMatchRequest: _TypeAlias = AdjudicateMatchRequest  # noqa: Y015
+
+@_typing.final
 class RematchRequest(_message.Message):
     """Names an ended match."""
 
@@ -760,20 +1013,24 @@ class RematchRequest(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     COMMAND_ID_FIELD_NUMBER: _builtins.int
     ENTROPY_FIELD_NUMBER: _builtins.int
+    OPEN_ONLY_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     command_id: _builtins.str
     entropy: _builtins.str
     """As when joining."""
+    open_only: _builtins.bool
+    """Opens the rematch without joining it, so that its commitment comes before the entropy."""
     def __init__(
         self,
         *,
         match_id: _builtins.str = ...,
         command_id: _builtins.str = ...,
         entropy: _builtins.str = ...,
+        open_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["command_id", b"command_id", "entropy", b"entropy", "match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command_id", b"command_id", "entropy", b"entropy", "match_id", b"match_id", "open_only", b"open_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -36,7 +36,6 @@ class Standing(_message.Message):
     LADDER_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     name: _builtins.str
-    """Empty for an erased player."""
     rating: _builtins.float
     """A cautious estimate of skill, by which leaderboards are ordered."""
     played: _builtins.int

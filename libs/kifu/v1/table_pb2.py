@@ -25,29 +25,29 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13kifu/v1/table.proto\x12\x07kifu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"0\n\x05\x41\x63tor\x12\x1b\n\x04role\x18\x01 \x01(\x0e\x32\r.kifu.v1.Role\x12\n\n\x02id\x18\x02 \x01(\t\"\xb1\x01\n\x07Outcome\x12#\n\x04kind\x18\x01 \x01(\x0e\x32\x15.kifu.v1.Outcome.Kind\x12\x0f\n\x07winners\x18\x02 \x03(\r\x12\x0e\n\x06reason\x18\x03 \x01(\t\"`\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x0c\n\x08KIND_WIN\x10\x01\x12\r\n\tKIND_DRAW\x10\x02\x12\x11\n\rKIND_ALL_LOSE\x10\x03\x12\x12\n\x0eKIND_NO_RESULT\x10\x04\"\x1d\n\x05\x43lock\x12\x14\n\x0cmove_seconds\x18\x01 \x01(\r\"\xa3\x01\n\x04Seat\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x03\x62ot\x18\x03 \x01(\x0e\x32\x0e.kifu.v1.Level\x12\x14\n\x0creserved_for\x18\x04 \x01(\t\x12\x10\n\x08resigned\x18\x05 \x01(\x08\x12\x15\n\radded_entropy\x18\x06 \x01(\x08\"p\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12 \n\x13retry_after_seconds\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\x16\n\x14_retry_after_seconds*W\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTATUS_OPEN\x10\x01\x12\x12\n\x0eSTATUS_PLAYING\x10\x02\x12\x10\n\x0cSTATUS_ENDED\x10\x03*T\n\x05Level\x12\x15\n\x11LEVEL_UNSPECIFIED\x10\x00\x12\x10\n\x0cLEVEL_RANDOM\x10\x01\x12\x10\n\x0cLEVEL_CASUAL\x10\x02\x12\x10\n\x0cLEVEL_STRONG\x10\x03*m\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_PLAYER\x10\x01\x12\x0c\n\x08ROLE_BOT\x10\x02\x12\r\n\tROLE_HOST\x10\x03\x12\x0f\n\x0bROLE_SYSTEM\x10\x04\x12\x10\n\x0cROLE_AUDITOR\x10\x05\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13kifu/v1/table.proto\x12\x07kifu.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"0\n\x05\x41\x63tor\x12\x1b\n\x04role\x18\x01 \x01(\x0e\x32\r.kifu.v1.Role\x12\n\n\x02id\x18\x02 \x01(\t\"\xfe\x01\n\x07Outcome\x12#\n\x04kind\x18\x01 \x01(\x0e\x32\x15.kifu.v1.Outcome.Kind\x12\x0f\n\x07winners\x18\x02 \x03(\r\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0e\n\x06places\x18\x04 \x03(\r\x12\x0e\n\x06scores\x18\x05 \x03(\x01\x12\r\n\x05teams\x18\x06 \x03(\r\x12\x12\n\x05rated\x18\x07 \x01(\x08H\x00\x88\x01\x01\"`\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x0c\n\x08KIND_WIN\x10\x01\x12\r\n\tKIND_DRAW\x10\x02\x12\x11\n\rKIND_ALL_LOSE\x10\x03\x12\x12\n\x0eKIND_NO_RESULT\x10\x04\x42\x08\n\x06_rated\"N\n\x05\x43lock\x12\x14\n\x0cmove_seconds\x18\x01 \x01(\r\x12\x14\n\x0c\x62\x61nk_seconds\x18\x02 \x01(\r\x12\x19\n\x11increment_seconds\x18\x03 \x01(\r\"\xb7\x02\n\x04Seat\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1b\n\x03\x62ot\x18\x03 \x01(\x0e\x32\x0e.kifu.v1.Level\x12\x14\n\x0creserved_for\x18\x04 \x01(\t\x12\x10\n\x08resigned\x18\x05 \x01(\x08\x12\x15\n\radded_entropy\x18\x06 \x01(\x08\x12\x14\n\x07\x62\x61nk_ms\x18\x07 \x01(\rH\x00\x88\x01\x01\x12\x31\n\rwaiting_since\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08stand_in\x18\t \x01(\x08\x12\x11\n\tforfeited\x18\n \x01(\x08\x12\x18\n\x10named_commitment\x18\x0b \x01(\x08\x42\n\n\x08_bank_ms\"p\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\x12 \n\x13retry_after_seconds\x18\x04 \x01(\rH\x00\x88\x01\x01\x42\x16\n\x14_retry_after_seconds*W\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTATUS_OPEN\x10\x01\x12\x12\n\x0eSTATUS_PLAYING\x10\x02\x12\x10\n\x0cSTATUS_ENDED\x10\x03*T\n\x05Level\x12\x15\n\x11LEVEL_UNSPECIFIED\x10\x00\x12\x10\n\x0cLEVEL_RANDOM\x10\x01\x12\x10\n\x0cLEVEL_CASUAL\x10\x02\x12\x10\n\x0cLEVEL_STRONG\x10\x03*m\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_PLAYER\x10\x01\x12\x0c\n\x08ROLE_BOT\x10\x02\x12\r\n\tROLE_HOST\x10\x03\x12\x0f\n\x0bROLE_SYSTEM\x10\x04\x12\x10\n\x0cROLE_AUDITOR\x10\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kifu.v1.table_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_STATUS']._serialized_start=606
-  _globals['_STATUS']._serialized_end=693
-  _globals['_LEVEL']._serialized_start=695
-  _globals['_LEVEL']._serialized_end=779
-  _globals['_ROLE']._serialized_start=781
-  _globals['_ROLE']._serialized_end=890
+  _globals['_STATUS']._serialized_start=880
+  _globals['_STATUS']._serialized_end=967
+  _globals['_LEVEL']._serialized_start=969
+  _globals['_LEVEL']._serialized_end=1053
+  _globals['_ROLE']._serialized_start=1055
+  _globals['_ROLE']._serialized_end=1164
   _globals['_ACTOR']._serialized_start=65
   _globals['_ACTOR']._serialized_end=113
   _globals['_OUTCOME']._serialized_start=116
-  _globals['_OUTCOME']._serialized_end=293
-  _globals['_OUTCOME_KIND']._serialized_start=197
-  _globals['_OUTCOME_KIND']._serialized_end=293
-  _globals['_CLOCK']._serialized_start=295
-  _globals['_CLOCK']._serialized_end=324
-  _globals['_SEAT']._serialized_start=327
-  _globals['_SEAT']._serialized_end=490
-  _globals['_ERROR']._serialized_start=492
-  _globals['_ERROR']._serialized_end=604
+  _globals['_OUTCOME']._serialized_end=370
+  _globals['_OUTCOME_KIND']._serialized_start=264
+  _globals['_OUTCOME_KIND']._serialized_end=360
+  _globals['_CLOCK']._serialized_start=372
+  _globals['_CLOCK']._serialized_end=450
+  _globals['_SEAT']._serialized_start=453
+  _globals['_SEAT']._serialized_end=764
+  _globals['_ERROR']._serialized_start=766
+  _globals['_ERROR']._serialized_end=878
 # @@protoc_insertion_point(module_scope)

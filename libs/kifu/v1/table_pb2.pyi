@@ -149,12 +149,32 @@ class Outcome(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     WINNERS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    TEAMS_FIELD_NUMBER: _builtins.int
+    RATED_FIELD_NUMBER: _builtins.int
     kind: Global___Outcome.Kind.ValueType
     reason: _builtins.str
-    """The game's own word, or resigned, timed_out, aborted, expired or too_long."""
+    """The game's own word, or resigned, timed_out, no_show, agreed, forfeited, adjudicated, aborted,
+    expired or too_long.
+    """
+    rated: _builtins.bool
+    """Whether the match counts for ratings. The notice of a match of lifecycle 1 does not say."""
     @_builtins.property
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Seats, counted from 0."""
+
+    @_builtins.property
+    def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """One for each seat, from 1. Ties share a place."""
+
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """One for each seat, or empty."""
+
+    @_builtins.property
+    def teams(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """One for each seat, or empty. Seats with the same number played together."""
 
     def __init__(
         self,
@@ -162,12 +182,18 @@ class Outcome(_message.Message):
         kind: Global___Outcome.Kind.ValueType = ...,
         winners: _abc.Iterable[_builtins.int] | None = ...,
         reason: _builtins.str = ...,
+        places: _abc.Iterable[_builtins.int] | None = ...,
+        scores: _abc.Iterable[_builtins.float] | None = ...,
+        teams: _abc.Iterable[_builtins.int] | None = ...,
+        rated: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_rated", b"_rated", "rated", b"rated"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "reason", b"reason", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rated", b"_rated", "kind", b"kind", "places", b"places", "rated", b"rated", "reason", b"reason", "scores", b"scores", "teams", b"teams", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__rated: _TypeAlias = _typing.Literal["rated"]  # noqa: Y015
+    _WhichOneofArgType__rated: _TypeAlias = _typing.Literal["_rated", b"_rated"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rated) -> _WhichOneofReturnType__rated | None: ...
 
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
@@ -178,16 +204,23 @@ class Clock(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MOVE_SECONDS_FIELD_NUMBER: _builtins.int
+    BANK_SECONDS_FIELD_NUMBER: _builtins.int
+    INCREMENT_SECONDS_FIELD_NUMBER: _builtins.int
     move_seconds: _builtins.int
     """How long a seat has for each move. 0 means no clock."""
+    bank_seconds: _builtins.int
+    """A Fischer clock: how long each seat has in all, and what it gains with each move."""
+    increment_seconds: _builtins.int
     def __init__(
         self,
         *,
         move_seconds: _builtins.int = ...,
+        bank_seconds: _builtins.int = ...,
+        increment_seconds: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["move_seconds", b"move_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_seconds", b"bank_seconds", "increment_seconds", b"increment_seconds", "move_seconds", b"move_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -205,6 +238,11 @@ class Seat(_message.Message):
     RESERVED_FOR_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
     ADDED_ENTROPY_FIELD_NUMBER: _builtins.int
+    BANK_MS_FIELD_NUMBER: _builtins.int
+    WAITING_SINCE_FIELD_NUMBER: _builtins.int
+    STAND_IN_FIELD_NUMBER: _builtins.int
+    FORFEITED_FIELD_NUMBER: _builtins.int
+    NAMED_COMMITMENT_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """Empty while the seat is free. A bot's is bot-random, bot-casual or bot-strong."""
     bot: Global___Level.ValueType
@@ -213,9 +251,21 @@ class Seat(_message.Message):
     resigned: _builtins.bool
     added_entropy: _builtins.bool
     """Whether the player added entropy on joining."""
+    bank_ms: _builtins.int
+    """With a Fischer clock: what is left. For a seat that is to act, what was left at waiting_since."""
+    stand_in: _builtins.bool
+    """Whether a bot is playing for the player."""
+    forfeited: _builtins.bool
+    """Whether it was the host or the system that gave the seat up. It then counts as resigned."""
+    named_commitment: _builtins.bool
+    """Whether the player named the match's commitment on joining, and so knew it before their entropy left."""
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
         """When this seat's time runs out, if it is to act and the match has a clock."""
+
+    @_builtins.property
+    def waiting_since(self) -> _timestamp_pb2.Timestamp:
+        """When this seat's turn began, less pauses and outages. Only with a clock, or in a game with stand-ins."""
 
     def __init__(
         self,
@@ -226,12 +276,19 @@ class Seat(_message.Message):
         reserved_for: _builtins.str = ...,
         resigned: _builtins.bool = ...,
         added_entropy: _builtins.bool = ...,
+        bank_ms: _builtins.int | None = ...,
+        waiting_since: _timestamp_pb2.Timestamp | None = ...,
+        stand_in: _builtins.bool = ...,
+        forfeited: _builtins.bool = ...,
+        named_commitment: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "bank_ms", b"bank_ms", "deadline", b"deadline", "waiting_since", b"waiting_since"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_entropy", b"added_entropy", "bot", b"bot", "deadline", b"deadline", "player_id", b"player_id", "reserved_for", b"reserved_for", "resigned", b"resigned"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms", "added_entropy", b"added_entropy", "bank_ms", b"bank_ms", "bot", b"bot", "deadline", b"deadline", "forfeited", b"forfeited", "named_commitment", b"named_commitment", "player_id", b"player_id", "reserved_for", b"reserved_for", "resigned", b"resigned", "stand_in", b"stand_in", "waiting_since", b"waiting_since"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__bank_ms: _TypeAlias = _typing.Literal["bank_ms"]  # noqa: Y015
+    _WhichOneofArgType__bank_ms: _TypeAlias = _typing.Literal["_bank_ms", b"_bank_ms"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bank_ms) -> _WhichOneofReturnType__bank_ms | None: ...
 
 Global___Seat: _TypeAlias = Seat  # noqa: Y015
 

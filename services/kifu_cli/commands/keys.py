@@ -131,8 +131,9 @@ def show_log(
     """Show the administration log, oldest first. With --json, an object on each line."""
     settings = locate(data, accounts_db=accounts_db, key_file=key_file)
     with open_accounts(settings) as accounts, accounts.transaction(writes=False) as db:
-        for time_ms, actor, action, subject in admin_log.lines(db):
+        for time_ms, actor, action, subject, detail in admin_log.lines(db):
             line = {"time": _when(time_ms), "actor": actor, "action": action, "subject": subject}
+            line |= {"detail": detail} if detail else {}
             typer.echo(json.dumps(line) if as_json else "  ".join(line.values()))
 
 

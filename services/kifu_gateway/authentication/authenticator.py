@@ -6,7 +6,8 @@ import hmac
 import jwt
 from cachetools import LRUCache
 
-from kifu._accounts import players, revocations, server_keys
+from kifu._accounts import players, revocations, server_keys, suspensions
+from kifu._errors import suspended
 from kifu._ids import PLAYER_ID
 from kifu._keyring import KeyFile
 from kifu._sql import Database, DatabaseUnavailable
@@ -41,6 +42,8 @@ class Authenticator:
         self._accounts = accounts
         self._known: LRUCache[bytes, Identity] = LRUCache(_MOST_REMEMBERED)
         self._revoked: dict[str, int] = {}
+        self._suspended: set[str] = set()
+        self._own_changes = 0
         self._fetched_ms = 0
 
     def start(self) -> None:
@@ -56,14 +59,28 @@ class Authenticator:
         token = jwt.encode(claims, bytes.fromhex(keys.token), _OWN_ALGORITHM, {"kid": keys.id})
         return token, (now + seconds) * 1000
 
-    async def erase(self, player_id: str, actor: str) -> bool:
+    async def erase(self, player_id: str, actor: str, *, forfeit: bool) -> bool:
         """Erases a player and revokes their tokens. Gives whether there was such a player."""
         id_key = self._keys.ring.id_key
-        revoked = await self._accounts.write(lambda db: players.erase(db, player_id, id_key, actor))
+        revoked = await self._accounts.write(
+            lambda db: players.erase(db, player_id, id_key, actor, forfeit=forfeit)
+        )
         if revoked:
             self._revoked |= dict.fromkeys(revoked, now_ms())
             await self._accounts.forget_deleted()
         return bool(revoked)
+
+    async def suspend(self, player_id: str, actor: str, *, forfeit: bool) -> None:
+        await self._accounts.write(
+            lambda db: players.suspend(db, player_id, actor, forfeit=forfeit)
+        )
+        self._suspended.add(player_id)
+        self._own_changes += 1
+
+    async def reinstate(self, player_id: str, actor: str) -> None:
+        await self._accounts.write(lambda db: players.reinstate(db, player_id, actor))
+        self._suspended.discard(player_id)
+        self._own_changes += 1
 
     async def identify(self, authorization: str) -> Identity:
         """Takes an Authorization header's value. Raises `Refusal`."""
@@ -85,19 +102,29 @@ class Authenticator:
         """Raises `Refusal` if the token has expired or been revoked since it was checked."""
         if identity.id in self._revoked:
             raise revoked_token()
+        if identity.id in self._suspended:
+            raise suspended()
         if identity.expires_ms is not None and identity.expires_ms <= now_ms():
             raise expired_token()
         if identity.signer and self._host and not self._host.keys.trusts(identity.signer):
             raise bad_token("The host has withdrawn the key that signed the token.")
 
     async def fetch_revocations(self) -> None:
-        """Learns what other gateways revoked. While the accounts are down, nothing changes."""
+        """Learns what other gateways revoked, and whom they suspended, if the accounts answer."""
         began, start = now_ms(), self._fetched_ms - _OVERLAP_MS
+        own_changes = self._own_changes
         try:
-            self._revoked |= await self._accounts.read(lambda db: revocations.since(db, start))
+            revoked, changed = await self._accounts.read(
+                lambda db: (revocations.since(db, start), suspensions.changed_since(db, start))
+            )
         except DatabaseUnavailable:
             return
-        self._fetched_ms = began
+        self._revoked |= revoked
+        # What was read may be older than a change that this gateway has made meanwhile.
+        if own_changes == self._own_changes:
+            self._suspended -= changed.keys()
+            self._suspended |= {player_id for player_id in changed if changed[player_id]}
+            self._fetched_ms = began
 
     async def _check(self, token: str) -> Identity:
         if token.startswith(server_keys.PREFIX):

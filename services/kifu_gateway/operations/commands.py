@@ -1,30 +1,34 @@
 """The commands on a match that exists."""
 
+import re
+from typing import Protocol
+
 from kifu._accounts import admin_log
-from kifu._errors import Code, Refusal, malformed
-from kifu._ids import check_command_id, make_match_id
+from kifu._errors import malformed
 from kifu._sql import Database
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.entry_pb2 import Command
 from kifu.v1.game_service_pb2 import Call
 from kifu.v1.match_pb2 import Match, MoveResult
-from kifu.v1.table_pb2 import LEVEL_CASUAL, ROLE_SYSTEM, STATUS_ENDED
+from kifu.v1.table_pb2 import LEVEL_CASUAL
 from kifu_gateway import checks
 from kifu_gateway.catalogue import Catalogue
 from kifu_gateway.identity import Identity
 from kifu_gateway.operations.match_calls import MatchCalls
 
-_SYSTEM = Identity(ROLE_SYSTEM, "")
+_HASH = re.compile(r"[0-9a-fA-F]{64}")
+
+
+class _Named(Protocol):
+    match_id: str
+    command_id: str
 
 
 class MatchCommands:
-    def __init__(
-        self, calls: MatchCalls, games: Catalogue, accounts: Database, id_key: bytes
-    ) -> None:
+    def __init__(self, calls: MatchCalls, games: Catalogue, accounts: Database) -> None:
         self._calls = calls
         self._games = games
         self._accounts = accounts
-        self._id_key = id_key
 
     async def make_move(self, who: Identity, request: pb.MakeMoveRequest) -> MoveResult:
         match_id = request.match_id
@@ -43,7 +47,10 @@ class MatchCommands:
 
     async def join_match(self, who: Identity, request: pb.JoinMatchRequest) -> Match:
         seat = request.seat if request.HasField("seat") else None
-        command = Command(join=Command.Join(seat=seat, entropy=checks.entropy(request.entropy)))
+        if request.commitment and not _HASH.fullmatch(request.commitment):
+            raise malformed("A commitment is 64 hex digits, as the match shows it.")
+        entropy, commitment = checks.entropy(request.entropy), bytes.fromhex(request.commitment)
+        command = Command(join=Command.Join(seat=seat, entropy=entropy, commitment=commitment))
         return await self._calls.command(
             who, request.match_id, request.command_id, command, request.invite_code
         )
@@ -61,52 +68,43 @@ class MatchCommands:
         command = Command(resign=Command.Resign())
         return await self._calls.command(who, request.match_id, request.command_id, command)
 
+    async def offer_draw(self, who: Identity, request: pb.OfferDrawRequest) -> Match:
+        command = Command(draw=Command.Draw())
+        return await self._calls.command(who, request.match_id, request.command_id, command)
+
+    async def pause_match(self, who: Identity, request: pb.PauseMatchRequest) -> Match:
+        return await self._noted(who, request, Command(pause=Command.Pause()), "match_paused")
+
+    async def resume_match(self, who: Identity, request: pb.ResumeMatchRequest) -> Match:
+        return await self._noted(who, request, Command(resume=Command.Resume()), "match_resumed")
+
+    async def seat_stand_in(self, who: Identity, request: pb.SeatStandInRequest) -> Match:
+        stand_in = Command.StandIn(seat=_named_seat(request), level=request.level or LEVEL_CASUAL)
+        return await self._noted(who, request, Command(stand_in=stand_in), "stand_in_seated")
+
+    async def forfeit_seat(self, who: Identity, request: pb.ForfeitSeatRequest) -> Match:
+        forfeit = Command.Forfeit(seat=_named_seat(request), note=request.note)
+        return await self._noted(who, request, Command(forfeit=forfeit), "seat_forfeited")
+
+    async def adjudicate_match(self, who: Identity, request: pb.AdjudicateMatchRequest) -> Match:
+        verdict = Command.Adjudicate(winners=request.winners, note=request.note)
+        return await self._noted(who, request, Command(adjudicate=verdict), "match_adjudicated")
+
     async def abort_match(self, who: Identity, request: pb.AbortMatchRequest) -> Match:
-        match_id, command = request.match_id, Command(abort=Command.Abort())
-        match = await self._calls.command(who, match_id, request.command_id, command)
-        await self._accounts.write(
-            lambda db: admin_log.note_once(db, who.id, "match_aborted", match_id)
-        )
+        return await self._noted(who, request, Command(abort=Command.Abort()), "match_aborted")
+
+    async def _noted(
+        self, who: Identity, request: _Named, command: Command, action: admin_log.Action
+    ) -> Match:
+        """A command that, from the host, also leaves a line in the administration log."""
+        match = await self._calls.command(who, request.match_id, request.command_id, command)
+        if who.is_host:
+            line = who.id, action, match.match_id, f"version {match.version}"
+            await self._accounts.write(lambda db: admin_log.note_once(db, *line))
         return match
 
-    async def rematch(self, who: Identity, request: pb.RematchRequest) -> Match:
-        """Every step follows from the old match alone, so all who ask join the same new match."""
-        command_id, entropy = check_command_id(request.command_id), checks.entropy(request.entropy)
-        old = await self._get(who, request.match_id)
-        if all(seat.player_id != who.id for seat in old.seats):
-            raise Refusal(Code.PERMISSION_DENIED, "not_seated", "You had no seat in this match.")
-        if old.status != STATUS_ENDED:
-            message = "The match is still running. Ask again once it has ended."
-            raise Refusal(Code.FAILED_PRECONDITION, "match_running", message)
-        match_id = make_match_id(self._id_key, old.game, "rematch", old.match_id)
-        await self._calls.command(_SYSTEM, match_id, "rematch", Command(create=_rematch_terms(old)))
-        for number, seat in enumerate(old.seats):
-            if seat.bot:
-                command = Command(seat_bot=Command.SeatBot(seat=number, level=seat.bot))
-                await self._calls.command(_SYSTEM, match_id, f"bot-{number}", command)
-        try:
-            join = Command(join=Command.Join(entropy=entropy))
-            return await self._calls.command(who, match_id, command_id, join)
-        except Refusal as refusal:
-            if refusal.reason != "already_seated":
-                raise
-        return await self._calls.finish(who, await self._get(who, match_id))
 
-    async def _get(self, who: Identity, match_id: str) -> Match:
-        request = pb.GetMatchRequest(match_id=match_id)
-        return (await self._calls.read(who, "get_match", request)).match
-
-
-def _rematch_terms(old: Match) -> Command.Create:
-    return Command.Create(
-        seat_count=len(old.seats),
-        options=old.options.value,
-        clock=old.clock,
-        rated=old.rated,
-        private=old.private,
-        reserved=[
-            Command.Reservation(seat=number, player_id=seat.player_id)
-            for number, seat in enumerate(old.seats)
-            if seat.player_id and not seat.bot
-        ],
-    )
+def _named_seat(request: pb.SeatStandInRequest | pb.ForfeitSeatRequest) -> int:
+    if not request.HasField("seat"):
+        raise malformed("Name the seat, counted from 0.")
+    return request.seat

@@ -1,11 +1,14 @@
 """Opening a match."""
 
+from typing import Literal
+
 from sqlalchemy import Connection
 
 from kifu._accounts import players, references
 from kifu._errors import Code, Refusal, malformed, not_allowed
 from kifu._ids import check_command_id, make_match_id
 from kifu._sql import Database
+from kifu._time import END_OF_9999_MS
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.entry_pb2 import Command
 from kifu.v1.match_pb2 import Match
@@ -24,7 +27,10 @@ class MatchCreation:
         open_matches: OpenMatches,
         accounts: Database,
         id_key: bytes,
+        *,
+        players_may_rate: bool,
     ) -> None:
+        self._players_may_rate = players_may_rate
         self._calls = calls
         self._games = games
         self._open_matches = open_matches
@@ -38,14 +44,21 @@ class MatchCreation:
         create = Command.Create(
             seat_count=request.seat_count,
             options=checks.payload(request.options, game.schema.options),
-            rated=request.rated,
+            rated=request.rated and (who.is_host or self._players_may_rate),
             private=request.private,
+            starts_at_ms=_time_ms(request, "starts_at"),
+            join_by_ms=_time_ms(request, "join_by"),
+            ladder=checks.host_id(request.ladder, "ladder", required=False),
+            no_rematch=request.no_rematch,
         )
-        create.clock.move_seconds = request.clock.move_seconds
+        create.clock.MergeFrom(request.clock)
+        create.clock.SetInParent()
         if who.is_host:
             return await self._for_host(who, request, game, match_id, create)
-        if request.reserved or request.reference:
-            raise not_allowed("Only a server key may reserve seats or attach a reference.")
+        if request.reserved or request.reference or request.ladder:
+            raise not_allowed(
+                "Only a server key may reserve seats, attach a reference or name a ladder."
+            )
         async with self._open_matches.adding(who, match_id):
             return await self._calls.command(who, match_id, command_id, Command(create=create))
 
@@ -83,3 +96,11 @@ class MatchCreation:
             if earlier is None and refusal.code is not Code.UNAVAILABLE:
                 await self._accounts.write(lambda db: references.detach(db, match_id))
             raise
+
+
+def _time_ms(request: pb.CreateMatchRequest, field: Literal["starts_at", "join_by"]) -> int:
+    """0 if it is not given. A time outside what an entry can hold becomes the nearest inside."""
+    if not request.HasField(field):
+        return 0
+    time = getattr(request, field)
+    return min(max(1, int(time.seconds * 1000 + time.nanos // 1_000_000)), END_OF_9999_MS)

@@ -1,6 +1,7 @@
 """The projection's answers, with the names and references that only the accounts have."""
 
 from collections.abc import Collection
+from functools import partial
 
 from kifu._accounts import players, references
 from kifu._domain.notices import MATCH_ENDED
@@ -20,6 +21,7 @@ from kifu_gateway.operations.players import BOT_NAMES, player_named
 from kifu_gateway.waiting import Waiting
 
 _MOST_WITH_ONE_REFERENCE = 10_000
+_MOST_LEADERBOARD_READS = 50
 _FEED_PAUSE_SECONDS = 0.2
 
 
@@ -100,10 +102,20 @@ class ListOperations:
     ) -> Leaderboard:
         self._games.named(request.game)
         request.page_size = checks.page_size(request.page_size, self._max_page_rows)
-        board = await self._queries.get_leaderboard(request)
-        names = await self._names([standing.player_id for standing in board.standings])
-        for standing in board.standings:
-            standing.name = names.get(standing.player_id, "")
+        board, size = Leaderboard(), request.page_size
+        # Erased and suspended players are left out, and those after them fill the page.
+        for _ in range(_MOST_LEADERBOARD_READS):
+            page = await self._queries.get_leaderboard(request)
+            ids = [standing.player_id for standing in page.standings]
+            shown = await self._accounts.read(partial(players.active, player_ids=ids))
+            for standing in page.standings:
+                if player := shown.get(standing.player_id):
+                    standing.name = player.name
+                    board.standings.append(standing)
+            board.next_page_token = request.page_token = page.next_page_token
+            request.page_size = size - len(board.standings)
+            if not (request.page_size and request.page_token):
+                break
         return board
 
     async def get_player_statistics(

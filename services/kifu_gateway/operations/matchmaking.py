@@ -8,8 +8,9 @@ from kifu._domain.clock import check_clock
 from kifu._errors import Refusal, malformed, no_such, unavailable
 from kifu._ids import check_command_id, keyed_hash
 from kifu._links.projection import Queries
+from kifu._runtime.steady_clock import steady_ms
 from kifu._sql import Database
-from kifu._time import now_ms, timestamp
+from kifu._time import timestamp
 from kifu.v1 import requests_pb2 as pb
 from kifu_gateway.catalogue import Catalogue
 from kifu_gateway.identity import Identity, revoked_token
@@ -48,7 +49,9 @@ class Matchmaking:
         command_id, terms = check_command_id(request.command_id), self._terms(request)
         digest = keyed_hash(self._id_key, "request", who.id, command_id)
         skill = await self._skill(who.id, terms.game)
-        new = Request(f"r-{digest[:16].hex()}", who.id, *terms, skill, now_ms())
+        new = Request(
+            f"r-{digest[:16].hex()}", who.id, skill=skill, created_ms=steady_ms(), **terms._asdict()
+        )
         stored = await self._accounts.write(lambda db: match_requests.submit(db, new))
         if stored is None:
             raise revoked_token()
@@ -63,9 +66,11 @@ class Matchmaking:
         if not game.min_seats <= seats <= game.max_seats:
             span = " to ".join(map(str, sorted({game.min_seats, game.max_seats})))
             raise malformed(f"{game.title} is for {span} seats, not {seats}.")
-        check_clock(request.clock.move_seconds)
+        check_clock(clock := request.clock)
         rated = request.rated or not request.HasField("rated")
-        return Terms(game.id, seats, request.clock.move_seconds, rated)
+        return Terms(
+            game.id, seats, clock.move_seconds, rated, clock.bank_seconds, clock.increment_seconds
+        )
 
     async def _skill(self, player_id: str, game: str) -> float:
         """The player's rating. While the projection is down, everyone counts as a newcomer."""

@@ -1,11 +1,14 @@
 """Guests, the host's users, and erasure."""
 
+from contextlib import suppress
+
 from sqlalchemy import Connection
 
-from kifu._accounts import admin_log, players
+from kifu._accounts import admin_log, departures, players, suspensions
 from kifu._errors import Code, Refusal, malformed, no_such, not_allowed
 from kifu._ids import PLAYER_ID, bot_player_id
-from kifu._sql import Database
+from kifu._runtime.retry import attempts
+from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import timestamp
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.table_pb2 import LEVEL_CASUAL, LEVEL_RANDOM, LEVEL_STRONG
@@ -13,6 +16,8 @@ from kifu_gateway import checks
 from kifu_gateway.authentication.authenticator import Authenticator
 from kifu_gateway.identity import Identity, unauthenticated
 from kifu_gateway.limits import Rate
+
+_RELEASE_SECONDS = 3
 
 BOT_NAMES = {
     bot_player_id(LEVEL_RANDOM): "Random bot",
@@ -86,9 +91,13 @@ class PlayerOperations:
         found = await self._accounts.read(lambda db: players.find(db, [player_id]))
         if (player := found.get(player_id)) is None:
             raise no_such("player")
+        suspended: set[str] = set()
+        if who.knows_host_ids:
+            suspended = await self._accounts.read(lambda db: suspensions.among(db, [player_id]))
         return pb.Player(
             player_id=player_id,
             name=player.name,
+            suspended=bool(suspended),
             created_at=timestamp(player.created_ms),
             external_id=(who.knows_host_ids and player.external_id) or "",
         )
@@ -112,6 +121,34 @@ class PlayerOperations:
         player_id = player_named(who, request.player_id)
         if who.player_id not in ("", player_id):
             raise not_allowed("You may erase only yourself.")
-        if not await self._authenticator.erase(player_id, who.id):
+        if not await self._authenticator.erase(player_id, who.id, forfeit=request.forfeit):
             raise no_such("player")
+        await self._released(player_id)
         return pb.Done()
+
+    async def suspend_player(self, who: Identity, request: pb.SuspendPlayerRequest) -> pb.Player:
+        player = await self._person(who, request.player_id)
+        await self._authenticator.suspend(player.player_id, who.id, forfeit=request.forfeit)
+        await self._released(player.player_id)
+        player.suspended = True
+        return player
+
+    async def reinstate_player(
+        self, who: Identity, request: pb.ReinstatePlayerRequest
+    ) -> pb.Player:
+        player = await self._person(who, request.player_id)
+        await self._authenticator.reinstate(player.player_id, who.id)
+        player.suspended = False
+        return player
+
+    async def _person(self, who: Identity, player_id: str) -> pb.Player:
+        if player_id in BOT_NAMES:
+            raise no_such("player")
+        return await self.get_player(who, pb.GetPlayerRequest(player_id=player_id))
+
+    async def _released(self, player_id: str) -> None:
+        """Wait for the workers to take a player out of matches. Away, they do so later."""
+        with suppress(DatabaseUnavailable):
+            async for _ in attempts(_RELEASE_SECONDS, longest=0.1):
+                if not await self._accounts.read(lambda db: departures.is_pending(db, player_id)):
+                    return

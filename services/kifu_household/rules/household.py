@@ -28,6 +28,8 @@ class HouseholdRules(Rules[State, Options, View]):
     differences: ClassVar[Version] = SECOND
     version = SECOND.number
     one_view_for_all = True
+    stand_ins = True
+    unrated_options = ("pack",)
 
     def __init__(self, starter: Pack) -> None:
         """`starter` is a sound pack, for matches that name none."""

@@ -21,6 +21,8 @@ _TURN_BEGAN = (pb.TurnBegan(seat=0), pb.TurnBegan(seat=1))
 
 class Kakomist(Rules[State, pb.Options, pb.View]):
     one_view_for_all = True
+    agreed_draws = True
+    unrated_options = ("tiles",)
 
     def complete_options(self, options: pb.Options, seats: int) -> pb.Options:
         if seats != 2:

@@ -67,7 +67,10 @@ def evolve(state: State, event: Message) -> State:
                 discards=(*state.discards, event.tile),
             )
         case pb.SevenEnclosed():
-            return state._replace(outcome=Outcome.win("seven_enclosures", event.seat))
+            scores = [sum(one.owner == seat for one in state.enclosures) for seat in (0, 1)]
+            return state._replace(
+                outcome=Outcome.win("seven_enclosures", event.seat, scores=scores)
+            )
         case pb.TilesRanOut():
             return state._replace(outcome=_counted(event))
     return state
@@ -115,9 +118,10 @@ def _enclosed(state: State, at: pb.Cell | None, *patches: pb.Patch) -> State:
 
 def _counted(event: pb.TilesRanOut) -> Outcome:
     if not event.HasField("winner"):
-        return Outcome.draw("draw")
+        return Outcome.draw("draw", scores=event.enclosures)
     first, second = event.enclosures
-    return Outcome.win("largest_enclosure" if first == second else "most_enclosures", event.winner)
+    reason = "largest_enclosure" if first == second else "most_enclosures"
+    return Outcome.win(reason, event.winner, scores=event.enclosures)
 
 
 def _hands(state: State, seat: int, hand: Tiles) -> tuple[Tiles, Tiles]:

@@ -23,7 +23,8 @@ from kifu_workers.roster import Roster
 # Bots must leave room at a game's service for people.
 _CALLS_AT_ONCE = 32
 _MOST_THOUGHTS = 3
-_OVER = ("command_id_reused", "match_over", "out_of_turn")
+_OVER = ("command_id_reused", "match_over", "out_of_turn", "not_seated")
+_PASSING = ("stale_version", "paused")
 
 _MOVES = Counter("kifu_bot_moves", "Moves that bots have made.", ["game"])
 _FAULTS = Counter("kifu_bot_faults", "Turns on which a bot failed and moved at random.", ["game"])
@@ -39,9 +40,10 @@ class _Turn(NamedTuple):
 
 
 def _turns_of_bots(match: Summary | None) -> list[_Turn]:
-    if match is None:
+    if match is None or match.paused_ms:
         return []
-    return [_Turn(t.seat, bot, t.since) for t in match.turns if (bot := match.seats[t.seat].bot)]
+    seats = match.seats
+    return [_Turn(t.seat, bot, t.since) for t in match.turns if (bot := seats[t.seat].bot_level)]
 
 
 @dataclass(slots=True)
@@ -99,30 +101,32 @@ class Bots:
         try:
             while self._waits(match_id, turn):
                 try:
-                    await self._try(effort)
-                    return
+                    if await self._try(effort):
+                        return
+                    passing = True
                 except Refusal as refusal:
                     if refusal.reason in _OVER:
                         return
-                    passing = refusal.code is Code.UNAVAILABLE or refusal.reason == "stale_version"
+                    passing = refusal.code is Code.UNAVAILABLE or refusal.reason in _PASSING
                     if not passing:
                         effort.refusal = refusal
-                    failures += 1
-                    await asyncio.sleep(pause_before(failures, 0.01, 1 if passing else 60))
+                failures += 1
+                await asyncio.sleep(pause_before(failures, 0.01, 1 if passing else 60))
         finally:
             _WAITING.dec()
             self._taken.discard((match_id, turn.seat, turn.since))
 
-    async def _try(self, effort: _Effort) -> None:
+    async def _try(self, effort: _Effort) -> bool:
+        """False if the seat had no move to make just now."""
         match_id, turn = effort.match_id, effort.turn
         if effort.pool and effort.thoughts < _MOST_THOUGHTS:
             # The match is read once a process is free, so its view is fresh and few are in memory.
             async with effort.pool:
                 if (match := await self._look(effort)) is None:
-                    return
+                    return False
                 move = await self._think(effort, effort.pool, match)
         elif (match := await self._look(effort)) is None:
-            return
+            return False
         else:
             move = _at_random(match)
         # While several seats act, each one's move would make the others' stale.
@@ -133,9 +137,10 @@ class Bots:
                 calls.submit(caller, match_id, f"turn-{turn.since}", command, version)
             )
         self._moves.inc()
+        return True
 
     async def _look(self, effort: _Effort) -> Match | None:
-        """None if the turn is over."""
+        """None if the turn is over, or the match is paused."""
         match_id, turn = effort.match_id, effort.turn
         async with self._calls:
             if not self._waits(match_id, turn):

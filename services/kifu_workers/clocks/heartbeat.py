@@ -4,13 +4,19 @@ import asyncio
 from collections.abc import Sequence
 
 import structlog
-from prometheus_client import Counter
+from prometheus_client import Counter, Gauge
 
 from kifu._accounts.heartbeats import Heartbeats
+from kifu._runtime.steady_clock import steady_ms
 from kifu._runtime.tasks import Tasks
+from kifu._time import now_ms
 from kifu_workers.clocks.timekeeper import Timekeeper
 
 _OUTAGES = Counter("kifu_outages", "Outages that were found here, counted once for each game.")
+
+Gauge(
+    "kifu_clock_offset_seconds", "How far the system's clock has been stepped since the start."
+).set_function(lambda: (now_ms() - steady_ms()) / 1000)
 
 log = structlog.get_logger()
 

@@ -1,4 +1,4 @@
-"""Proposes one game's extensions, time-outs and expiries.
+"""Proposes one game's starts, extensions, time-outs and expiries.
 
 Its time is the stored heartbeat's, never the wall clock's. So whenever a deadline seems to have
 passed, every outage before it is known, and is made good first.
@@ -11,11 +11,12 @@ import structlog
 from prometheus_client import Counter
 
 from kifu._accounts.heartbeats import Outage
+from kifu._domain.clock import MOST_SKEW_MS
 from kifu._domain.summary import Summary
 from kifu._errors import Code, Refusal
 from kifu._links.replicas import Replicas
+from kifu._runtime.steady_clock import steady_ms
 from kifu._runtime.tasks import Tasks
-from kifu._time import now_ms
 from kifu.v1.entry_pb2 import Command
 from kifu_workers import calls
 from kifu_workers.clocks.alarms import Alarms
@@ -51,7 +52,7 @@ class Timekeeper:
 
     async def probe(self) -> None:
         """Health takes seconds to notice a fault, so while clocks run it also reads a match."""
-        asked_ms = now_ms()
+        asked_ms = steady_ms()
         if self._replicas.unready() or not self._roster.progress.reachable:
             return
         if match_id := self._clocked_match:
@@ -68,34 +69,58 @@ class Timekeeper:
     def advance(self, beat_ms: int, outages: list[Outage] | None) -> None:
         """`outages` are all of the game's, or None if there is no new one."""
         self._beat_ms = beat_ms
-        if outages:
-            self._outages, self.last_outage_end_ms = outages, outages[-1].end_ms
+        if outages is not None:
+            self._outages = outages
+            self.last_outage_end_ms = outages[-1].end_ms if outages else 0
             for match_id, match in self._roster.matches.items():
                 self._changed(match_id, match)
         for match_id in self._alarms.ringing(beat_ms):
             if match_id in self._busy or not (known := self._roster.matches.get(match_id)):
                 continue
-            if self._owed(known) or _due_ms(known) <= beat_ms:
+            if self._is_owed(known) or self._due_ms(known) <= beat_ms:
                 self._busy.add(match_id)
                 self._queue.put_nowait(match_id)
             else:
-                self._alarms.set(match_id, _due_ms(known))
+                self._alarms.set(match_id, self._due_ms(known))
 
     def _changed(self, match_id: str, match: Summary | None) -> None:
         if match is None:
             self._alarms.remove(match_id)
         elif _has_clock(match):
             self._clocked_match = match_id
-            self._alarms.set(match_id, 0 if self._owed(match) else _due_ms(match))
-        else:
+            self._alarms.set(match_id, 0 if self._is_owed(match) else self._due_ms(match))
+        elif match.started:
             self._alarms.set(match_id, match.expires_ms)
+        else:
+            self._alarms.set(match_id, self._due_ms(match))
+
+    def _outages_since(self, time_ms: int) -> list[Outage]:
+        return self._outages[bisect_right(self._outages, time_ms, key=lambda one: one.end_ms) :]
 
     def _owed(self, match: Summary) -> list[Outage]:
-        """The outages that may have taken time from a turn. The game's service judges."""
+        """The outages that may have taken time from a seat. The game's service judges."""
         if not _has_clock(match):
             return []
-        since_ms = min(turn.running_since_ms for turn in match.turns)
-        return self._outages[bisect_right(self._outages, since_ms, key=lambda one: one.end_ms) :]
+        since = [turn.running_since_ms for turn in match.turns] or [match.join_running_since_ms]
+        since += [one.from_ms for s in match.seats for one in s.recent if one.from_ms < one.to_ms]
+        return self._outages_since(min(since))
+
+    def _is_owed(self, match: Summary) -> bool:
+        return bool(self._owed(match)) or _is_ahead(match)
+
+    def _expiry_ms(self, match: Summary) -> int:
+        """A match does not lie idle during an outage. The time to join is extended by an entry."""
+        if _waits_for_joining(match):
+            return match.expires_ms
+        since_ms = match.time_ms
+        lost = (end - max(start, since_ms) for start, end in self._outages_since(since_ms))
+        return match.expires_ms + sum(lost)
+
+    def _due_ms(self, match: Summary) -> int:
+        if not match.started and match.full:
+            return match.terms.starts_at_ms
+        deadlines = [turn.deadline_ms for turn in match.turns if turn.deadline_ms]
+        return min([self._expiry_ms(match), *deadlines])
 
     async def _work(self) -> None:
         while True:
@@ -112,7 +137,7 @@ class Timekeeper:
             self._busy.discard(match_id)
             self._alarms.remove(match_id)
             if match := self._roster.matches.get(match_id):
-                due_ms = _due_ms(match) if settled else 0
+                due_ms = self._due_ms(match) if settled else 0
                 self._alarms.set(match_id, max(due_ms, self._beat_ms + pause_ms))
 
     async def _settle(self, match_id: str, match: Summary) -> None:
@@ -122,9 +147,18 @@ class Timekeeper:
             await self._propose(
                 match_id, f"extend-{start_ms}-{end_ms}", Command(extend_clock=extend)
             )
-        if any(0 < turn.deadline_ms <= min(beat_ms, match.expires_ms) for turn in match.turns):
+        if _is_ahead(match):
+            # Any entry puts the match on the present time, and this one does nothing else.
+            nothing = Command(extend_clock=Command.ExtendClock())
+            await self._propose(match_id, f"step-{match.version}", nothing)
+        expiry_ms = self._expiry_ms(match)
+        if not match.started and match.full:
+            if match.terms.starts_at_ms <= beat_ms:
+                await self._propose(match_id, "start", Command(start=Command.Start()))
+            return
+        if any(0 < turn.deadline_ms <= min(beat_ms, expiry_ms) for turn in match.turns):
             await self._call_time(match_id, beat_ms)
-        if match.expires_ms <= beat_ms:
+        if expiry_ms <= beat_ms:
             await self._propose(match_id, "expire", Command(expire=Command.Expire()))
 
     async def _call_time(self, match_id: str, beat_ms: int) -> None:
@@ -132,12 +166,11 @@ class Timekeeper:
         match = (await self._replicas.ask(calls.look(calls.SYSTEM, match_id))).match
         deadlines = [(match.seats[seat].deadline.ToMilliseconds(), seat) for seat in match.to_act]
         for deadline_ms, seat in sorted(deadlines):
-            if deadline_ms > beat_ms:
-                return
-            command_id = f"time-out-{seat}-{deadline_ms}"
-            command = Command(time_out=Command.TimeOut(seat=seat))
-            if await self._propose(match_id, command_id, command, match.version):
-                _TIME_OUTS.inc()
+            if 0 < deadline_ms <= beat_ms:
+                command_id = f"time-out-{seat}-{deadline_ms}"
+                command = Command(time_out=Command.TimeOut(seat=seat, as_of_ms=beat_ms))
+                if await self._propose(match_id, command_id, command, match.version):
+                    _TIME_OUTS.inc()
 
     async def _propose(
         self, match_id: str, command_id: str, command: Command, version: int | None = None
@@ -147,7 +180,7 @@ class Timekeeper:
                 calls.submit(calls.SYSTEM, match_id, command_id, command, version)
             )
         except Refusal as refusal:
-            if refusal.reason not in ("not_due", "match_over"):
+            if refusal.reason not in ("not_due", "match_over", "command_id_reused"):
                 raise
             return False
         return True
@@ -156,9 +189,15 @@ class Timekeeper:
         await self._tasks.stop()
 
 
+def _waits_for_joining(match: Summary) -> bool:
+    return bool(match.join_by_ms) and not match.started and not match.full
+
+
 def _has_clock(match: Summary) -> bool:
-    return bool(match.turns and match.turns[0].deadline_ms)
+    return match.terms.has_clock if match.started else _waits_for_joining(match)
 
 
-def _due_ms(match: Summary) -> int:
-    return min([match.expires_ms, *[turn.deadline_ms for turn in match.turns if turn.deadline_ms]])
+def _is_ahead(match: Summary) -> bool:
+    """Whether the clock was set back since the last entry. Lifecycle 1 can only wait that out."""
+    stepped = match.time_ms > steady_ms() + MOST_SKEW_MS
+    return stepped and match.started and match.terms.has_clock and match.terms.lifecycle > 1

@@ -12,10 +12,11 @@ from kifu._accounts.match_requests import Request, State
 from kifu._errors import Code, Refusal
 from kifu._ids import make_match_id
 from kifu._links.replicas import Replicas
+from kifu._runtime.steady_clock import steady_ms
 from kifu._runtime.tasks import Tasks
 from kifu._sql import Database, DatabaseUnavailable
-from kifu._time import now_ms
 from kifu.v1.entry_pb2 import Command
+from kifu.v1.table_pb2 import Clock
 from kifu_workers import calls
 from kifu_workers.matchmaking.pairing import pairings
 
@@ -32,9 +33,12 @@ class Matchmaker:
         accounts: Database,
         games: Mapping[str, Replicas],
         id_key: bytes,
+        *,
         request_seconds: float,
+        pairing_seconds: int,
     ) -> None:
         self._patience_ms = int(request_seconds * 1000)
+        self._pairing_seconds = pairing_seconds
         self._accounts = accounts
         self._games = games
         self._id_key = id_key
@@ -43,7 +47,7 @@ class Matchmaker:
         self._tasks = Tasks()
 
     async def pair(self) -> None:
-        requests, now = await self._accounts.read(match_requests.unsettled), now_ms()
+        requests, now = await self._accounts.read(match_requests.unsettled), steady_ms()
         oldest_ms = now - self._patience_ms
         if any(one.state == "waiting" and one.created_ms < oldest_ms for one in requests):
             await self._accounts.write(partial(match_requests.cancel_older, time_ms=oldest_ms))
@@ -86,28 +90,35 @@ class Matchmaker:
     async def _create(self, match_id: str, pairing: Sequence[Request]) -> State | None:
         terms = pairing[0].terms
         if len(pairing) < terms.seat_count:
-            # A player was erased. Nobody has been told of the match, so the others can wait again.
+            # A player has left. Nobody has been told of the match, so the others can wait again.
             return "waiting"
         # A request's id is a keyed hash, so nobody can choose a seat by it.
         seats = enumerate(sorted(pairing, key=lambda one: one.request_id))
         create = Command.Create(
             seat_count=terms.seat_count,
             rated=terms.rated,
+            clock=Clock(
+                move_seconds=terms.move_seconds,
+                bank_seconds=terms.bank_seconds,
+                increment_seconds=terms.increment_seconds,
+            ),
+            join_within_seconds=max(self._pairing_seconds, terms.move_seconds),
             reserved=[Command.Reservation(seat=n, player_id=one.player_id) for n, one in seats],
         )
-        create.clock.move_seconds = terms.move_seconds
         call = calls.submit(calls.SYSTEM, match_id, "matchmaking", Command(create=create))
         try:
             await self._games[terms.game].ask(call)
         except Refusal as refusal:
             if refusal.code is Code.UNAVAILABLE:
                 return None
+            if refusal.reason == "command_id_reused":
+                return "matched"  # By a copy with another setting.
             log.error("pairing_refused", match_id=match_id, cause=str(refusal))
             return "cancelled"
         return "matched"
 
     async def prune(self) -> None:
-        expired_ms = now_ms() - self._patience_ms
+        expired_ms = steady_ms() - self._patience_ms
         await self._accounts.write(partial(match_requests.prune, expired_ms=expired_ms))
 
     async def stop(self) -> None:

@@ -55,7 +55,7 @@ NOT_RECORDS = {
     "not text": bytes(range(128, 256)),
     "zip file; unpack": b"PK\x03\x04\xff\xfe",
     "damaged or cut short": SAVED["gzipped"][:-20],
-    "has format 2": changed(recordFormat=2),
+    "has format 3": changed(recordFormat=3),
     "entries is not a list": changed(entries={}),
     "no entries[0].body": changed(entries=[None]),
     "entries[0].body is not base64": changed(entries=[{"body": "é"}]),
@@ -101,7 +101,7 @@ def test_the_limit_is_on_the_unpacked_size(tmp_path, pack):
 
 def test_the_limit_admits_the_longest_match(tmp_path):
     history = History(GAME)
-    while not history.send(player(0), join={"entropy": bytes(1024)}).ended:
+    while not history.send(player(0), join={"entropy": bytes(600)}).ended:
         history.send(player(0), leave={})
     assert len(history.stored) == 5000
     finding = examine_file(tmp_path, json.dumps(record_of(history), indent=4).encode("utf-16"))

@@ -58,7 +58,7 @@ def test_a_broken_chain_is_not_excused_by_missing_rules():
 def test_a_later_lifecycle_is_not_judged_by_this_one():
     history = played(OLD)
     bodies = bodies_of(history)
-    bodies[0].header.lifecycle_version = 2
+    bodies[0].header.lifecycle_version = 9
     finding = examine(record_of(history, signed_again(bodies, history.keys)))
     assert finding.verdict is Verdict.RULES_MISSING
     assert "needs a later Kifu" in finding.why

@@ -47,7 +47,7 @@ def illegal_move(bodies):
 
 
 def another_roll(bodies):
-    event = bodies[START - 1].events[2]
+    event = next(event for event in bodies[START - 1].events if event.game)
     rolled = GAME.events.decode(event.game)
     rolled.white = rolled.white % 6 + 1
     event.game = GAME.events.encode(rolled)
@@ -84,6 +84,7 @@ def another_winner(bodies):
 
 def other_entropy(bodies):
     bodies[1].command.join.entropy = b"chosen"
+    bodies[1].events[1].lifecycle.entropy_added.entropy = b"chosen"
 
 
 def by_a_stranger(bodies):
@@ -154,7 +155,7 @@ def test_a_forger_without_the_key_is_caught(forge, version, why):
     [
         (illegal_move, 6, "refuse its command as spot_not_open"),
         (another_legal_move, 6, "but the rules and the seed give"),
-        (another_roll, START, "event 3 is DiceRolled"),
+        (another_roll, START, "event 4 is DiceRolled"),
         (dropped, 6, "out_of_turn"),
         (repeated, 7, "had used that command id at version 6"),
         (swapped, 6, "out_of_turn"),

@@ -1,5 +1,8 @@
+"""What every version of the lifecycle does alike."""
+
 import pytest
 
+from kifu._domain import lifecycle
 from kifu._domain.entry import BrokenHistory
 from kifu._domain.fold import fold_match, fold_summary
 from kifu._domain.summary import Summary, decode_summary, encode_summary
@@ -13,6 +16,12 @@ from tests.support.histories import HOST, LIMITS, SYSTEM, History, played, playe
 
 BOSSA = load_game("bossa")
 JOIN = Command.Join()
+
+
+@pytest.fixture(autouse=True, params=[1, 2])
+def version(request, monkeypatch):
+    monkeypatch.setattr(lifecycle, "latest", lambda: lifecycle.LIFECYCLES[request.param])
+    return request.param
 
 
 def refused(history, actor, **command):
@@ -38,10 +47,14 @@ def test_a_match_starts_when_the_last_seat_is_taken():
     assert len(history.match.turns) == 1
 
 
-def test_the_first_entry_has_every_default_filled_in():
+def test_the_first_entry_has_every_default_filled_in(version):
     header = History(BOSSA).decisions[0].entry.body.header
     assert len(bossa_pb2.Options.FromString(header.options).tiles) == 27
-    assert (header.seat_count, header.format_version, header.lifecycle_version) == (2, 1, 1)
+    assert (header.seat_count, header.format_version, header.lifecycle_version) == (
+        2,
+        version,
+        version,
+    )
 
 
 def test_the_seed_is_in_no_entry_but_the_last():
@@ -114,10 +127,10 @@ def test_an_outage_is_made_good_once_and_only_for_the_time_that_it_took():
     assert refused(history, SYSTEM, extend_clock=outage) == (409, "not_due")
 
 
-def test_time_never_goes_back():
+def test_a_clock_that_is_a_little_behind_does_not_take_time_back():
     history = History(BOSSA)
     created = history.match.time_ms
-    history.time_ms -= 60_000
+    history.time_ms -= 5000
     assert history.fill().match.time_ms == created
 
 

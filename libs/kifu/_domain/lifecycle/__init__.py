@@ -2,14 +2,14 @@
 
 from kifu._domain.draft import Decision, Proposal
 from kifu._domain.entry import UnknownVersion
-from kifu._domain.lifecycle import v1
+from kifu._domain.lifecycle import v1, v2
 from kifu._domain.state import MatchState
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import Header
 
 Lifecycle = type[v1.Decider]
 
-LIFECYCLES: dict[int, Lifecycle] = {1: v1.Decider}
+LIFECYCLES: dict[int, Lifecycle] = {1: v1.Decider, 2: v2.Decider}
 """By version. New matches get the highest."""
 
 

@@ -1,4 +1,7 @@
-"""The part of a match's first entry that follows from the command: its options and its seats."""
+"""The part of a match's first entry that follows from the command: options, seats and times."""
+
+from contextlib import suppress
+from typing import Any
 
 from google.protobuf.message import Message
 
@@ -43,3 +46,27 @@ def reserved_seats(command: Command.Create, seat_count: int) -> list[Seat]:
             raise malformed("Reserve each seat once at most, and each for another player.")
         seats[wish.seat].reserved_for = wish.player_id
     return seats
+
+
+def check_appointment(command: Command.Create, time_ms: int, idle_seconds: int) -> None:
+    for name, due_ms in (("startsAt", command.starts_at_ms), ("joinBy", command.join_by_ms)):
+        if not 0 <= due_ms <= time_ms + idle_seconds * 1000:
+            raise malformed(f"{name} must lie within the next {idle_seconds} seconds.")
+    if 0 < command.join_by_ms <= time_ms:
+        raise malformed("joinBy has passed already.")
+
+
+def unusual_options(game: Game, command: Command.Create, preset: Header) -> list[Any]:
+    """The descriptors of the options in which a new match differs from the game's defaults."""
+    if not command.options:
+        return []
+    options, seats = options_and_seat_count(game, command, preset)
+    usual = game.options()
+    # The defaults may not suit that many seats. A game may even have none.
+    for seat_count in (seats, 0):
+        with suppress(Refusal):
+            usual, _ = options_and_seat_count(game, Command.Create(seat_count=seat_count), preset)
+            break
+    ours, theirs = ({one.name: value for one, value in m.ListFields()} for m in (options, usual))
+    fields = game.options.DESCRIPTOR.fields
+    return [one for one in fields if ours.get(one.name) != theirs.get(one.name)]

@@ -4,6 +4,8 @@ Verifying replays this code, so what an accepted command gives here must never c
 A later version is a subclass that overrides what differs.
 """
 
+from copy import deepcopy
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from google.protobuf.message import DecodeError, Message
@@ -12,16 +14,18 @@ from kifu._domain.clock import check_clock
 from kifu._domain.draft import Decision, Draft, Proposal
 from kifu._domain.lifecycle.creation import options_and_seat_count, reserved_seats
 from kifu._domain.lifecycle.refusals import illegal_move, no_such_seat, not_due, not_now
-from kifu._domain.messages import outcome_from, outcome_message, seat_messages
+from kifu._domain.lifecycle.results import is_contest, plain_places
+from kifu._domain.messages import outcome_from, seat_messages
 from kifu._domain.payloads import parse_payload
 from kifu._domain.proof import commitment
 from kifu._domain.state import GAME_CODE, MatchState, ResignedSeatToAct, RulesFailed
 from kifu._domain.summary import Actor, Seat, Summary, Turn
 from kifu._errors import Code, Refusal, malformed, not_allowed
 from kifu._ids import bot_player_id
-from kifu.rules import Events, Game, IllegalMove, Outcome
+from kifu.rules import Events, Game, IllegalMove, Outcome, OutcomeKind
 from kifu.rules._game import MOST_SEATS
 from kifu.v1 import entry_pb2 as pb
+from kifu.v1 import table_pb2
 from kifu.v1.table_pb2 import (
     ROLE_HOST,
     ROLE_PLAYER,
@@ -33,6 +37,11 @@ from kifu.v1.table_pb2 import (
 )
 
 _MOST_ENTROPY_BYTES = 1024
+_LATER_FIELDS = {
+    "create": ("join_within_seconds", "rematch_of"),
+    "join": ("commitment",),
+    "time_out": ("as_of_ms",),
+}
 
 
 def need_role(actor: Actor, deed: str, *roles: Role.ValueType) -> None:
@@ -47,11 +56,21 @@ class Decider:
     format_version: ClassVar[int] = 1
 
     def __init__(self, match: MatchState, proposal: Proposal) -> None:
-        self.draft = draft = Draft(match, proposal, self.evolve)
+        self.draft = draft = Draft(match, proposal, self.stored_form(proposal.command), self.evolve)
         self.match = draft.match
         self.rules = match.rules
         self.proposal = proposal
         self.command = proposal.command
+
+    @classmethod
+    def stored_form(cls, command: pb.Command) -> pb.Command:
+        """A command as an entry keeps it: without the fields that later versions have added."""
+        if (later := _LATER_FIELDS.get(kind := command.WhichOneof("kind") or "")) is None:
+            return command
+        stored = deepcopy(command)
+        for name in later:
+            getattr(stored, kind).ClearField(name)
+        return stored
 
     # Folding. These raise `ValueError` for an entry that no command could have made.
 
@@ -87,10 +106,20 @@ class Decider:
             case "seat_resigned":
                 match.change_seat(event.seat_resigned.seat, resigned=True)
             case "match_ended":
-                match.outcome = outcome_from(event.match_ended.outcome)
-                match.status, match.turns = STATUS_ENDED, ()
-                for winner in match.outcome.winners:
+                for winner in event.match_ended.outcome.winners:
                     match.seat(winner)
+                match.status, match.turns = STATUS_ENDED, ()
+                cls.read_ending(match, event.match_ended)
+
+    @classmethod
+    def read_ending(cls, match: Summary, ending: pb.MatchEnded) -> None:
+        """This version stores no places, nor whether the match counts: both are worked out."""
+        outcome, seats = outcome_from(ending.outcome), match.seats
+        places = plain_places(outcome, len(seats))
+        if outcome.kind is OutcomeKind.DRAW and not all(seat.resigned for seat in seats):
+            places = tuple(1 + seat.resigned for seat in seats)
+        match.outcome = replace(outcome, places=places)
+        match.counts = match.terms.rated and is_contest(match.outcome, seats)
 
     # Creating
 
@@ -110,11 +139,11 @@ class Decider:
     @classmethod
     def header(cls, game: Game, proposal: Proposal, preset: pb.Header) -> pb.Header:
         command = proposal.command.create
-        check_clock(command.clock.move_seconds)
+        check_clock(command.clock)
         options, seat_count = options_and_seat_count(game, command, preset)
         with GAME_CODE:
             encoded_options = options.SerializeToString(deterministic=True)
-        return pb.Header(
+        header = pb.Header(
             format_version=cls.format_version,
             lifecycle_version=cls.version,
             game=game.id,
@@ -129,13 +158,18 @@ class Decider:
             rated=command.rated,
             private=command.private,
         )
+        header.limits.ClearField("absent_seconds")
+        return header
 
     # Deciding
 
     def decide(self) -> Decision:
-        handle = getattr(self, f"on_{self.command.WhichOneof('kind')}", None)
-        if handle is None:
-            raise malformed("A match that exists can't take this command.")
+        kind = self.command.WhichOneof("kind")
+        if (handle := getattr(self, f"on_{kind}", None)) is None:
+            if kind in (None, "create"):
+                raise malformed("A match that exists can't take this command.")
+            message = "This match was created by an earlier Kifu, which lacks that command."
+            raise not_now("lifecycle_too_old", message)
         handle()
         return self.finish()
 
@@ -143,6 +177,7 @@ class Decider:
         command, actor = self.command.join, self.proposal.actor
         need_role(actor, "take a seat", ROLE_PLAYER)
         self.need_unended()
+        self.check_commitment()
         if len(command.entropy) > _MOST_ENTROPY_BYTES:
             raise malformed(f"Entropy is at most {_MOST_ENTROPY_BYTES} bytes.")
         if self.match.seat_of(actor) is not None:
@@ -226,10 +261,17 @@ class Decider:
         if self.match.ended:
             raise not_now("match_over", "The match is over. Start another.")
 
+    def check_commitment(self) -> None:
+        if self.command.join.commitment not in (b"", self.match.terms.commitment):
+            message = "The match has another commitment than you named. Keep your receipt of it."
+            raise Refusal(Code.ABORTED, "commitment_differs", message)
+
     def need_playing(self) -> None:
         self.need_unended()
         if not self.match.started:
-            raise not_now("not_started", "The match starts when every seat is taken.")
+            raise not_now(
+                "not_started", "The match has not started. It waits for its seats or its time."
+            )
 
     def own_seat(self) -> int:
         seat = self.match.seat_of(self.proposal.actor)
@@ -297,7 +339,7 @@ class Decider:
     def sit(self, taken: pb.SeatTaken) -> None:
         self.draft.body.seat = taken.seat
         self.draft.record(taken)
-        if all(seat.player_id for seat in self.match.seats):
+        if self.match.full:
             self.start()
 
     def start(self) -> None:
@@ -354,7 +396,8 @@ class Decider:
 
     def end(self, outcome: Outcome) -> None:
         with GAME_CODE:
-            message = outcome_message(outcome)
+            kind = table_pb2.Outcome.Kind.ValueType(outcome.kind.value)
+            message = table_pb2.Outcome(kind=kind, winners=outcome.winners, reason=outcome.reason)
         seats = seat_messages(self.match)
         self.draft.record(pb.MatchEnded(outcome=message, seed=self.proposal.seed, seats=seats))
 

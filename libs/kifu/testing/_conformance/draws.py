@@ -42,6 +42,10 @@ class RecordedChance(Chance):
         self.draws.append(Draw(place, items[place], self.event))
         return items[place]
 
+    def _place_among(self, items: Sequence[object]) -> int:
+        self.pick(items)
+        return self.draws[-1].place
+
 
 def _place_of(draw: Draw, items: Sequence[object]) -> int:
     """The same item if it is still there, since a pile shifts when another is drawn from it."""

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, cast
 from google.protobuf.message import Message
 
 from kifu._domain.draft import Decision
+from kifu._domain.lifecycle.results import check_detail
 from kifu._domain.redaction import sees
 from kifu._domain.state import MatchState, ResignedSeatToAct, RulesFailed
 from kifu._errors import Refusal
@@ -200,10 +201,10 @@ def _decide(step: Step, watched: "_WatchedRules", chance: Chance) -> Decision:
     if command.kind == "time_out":
         return _offline.time_out(match, [command.seat], chance)
     if command.move is None:
-        sent = entry_pb2.Command(resign=entry_pb2.Command.Resign())
-    else:
-        sent = entry_pb2.Command(move=setup.game.moves.encode(command.move))
-    return _offline.send(match, _offline.player(command.seat), sent, chance)
+        resign = entry_pb2.Command(resign=entry_pb2.Command.Resign())
+        return _offline.send(match, _offline.player(command.seat), resign, chance)
+    move = entry_pb2.Command(move=setup.game.moves.encode(command.move))
+    return _offline.send(match, _offline.mover(match, command.seat), move, chance)
 
 
 class _WatchedRules:
@@ -235,7 +236,8 @@ class _WatchedRules:
         return None if events is None else self._events("resign", state, events)
 
     def time_out(self, state: Any, seat: int, chance: Chance) -> Events[Any] | None:
-        events, self.timed_out = self._rules.time_out(state, seat, chance), True
+        events = self._rules.time_out(state, seat, chance)
+        self.timed_out = events is not None
         return None if events is None else self._events("time_out", state, events)
 
     def _events(self, hook: str, state: Any, events: Events[Any]) -> Events[Any]:
@@ -328,3 +330,7 @@ def _judge_outcome(step: Step, outcome: object) -> None:
             f" This is {outcome!r}."
         )
         raise Fault("outcome", message, step)
+    try:
+        check_detail(outcome, step.setup.seats)
+    except (TypeError, ValueError) as error:
+        raise Fault("outcome", f"This is {outcome!r}, but {error}.", step) from None
