@@ -56,6 +56,8 @@ _PAUSED_BY_HOST = Text("The host pauses the match.", "運営が対局を中断�
 _NOTE = Text(" The host's note: {note}", "運営の記録: {note}")
 _BANK = Text("{name} has {time} left.", "{name}の残り時間は{time}です。")
 _DEADLINE = Text("{name} must move by {time}.", "{name}の着手の期限は{time}です。")
+_PLACES = Text("Places: {}.", "順位: {}。")
+_SCORES = Text("Scores: {}.", "得点: {}。")
 _ENDINGS = {
     Outcome.KIND_WIN: Text("Won by {name}.", "{name}の勝ちです。"),
     Outcome.KIND_DRAW: Text("The match is a draw.", "引き分けです。"),
@@ -120,12 +122,21 @@ class Narrator:
         return line
 
     def _ending(self, outcome: Outcome) -> str:
-        language = self._scene.language
+        language, names = self._scene.language, self._scene.names
         comma, space = ("、", "") if language == "ja" else (", ", " ")
-        winners = comma.join(self._scene.names[seat] for seat in outcome.winners)
+        winners = comma.join(names[seat] for seat in outcome.winners)
         verdict = _ENDINGS[outcome.kind].into(language).format(name=winners)
         reason = _REASONS.get(outcome.reason) or self._game.reasons.get(outcome.reason)
-        return f"{verdict}{space}{reason.into(language)}" if reason else verdict
+        parts = [verdict, reason.into(language)] if reason else [verdict]
+        order = sorted(range(len(outcome.places)), key=outcome.places.__getitem__)
+        if len(set(outcome.places)) > 2:
+            listed = comma.join(f"{names[seat]} {outcome.places[seat]}" for seat in order)
+            parts.append(_PLACES.into(language).format(listed))
+        if outcome.scores:
+            scores = zip(names, outcome.scores, strict=False)
+            listed = comma.join(f"{name} {score:.12g}" for name, score in scores)
+            parts.append(_SCORES.into(language).format(listed))
+        return space.join(parts)
 
     def _parts(self, line: str) -> Iterable[Sentence.Part]:
         for piece in _MARK.split(line):

@@ -1,10 +1,12 @@
 import hmac
 import struct
 from collections import Counter
+from itertools import permutations
 
 import pytest
 
 from kifu.rules import SeededChance
+from kifu.testing import ScriptedChance
 
 
 def chi_square(results, kinds):
@@ -54,3 +56,11 @@ def test_the_first_picks_of_neighbouring_keys_are_even():
 def test_an_impossible_bound_is_refused(bound):
     with pytest.raises(ValueError, match=f"possibilities, not {bound}"):
         SeededChance(b"key").below(bound)
+
+
+def test_a_shuffle_gives_every_order_as_often_and_leaves_its_items_alone():
+    chance, items = SeededChance(b"shuffle"), [1, 2, 3, 4]
+    orders = [tuple(chance.shuffle(items)) for _ in range(4800)]
+    assert chi_square(orders, list(permutations(items))) < 50  # 23 degrees of freedom: p = 0.001.
+    assert (items, chance.shuffle([]), chance.shuffle("a")) == ([1, 2, 3, 4], [], ["a"])
+    assert ScriptedChance("ca").shuffle("abc") == ["c", "a", "b"]

@@ -2,6 +2,7 @@ import pytest
 
 from kifu.rules import BadOptions, IllegalMove, Outcome, Rules, SeededChance
 from kifu.testing import ScriptedChance, given
+from tests.kifu.domain.toy_games import PATIENT, STRICT
 from tests.support.broken_games import SOUND, UNENCODABLE, LiarsDice, broken, pb
 
 ONE_DIE = pb.Options(dice=1)
@@ -131,3 +132,16 @@ def test_a_seat_that_has_resigned_does_not_win_when_the_other_runs_out_of_time()
     table = bid_made(broken(GoesOn)).resign(0)
     table.refuses(0, RAISE, "resigned")
     assert table.time_out(1).outcome == Outcome.all_lose("timed_out")
+
+
+def test_the_kit_runs_pauses_draws_stand_ins_and_the_hosts_word():
+    table = bid_made(PATIENT, 3).pause(0).pause(1).pause(2)
+    table.refuses(1, RAISE, "paused")
+    assert table.paused and not table.resume(1).paused
+    assert table.stand_in(1, by=0).stand_ins == [1]
+    assert table.when(1, RAISE).come_back(1).stand_ins == []
+    assert table.offer_draw(0).draw_offers == [0]
+    assert table.forfeit(2).offer_draw(0).offer_draw(1).outcome.places == (1, 1, 2)
+    assert bid_made().adjudicate(1).outcome == Outcome.win("adjudicated", 1)
+    together = given(STRICT, seats=3).start(SeededChance(b"")).time_out([0, 2])
+    assert together.outcome == Outcome.win("timed_out", 1)
