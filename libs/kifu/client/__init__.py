@@ -4,7 +4,13 @@ from kifu.client._answers import Entry, Match, MoveResult, Update
 from kifu.client._async_client import AsyncClient
 from kifu.client._blocking import Listing, Watch
 from kifu.client._blocking_client import Client
-from kifu.client._errors import BadReceipt, HistoryDiverged, KifuError, Unavailable
+from kifu.client._errors import (
+    BadReceipt,
+    CommitmentChanged,
+    HistoryDiverged,
+    KifuError,
+    Unavailable,
+)
 from kifu.client._listing import AsyncListing
 from kifu.client._watch import AsyncWatch
 
@@ -14,6 +20,7 @@ __all__ = [
     "AsyncWatch",
     "BadReceipt",
     "Client",
+    "CommitmentChanged",
     "Entry",
     "HistoryDiverged",
     "KifuError",

@@ -60,6 +60,19 @@ class Match(_Answer[pb.Match]):
     creator_id: str
     reference: str
     reserved: Sequence[pb.ReservedSeat]
+    starts_at: Timestamp
+    join_by: Timestamp
+    ladder: str
+    rematch_of: str
+    no_rematch: bool
+    hosted: bool
+    paused: bool
+    paused_by_host: bool
+    pause_requests: Sequence[int]
+    draw_offers: Sequence[int]
+    absent_seconds: int
+    unusual_options: Sequence[str]
+    lifecycle_version: int
 
     @cached_property
     def options(self) -> Any:

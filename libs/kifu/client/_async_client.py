@@ -4,13 +4,13 @@ from typing import Self
 
 from kifu.client._gateways import checked_token
 from kifu.client._hosting import Hosting
-from kifu.client._playing import Playing
-from kifu.client._reading import Reading
+from kifu.client._joining import Joining
+from kifu.client._ledgers import Ledgers
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.standings_pb2 import PlayerStatistics
 
 
-class AsyncClient(Playing, Reading, Hosting):
+class AsyncClient(Joining, Hosting, Ledgers):
     """One caller's way to a Kifu deployment. Any number of tasks on one event loop may share it."""
 
     @property
@@ -39,9 +39,12 @@ class AsyncClient(Playing, Reading, Hosting):
         request = pb.GetPlayerStatisticsRequest(player_id=player_id)
         return await self._call(request, PlayerStatistics)
 
-    async def delete_player(self, player_id: str) -> None:
-        """Erase a person: the name goes, and their tokens are void."""
-        await self._call(pb.DeletePlayerRequest(player_id=player_id), pb.Done)
+    async def delete_player(self, player_id: str, *, forfeit: bool = False) -> None:
+        """Erase a person: the name goes, and their tokens are void.
+
+        With `forfeit` they lose their running matches, which otherwise go on.
+        """
+        await self._call(pb.DeletePlayerRequest(player_id=player_id, forfeit=forfeit), pb.Done)
 
     async def close(self) -> None:
         await self._live.close()

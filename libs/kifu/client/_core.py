@@ -3,12 +3,15 @@
 import hmac
 import os
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from ssl import SSLContext
 from typing import Any, TypeVar
 
 from google.protobuf.message import Message
 
+from kifu.client._commitments import Commitments
+from kifu.client._errors import KifuError
 from kifu.client._games import Games
 from kifu.client._gateways import Gateways
 from kifu.client._listing import AsyncListing, Item
@@ -39,15 +42,24 @@ class Core:
         token: a player's token or a server key. With none, the client is a spectator.
         patience: for how many seconds a call or a watch is tried again after it first fails.
         timeout: how many seconds of silence count as a lost connection.
-        receipts: a file to which a checked receipt is added after each of the player's commands.
+        receipts: a file to which a checked receipt is added for each join, move and resignation,
+            and for the first entry of each match that is joined.
         ssl: the authorities to trust, if not the system's.
         """
         self._gateways = Gateways(server, token, patience, timeout, ssl)
-        self._call = self._gateways.call
+        self._commitments = Commitments()
         self._games = Games(self._gateways)
         self._live = Live(self._gateways)
-        self._receipts = Receipts(self._gateways, receipts)
+        self._receipts = Receipts(self._gateways, self._commitments, receipts)
         self._secret = secrets.token_bytes(32)
+
+    async def _call(self, request: Message, answer: type[M]) -> M:
+        """Every answer about a match is held against the commitment that the match first showed."""
+        answered = await self._gateways.call(request, answer)
+        match_id = getattr(answered, "match_id", "") or getattr(request, "match_id", "")
+        with concerning(request):
+            self._commitments.check(match_id, answered)
+        return answered
 
     def _entropy(self, match_id: str, command_id: str) -> str:
         """The same for a command that is sent again, which would otherwise count as another."""
@@ -67,6 +79,16 @@ def at_page(request: Any, page_token: str) -> Message:
     paged: Message = type(request)(page_token=page_token)
     paged.MergeFrom(request)
     return paged
+
+
+@contextmanager
+def concerning(request: Message) -> Iterator[None]:
+    """Gives a command's id to the errors of all its steps, so that it can be sent again."""
+    try:
+        yield
+    except KifuError as error:
+        error.command_id = getattr(request, "command_id", "")
+        raise
 
 
 def or_new(command_id: str) -> str:

@@ -29,6 +29,10 @@ class HistoryDiverged(KifuError):
     """The server's history of a match is not the one that this client was shown."""
 
 
+class CommitmentChanged(HistoryDiverged):
+    """A match shows another commitment than before this client sent its entropy."""
+
+
 class BadReceipt(KifuError):
     """A receipt that would prove nothing."""
 

@@ -7,17 +7,14 @@ from typing import TYPE_CHECKING
 
 from google.protobuf import any_pb2
 
-from kifu._schema import url_of
+from kifu.client._commitments import ending_in
 from kifu.client._errors import KifuError
-from kifu.v1.entry_pb2 import LifecycleEvent
 from kifu.v1.live_pb2 import Watch
 from kifu.v1.match_pb2 import Update
 from kifu.v1.table_pb2 import STATUS_ENDED
 
 if TYPE_CHECKING:
     from kifu.client._live import LiveSocket
-
-_LIFECYCLE = url_of(LifecycleEvent)
 
 
 class Inbox:
@@ -127,8 +124,4 @@ class Following:
 
 
 def _is_last(update: Update) -> bool:
-    return update.match.status == STATUS_ENDED or any(
-        event.type_url == _LIFECYCLE
-        and LifecycleEvent.FromString(event.value).HasField("match_ended")
-        for event in update.entry.events
-    )
+    return update.match.status == STATUS_ENDED or ending_in(update.entry.events) is not None

@@ -29,10 +29,10 @@ class Reading(Core):
         return await self._call(pb.GetGameStatisticsRequest(game=game), GameStatistics)
 
     def get_leaderboard(
-        self, game: str, *, page_size: int = 0
+        self, game: str, *, ladder: str = "", page_size: int = 0
     ) -> AsyncListing[Standing, Leaderboard]:
-        """A game's rated players, best first."""
-        request = pb.GetLeaderboardRequest(game=game, page_size=page_size)
+        """A game's rated players, best first, on its main ladder or on the one named."""
+        request = pb.GetLeaderboardRequest(game=game, ladder=ladder, page_size=page_size)
         return self._listing(request, Leaderboard, lambda page: page.standings)
 
     def list_matches(
@@ -41,14 +41,23 @@ class Reading(Core):
         game: str = "",
         status: Status.ValueType = STATUS_UNSPECIFIED,
         player: str = "",
+        external_id: str = "",
         reference: str = "",
         ended_after: datetime | None = None,
         ended_before: datetime | None = None,
         page_size: int = 0,
     ) -> AsyncListing[MatchSummary, pb.ListMatchesResponse]:
-        """Newest first. `player` may be "me", and a time with no zone is in UTC."""
+        """Newest first. `player` may be "me", and a time with no zone is in UTC.
+
+        `external_id` names a player by the host's own id, and needs the scope `support`.
+        """
         request = pb.ListMatchesRequest(
-            game=game, status=status, player=player, reference=reference, page_size=page_size
+            game=game,
+            status=status,
+            player=player,
+            external_id=external_id,
+            reference=reference,
+            page_size=page_size,
         )
         if ended_after:
             request.ended_after.FromDatetime(ended_after)
@@ -137,7 +146,7 @@ class Reading(Core):
             for match_id in reversed(dict.fromkeys(match_ids))
         ]
         wants = Watch(view=view, legal_moves=legal_moves, language=language)
-        return AsyncWatch(self._live, self._games, first, wants, buffer)
+        return AsyncWatch(self._live, self._games, self._commitments, first, wants, buffer)
 
     async def get_receipt(
         self, match_id: str, version: int, hash: str = "", *, invite_code: str = ""
@@ -149,13 +158,20 @@ class Reading(Core):
         request = pb.GetReceiptRequest(match_id=match_id, version=version, invite_code=invite_code)
         return await self._receipts.take(request, hash)
 
+    async def first_receipt(self, match_id: str) -> Receipt | None:
+        """The receipt of entry 1 that this client took before it joined, to save as proof."""
+        held = self._commitments.get(match_id)
+        return held.receipt if held else None
+
     async def get_record(self, match_id: str, *, invite_code: str = "") -> Record:
         """The whole signed record of an ended match."""
         request = pb.GetRecordRequest(match_id=match_id, invite_code=invite_code)
         return await self._call(request, Record)
 
     async def get_record_file(self, match_id: str, *, invite_code: str = "") -> bytes:
-        """The same, as the JSON file that `kifu verify` reads."""
+        """The same, as the JSON file that `kifu verify` reads. It is evidence, so it is given
+        even if the commitment has changed.
+        """
         request = pb.GetRecordRequest(match_id=match_id, invite_code=invite_code)
         return await self._gateways.fetch(request, JSON)
 

@@ -39,7 +39,13 @@ def http_request(request: Message) -> HttpRequest:
     if verb == "POST":
         return HttpRequest(verb, path, request.SerializeToString())
     fields = json_format.MessageToDict(request, preserving_proto_field_name=True)
-    query = urlencode({name: value for name, value in fields.items() if name not in in_path})
+    query = urlencode(
+        {
+            name: ",".join(value) if isinstance(value, list) else value
+            for name, value in fields.items()
+            if name not in in_path
+        }
+    )
     return HttpRequest(verb, f"{path}?{query}" if query else path, None)
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Self
 
 from kifu.client._answers import Update
+from kifu.client._commitments import Commitments
 from kifu.client._errors import KifuError
 from kifu.client._following import Following, Inbox
 from kifu.client._games import GameMessages, Games
@@ -20,10 +21,17 @@ class AsyncWatch:
     """
 
     def __init__(
-        self, live: Live, games: Games, first: list[Watch], wants: Watch, buffer: int
+        self,
+        live: Live,
+        games: Games,
+        commitments: Commitments,
+        first: list[Watch],
+        wants: Watch,
+        buffer: int,
     ) -> None:
         self._live = live
         self._games = games
+        self._commitments = commitments
         self._first = first
         self._wants = wants
         self._inbox = Inbox(buffer)
@@ -64,6 +72,11 @@ class AsyncWatch:
         if isinstance(item, KifuError):
             raise item
         following.one_was_read()
+        try:
+            self._commitments.check(following.match_id, item)
+        except KifuError:
+            await self.remove(following.match_id)
+            raise
         return Update(item, self._messages[following])
 
     async def close(self) -> None:
