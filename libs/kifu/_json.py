@@ -15,6 +15,7 @@ from google.protobuf.message import Message
 
 from kifu._errors import malformed, too_large
 from kifu._schema import LearntSchema
+from kifu.v1.entry_pb2 import LifecycleEvent
 from kifu.v1.record_pb2 import Record
 
 M = TypeVar("M", bound=Message)
@@ -60,7 +61,11 @@ def to_dict(
 
 
 def to_json(message: Message, schema: LearntSchema | None = None) -> bytes:
-    return json.dumps(to_dict(message, schema), ensure_ascii=False, separators=(",", ":")).encode()
+    return dumps(to_dict(message, schema))
+
+
+def dumps(fields: dict[str, Any]) -> bytes:
+    return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
 
 
 class _Writer:
@@ -122,6 +127,8 @@ class _Writer:
 
     def _unpack(self, packed: Any, schema: LearntSchema | None) -> dict[str, Any]:
         if schema is None:
+            if packed.Unpack(event := LifecycleEvent()):
+                return self.write(event, None)
             raise ValueError(f"{packed.type_url} can't be written without its game's schema")
         return self.write(schema.by_url[packed.type_url].FromString(packed.value), schema)
 

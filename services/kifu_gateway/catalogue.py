@@ -96,6 +96,10 @@ class Catalogue:
             return found
         raise no_such("game")
 
+    def schema_of(self, game: str) -> LearntSchema | None:
+        """None for a game that the log has, and that is no longer played here."""
+        return self._games[game].schema if game in self._games else None
+
     def of_match(self, match_id: str) -> KnownGame:
         if found := self._games.get(split_match_id(match_id)[0]):
             return found

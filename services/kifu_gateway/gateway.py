@@ -40,6 +40,7 @@ from kifu_gateway.openapi.document import openapi_route
 from kifu_gateway.operations.commands import MatchCommands
 from kifu_gateway.operations.creating import MatchCreation
 from kifu_gateway.operations.documents import DocumentOperations
+from kifu_gateway.operations.feed import FeedOperations
 from kifu_gateway.operations.games import GameOperations
 from kifu_gateway.operations.lists import ListOperations
 from kifu_gateway.operations.match_calls import MatchCalls
@@ -116,9 +117,10 @@ class Gateway:
                 may_be_rated=anyone_rates,
             ),
             MatchReads(calls, hub, waiting, accounts, page_rows),
-            ListOperations(queries, catalogue, accounts, waiting, page_rows),
+            ListOperations(queries, catalogue, accounts, page_rows),
+            FeedOperations(queries, catalogue, accounts, waiting, page_rows),
             Matchmaking(catalogue, queries, accounts, waiting, id_key),
-            WebhookOperations(accounts, id_key, page_rows),
+            WebhookOperations(accounts, catalogue, id_key, page_rows),
         ]
         api = Api(operations, authenticator, limits, strangers=settings.spectators == "anyone")
         proxies = Proxies(settings.trusted_proxies)

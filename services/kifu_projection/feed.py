@@ -1,95 +1,133 @@
-"""The feed, straight from the log. A cursor is a position and a fingerprint for each game."""
+"""The feed, straight from the event store."""
 
 import heapq
-from collections.abc import Iterator
-from typing import NamedTuple, cast
+from collections.abc import Collection
 
-from kifu._domain.entry import BrokenHistory, decode
-from kifu._domain.notices import notices_of
-from kifu._errors import Code, Refusal
+from kifu._domain.notice_types import MATCH_VOIDED, chosen_types
+from kifu._errors import malformed, unavailable
 from kifu._eventstore import EventStore, LogEntry
-from kifu._eventstore.reading import fingerprint
-from kifu._paging import bad_token, read_token, write_token
-from kifu.rules._game import GAME_ID
+from kifu._eventstore.follow import HistoryLost
+from kifu._eventstore.reading import stretch
+from kifu._notices.reading import EntryNotices, NoticeReader
+from kifu._units import MIB
 from kifu.v1.notices_pb2 import Feed, Notice
+from kifu.v1.requests_pb2 import ReadFeedRequest
+from kifu_projection.feed_cursor import Cursor, Place, diverged, read_cursor, write_cursor
 
 _LEAST_READ = 50
 # Entries that tell nothing, such as seats being taken, are passed over this many pages at a time.
 _MOST_ROUNDS = 20
-
-_Places = dict[str, tuple[int, str]]
-
-
-class _Told(NamedTuple):
-    time_ms: int
-    game: str
-    stored: LogEntry
-    notices: list[Notice]
+_PAGE_BYTES = MIB
 
 
-async def read_feed(store: EventStore, cursor: str, size: int) -> Feed:
-    """Each game's notices come in its log's order, and the games are merged by time."""
-    places = _read_cursor(cursor)
-    games = sorted({*await store.games(), *places})
-    notices: list[Notice] = []
-    limit = max(size, _LEAST_READ)
+async def read_feed(reader: NoticeReader, request: ReadFeedRequest, size: int) -> Feed:
+    """Each game's notices come in its log's order, and the games are merged by time.
+
+    A voiding comes after its match's ending. A page may be empty though its cursor has moved.
+    """
+    types, start = chosen_types(request.types), getattr(request, "from")
+    if start not in ("", "now"):
+        raise malformed("`from` can only be `now`. To go on from elsewhere, give a cursor.")
+    store = reader.store
+    if start and not request.cursor:
+        return Feed(cursor=write_cursor(Cursor(await _ends(store), await _ends(store.ledgers))))
+    cursor = read_cursor(request.cursor)
+    games = [request.game] if request.game else sorted({*await store.games(), *cursor.logs})
+    page = _Page(reader, cursor, size)
     for _ in range(_MOST_ROUNDS):
-        pages = {game: await _next_page(store, game, places, limit) for game in games}
-        merged = heapq.merge(*map(_tell, pages, pages.values()), key=lambda told: told.time_ms)
-        for _, game, stored, told in merged:
-            # An entry's notices stay together, so only a page of one entry can be too long.
-            if notices and len(notices) + len(told) > size:
-                return Feed(notices=notices, cursor=_write_cursor(places))
-            notices += told
-            places[game] = stored.position, fingerprint(stored)
-            if stored is pages[game][-1] and len(pages[game]) == limit:
-                break
-        longest = max(map(len, pages.values()), default=0)
-        if not longest or (notices and longest < limit):
+        moved = MATCH_VOIDED in types and await page.add_voidings(games)
+        if not page.full:
+            moved |= await page.add_entries(games, types)
+        if page.full or not moved or (page.notices and page.at_end):
             break
-    return Feed(notices=notices, cursor=_write_cursor(places))
+    return Feed(notices=page.notices, cursor=write_cursor(cursor))
 
 
-async def _next_page(store: EventStore, game: str, places: _Places, limit: int) -> list[LogEntry]:
-    if game not in places:
-        return await store.read(game, 0, limit)
-    position, had = places[game]
-    page = await store.read(game, position - 1, limit + 1)
-    if not page and await store.last_position(game) >= position:
-        return []
-    if not page or (page[0].position, fingerprint(page[0])) != (position, had):
-        message = (
-            f"The log of {game} no longer has the entry that this cursor names: an older copy may"
-            " have been restored. Read the feed from its beginning."
-        )
-        raise Refusal(Code.FAILED_PRECONDITION, "history_diverged", message)
-    # One large entry can fill a page.
-    return page[1:] or await store.read(game, position, limit)
+class _Page:
+    """A page that is being filled. It moves the cursor past all that it has dealt with."""
+
+    def __init__(self, reader: NoticeReader, cursor: Cursor, size: int) -> None:
+        self.notices: list[Notice] = []
+        self.full = False
+        self.at_end = False
+        self._reader = reader
+        self._cursor = cursor
+        self._size = size
+        self._limit = max(size, _LEAST_READ)
+        self._bytes = 0
+
+    def _add(self, notices: list[Notice]) -> bool:
+        """Whether they fitted. They stay together, so only a page of one entry can be too long."""
+        if notices:
+            self._bytes += sum(notice.ByteSize() for notice in notices)
+            too_long = len(self.notices) + len(notices) > self._size or self._bytes > _PAGE_BYTES
+            self.full = too_long and bool(self.notices)
+        if not self.full:
+            self.notices += notices
+        return not self.full
+
+    async def add_entries(self, games: list[str], types: Collection[str]) -> bool:
+        """Gives whether there were any."""
+        places, limit = self._cursor.logs, self._limit
+        read: list[list[tuple[EntryNotices, str, LogEntry]]] = []
+        for game in games:
+            page = await _next_page(self._reader.store, game, places.get(game), limit)
+            told = await self._reader.of_entries(page, types)
+            read.append([(one, game, stored) for one, stored in zip(told, page, strict=True)])
+        self.at_end = all(len(page) < limit for page in read)
+        # Past the end of a page that is not its game's last, the order by time is not known.
+        horizons = {id(page[-1]) for page in read if len(page) == limit}
+        dealt_with: dict[str, LogEntry] = {}
+        for item in heapq.merge(*read, key=lambda item: item[0].time_ms):
+            one, game, stored = item
+            if not self._add(one.notices):
+                break
+            dealt_with[game] = stored
+            if id(item) in horizons:
+                break
+        places.update({game: Place.of(stored) for game, stored in dealt_with.items()})
+        return any(read)
+
+    async def add_voidings(self, games: list[str]) -> bool:
+        """Gives whether the cursor moved. A voiding waits until its ending has been told."""
+        logs, places = self._cursor
+        before = dict(places)
+        for game in games:
+            ledgers, log_position = self._reader.store.ledgers, logs.get(game, Place()).position
+            for stored in await _next_page(ledgers, game, places.get(game), self._limit):
+                voiding = await self._reader.of_batch(stored)
+                if voiding and not (
+                    voiding.log_position <= log_position and self._add([voiding.notice])
+                ):
+                    break
+                places[game] = Place.of(stored)
+        return places != before
 
 
-def _tell(game: str, page: list[LogEntry]) -> Iterator[_Told]:
-    for stored in page:
-        try:
-            entry = decode(stored.data, stored.match_id)
-        except BrokenHistory:
-            # Reported when its match is set aside. It must not block the feed for all others.
-            yield _Told(0, game, stored, [])
-        else:
-            yield _Told(entry.body.time_ms, game, stored, notices_of(entry))
-
-
-def _read_cursor(cursor: str) -> _Places:
-    if not cursor:
-        return {}
-    values = iter(read_token(cursor, "feed", str, int, str, repeat=True))
-    triples = cast(Iterator[tuple[str, int, str]], zip(values, values, values, strict=True))
-    places = {game: (position, had) for game, position, had in triples}
-    if not all(GAME_ID.fullmatch(game) and place[0] > 0 for game, place in places.items()):
-        raise bad_token()
+async def _ends(store: EventStore) -> dict[str, Place]:
+    places = {}
+    for game in await store.games():
+        if end := await store.last_position(game):
+            try:
+                async for (last,) in stretch(store, game, end - 1, end):
+                    places[game] = Place.of(last)
+            except HistoryLost as error:
+                raise unavailable(f"The end of the {store.noun} can't be read.") from error
     return places
 
 
-def _write_cursor(places: _Places) -> str:
-    return write_token(
-        "feed", *(value for game in sorted(places) for value in (game, *places[game]))
-    )
+async def _next_page(
+    store: EventStore, game: str, place: Place | None, limit: int
+) -> list[LogEntry]:
+    if place is None:
+        return await store.read(game, 0, limit)
+    page = await store.read(game, place.position - 1, limit + 1)
+    if not page and await store.last_position(game) >= place.position:
+        return []
+    if not page or Place.of(page[0]) != place:
+        raise diverged(
+            f"The {store.noun} of {game} no longer has the entry that this cursor names: an older"
+            " copy may have been restored."
+        )
+    # One large entry can fill a page.
+    return page[1:] or await store.read(game, place.position, limit)

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Row, exc, select, tuple_
 
 from kifu._errors import unavailable
 from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._notices.reading import NoticeReader
 from kifu._paging import read_token, write_token
 from kifu._sql import Database, DatabaseUnavailable
 from kifu.v1.notices_pb2 import Feed
@@ -37,6 +38,7 @@ class Queries:
     def __init__(self, database: Database, store: EventStore, most_rows: int) -> None:
         self._database = database
         self._store = store
+        self._notices = NoticeReader(store)
         self._most_rows = most_rows
 
     async def list_matches(self, request: MatchQuery) -> ListMatchesResponse:
@@ -64,7 +66,7 @@ class Queries:
 
     async def read_feed(self, request: ReadFeedRequest) -> Feed:
         try:
-            return await feed.read_feed(self._store, request.cursor, self._size(request.page_size))
+            return await feed.read_feed(self._notices, request, self._size(request.page_size))
         except StoreUnavailable as error:
             raise unavailable("The log can't be read just now.") from error
 

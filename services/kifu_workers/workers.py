@@ -17,6 +17,7 @@ from kifu._games import installed_games
 from kifu._keyring import KeyFile
 from kifu._links.projection import Queries
 from kifu._links.replicas import Replicas
+from kifu._notices.reading import NoticeReader
 from kifu._runtime.retry import attempts, pause_before
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
@@ -27,7 +28,8 @@ from kifu_workers.clocks.heartbeat import Heartbeat
 from kifu_workers.clocks.timekeeper import Timekeeper
 from kifu_workers.matchmaking import matchmaker
 from kifu_workers.roster import Roster
-from kifu_workers.webhooks import collecting
+from kifu_workers.webhooks import collecting, voidings
+from kifu_workers.webhooks.bodies import Bodies
 from kifu_workers.webhooks.sending import RetryPolicy, Sender
 
 _MEASURE_SECONDS = 5
@@ -78,10 +80,12 @@ class Workers:
         self._releaser = releasing.Releaser(rosters, games, accounts)
         retries = RetryPolicy(settings.webhook_attempts, settings.webhook_retry_seconds)
         self._sender = sender = Sender(
-            accounts, self._ring.id_key, settings.webhook_seconds, retries
+            accounts, Bodies(games), self._ring.id_key, settings.webhook_seconds, retries
         )
-        self._collectors = [
-            collecting.Collector(r, event_store, accounts, sender.wake) for r in rosters
+        reader = NoticeReader(event_store)
+        self._collectors = [collecting.Collector(r, reader, accounts, sender.wake) for r in rosters]
+        self._voidings = [
+            voidings.VoidingCollector(g, reader, accounts, sender.wake) for g in games
         ]
 
     async def start(self) -> None:
@@ -104,6 +108,7 @@ class Workers:
             (releasing.PAUSE_SECONDS, self._releaser.release),
             (matchmaker.PAUSE_SECONDS, self._matchmaker.pair),
             *((collecting.PAUSE_SECONDS, one.collect) for one in self._collectors),
+            *((voidings.PAUSE_SECONDS, one.collect) for one in self._voidings),
             (0, self._sender.dispatch),
             (_MEASURE_SECONDS, self._sender.measure),
             (_PRUNE_SECONDS, self._sender.prune),

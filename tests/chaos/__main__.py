@@ -12,7 +12,7 @@ from pathlib import Path
 import structlog
 import uvloop
 
-from kifu._domain.notices import MATCH_ENDED, MATCH_STARTED, NOTICE_TYPES
+from kifu._domain.notice_types import DEFAULT_TYPES, MATCH_ENDED, MATCH_STARTED
 from tests.chaos.checks import breaches
 from tests.chaos.report import progress, report
 from tests.chaos.run import Terms, run
@@ -35,7 +35,7 @@ def main():
     given = parser.parse_args()
     if given.tables < 1:
         parser.error("--tables must be at least 1")
-    notices = NOTICE_TYPES if given.turns else (MATCH_STARTED, MATCH_ENDED)
+    notices = DEFAULT_TYPES if given.turns else (MATCH_STARTED, MATCH_ENDED)
     terms = Terms(given.faults, given.moves, given.seed, tables=given.tables, notices=notices)
     schedule = (storms if given.storms else rounds)(terms.seed, terms.games)
     folder, began = Path(tempfile.mkdtemp(prefix="kifu-chaos-")), time.monotonic()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from kifu._domain.notices import NOTICE_TYPES
+from kifu._domain.notice_types import DEFAULT_TYPES
 from kifu.client import AsyncClient
 from tests.chaos.cluster import RECEIVER, Cluster
 from tests.chaos.crowd import THINKING_SECONDS, Crowd
@@ -34,7 +34,7 @@ class Terms:
     tables: int = 30
     mischief: float = 0.15
     """The share of turns with more than a plain move."""
-    notices: tuple[str, ...] = NOTICE_TYPES
+    notices: tuple[str, ...] = DEFAULT_TYPES
     """The types that the webhook asks for."""
     patience: float = math.inf
     timeout: float = 5

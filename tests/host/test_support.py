@@ -2,11 +2,11 @@
 
 import pytest
 
-from kifu._accounts import admin_log, server_keys
+from kifu._accounts import admin_log
 from kifu_gateway.routes import ROUTES
 from tests.host.operating import keys, seat_users, server_key, user_of
 from tests.kifu_workers.site import Site
-from tests.support.api import Caller, Table, eventually, ok, refusal
+from tests.support.api import Table, eventually, ok, refusal
 
 
 @pytest.fixture(scope="module")
@@ -52,13 +52,12 @@ def test_a_users_matches_are_listed_private_ones_too(host, desk):
 
 def test_each_seat_is_seen_as_its_player_sees_it_and_each_look_is_logged(tmp_path):
     with Site(tmp_path / "data") as site:
-        key_id, key = site.sql(lambda db: server_keys.make(db, "desk", ["support"]))
-        desk, table = Caller(site.http, site.url, key), site.table(private=True)
+        desk, table = site.host("support"), site.table(private=True)
         table.play(1)
 
         def logged():
             lines = site.sql(lambda db: list(admin_log.lines(db)))
-            return [(one.action, one.subject) for one in lines if one.actor == key_id]
+            return [(one.action, one.subject) for one in lines if one.actor == desk.id]
 
         assert desk.match(table.id)["view"]["myDice"] == []
         assert refusal(desk.get(f"/v1/matches/{table.id}", seat=9)) == (404, "no_such_seat")

@@ -1,21 +1,29 @@
+import hashlib
+
 import pytest
 
+from kifu._domain.notice_types import ALL_TYPES
 from kifu._domain.notices import notices_of
 from kifu._errors import Refusal
 from kifu._eventstore.sqlite import SqliteEventStore
+from kifu._notices.reading import NoticeReader
 from kifu._paging import write_token
 from kifu.v1.requests_pb2 import ReadFeedRequest
 from kifu_bossa import GAME as BOSSA
 from kifu_kakomist import GAME as KAKOMIST
-from kifu_projection.feed import read_feed
+from kifu_projection import feed
 from tests.kifu_projection.scenes import decided, put
-from tests.support.histories import START_MS, History, played
+from tests.support.histories import START_MS, History, played, player
 
 
-async def drain(log, cursor="", size=100):
+def read_feed(log, cursor, size, **asked):
+    return feed.read_feed(NoticeReader(log), ReadFeedRequest(cursor=cursor, **asked), size)
+
+
+async def drain(log, cursor="", size=100, **asked):
     notices = []
-    while (page := await read_feed(log, cursor, size)).notices:
-        assert len(page.notices) <= max(size, 2)
+    while (page := await read_feed(log, cursor, size, **asked)).notices:
+        assert len(page.notices) <= max(size, 3 if asked else 2)
         notices += page.notices
         cursor = page.cursor
     return notices, page.cursor
@@ -72,12 +80,68 @@ async def test_a_cursor_from_another_history_is_refused(log, tmp_path, others):
 
 @pytest.mark.parametrize(
     "cursor",
-    ["?", write_token("feed", "*", 1, ""), write_token("feed", "bossa", 0, ""), write_token("x")],
+    [
+        "?",
+        write_token("feed", "*", 1, ""),
+        write_token("feed", "bossa", 0, ""),
+        write_token("x"),
+        write_token("feed", "bossa", -1, "0" * 16),
+        write_token("feed 2", "bossa", "1:", "0:"),
+    ],
 )
 async def test_a_made_up_cursor_is_refused(file_log, cursor):
     with pytest.raises(Refusal) as refused:
         await read_feed(file_log, cursor, 10)
     assert refused.value.reason == "bad_page_token"
+
+
+async def test_a_cursor_is_written_as_the_first_release_wrote_it_unless_it_has_a_ledgers_place(log):
+    await put(log, decided(0, 1, 2))
+    (last,) = await log.read("bossa", 3, 1)
+    released = write_token("feed", "bossa", 4, hashlib.sha256(last.data).hexdigest()[:16])
+    assert (await drain(log))[1] == released
+    assert (await read_feed(log, "", 10, **{"from": "now"})).cursor == released
+
+
+async def test_a_cursor_of_a_log_with_other_partitions_says_so(file_log):
+    with pytest.raises(Refusal, match="2 partitions"):
+        await read_feed(file_log, write_token("feed 2", "bossa", "0: 0:", "0:"), 10)
+
+
+async def test_filters_keep_the_order_and_leave_other_games_where_they_were(log):
+    first, other = decided(0, 1, 2), decided(0, 1, 2, KAKOMIST)
+    await put(log, first, other)
+    for size in (1, 100):
+        notices, cursor = await drain(log, size=size, game="bossa", types=ALL_TYPES)
+        assert [(n.data.version, n.type) for n in notices] == [
+            *[(1, "match.created"), (1, "entry.appended"), (2, "entry.appended")],
+            *[(3, "entry.appended"), (3, "match.started"), (3, "turn.began")],
+            *[(4, "entry.appended"), (4, "match.ended")],
+        ]
+    assert (await drain(log, cursor))[0] == told(other)
+
+
+async def test_privacy_is_found_for_a_match_that_began_before_the_cursor_or_else_assumed(log):
+    public, private, damaged = (History(BOSSA, n, private=n == 1) for n in range(3))
+    damaged.stored[0] = b"\xff"
+    await put(log, public, private, damaged)
+    _, cursor = await drain(log)
+    await put(log, *(one.fill(player(0), player(1)) for one in (public, private, damaged)))
+    notices, _ = await drain(log, cursor, types=["entry.appended"])
+    assert {(n.data.match_id, n.data.private) for n in notices} == {
+        (public.match_id, False),
+        (private.match_id, True),
+        (damaged.match_id, True),
+    }
+
+
+async def test_a_page_is_bounded_in_bytes(file_log, monkeypatch):
+    monkeypatch.setattr(feed, "_PAGE_BYTES", 2000)
+    await put(file_log, history := played(BOSSA, 0))
+    page = await read_feed(file_log, "", 500, types=["entry.appended"])
+    assert 0 < sum(notice.ByteSize() for notice in page.notices) <= 2000
+    notices, _ = await drain(file_log, size=500, types=["entry.appended"])
+    assert [n.data.version for n in notices] == list(range(1, len(history.stored) + 1))
 
 
 async def test_a_log_that_is_down_is_a_503(queries, file_log):

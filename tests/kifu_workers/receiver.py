@@ -1,4 +1,4 @@
-"""A webhook's receiver on loopback."""
+"""A webhook's receiver on loopback, and a short match for it to hear of."""
 
 import contextlib
 import json
@@ -9,6 +9,18 @@ from typing import NamedTuple
 from standardwebhooks import Webhook
 
 from tests.support.api import eventually, ok
+
+SHORT = ["match.started", "turn.began", "match.ended"]
+
+
+def short_match(site):
+    table = site.table()
+    ok(table.players[0].command(table.id, "resign"))
+    return table.id
+
+
+def types(notices):
+    return [notice["type"] for notice in notices]
 
 
 class Request(NamedTuple):

@@ -138,8 +138,9 @@ class Site:
         session = ok(Caller(self.http, self.url).post("/v1/players", name="Guest"))
         return Caller(self.http, self.url, session["token"], session["playerId"])
 
-    def host(self):
-        key_id, key = self.sql(lambda db: server_keys.make(db, "host", server_keys.HOST_SCOPES))
+    def host(self, *scopes):
+        scopes = scopes or server_keys.HOST_SCOPES
+        key_id, key = self.sql(lambda db: server_keys.make(db, "host", scopes))
         return Caller(self.http, self.url, key, key_id)
 
     def table(self, players=2, game="dice", **terms):

@@ -5,22 +5,10 @@ from sqlalchemy import event, func, select
 
 from kifu._accounts import admin_log, cursors, deliveries, tables
 from kifu._time import now_ms
-from tests.kifu_workers.receiver import Receiver
+from tests.kifu_workers.receiver import SHORT, Receiver, short_match, types
 from tests.kifu_workers.site import metric
 from tests.support.api import Caller, eventually, ok, refusal
 from tests.support.ports import free_port
-
-SHORT = ["match.started", "turn.began", "match.ended"]
-
-
-def short_match(site):
-    table = site.table()
-    ok(table.players[0].command(table.id, "resign"))
-    return table.id
-
-
-def types(notices):
-    return [notice["type"] for notice in notices]
 
 
 def cursor(site):

@@ -1,9 +1,13 @@
-"""How far each game's log has been turned into deliveries."""
+"""How far each game's log, or its ledger, has been turned into deliveries."""
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from kifu._accounts.tables import cursors
 from kifu._sql import upsert
+
+
+def read(connection: Connection, game: str) -> int:
+    return connection.scalar(select(cursors.c.position).where(cursors.c.game == game)) or 0
 
 
 def lock(connection: Connection, game: str) -> int:

@@ -4,12 +4,12 @@ A webhook's pending deliveries of one match form a line, in which only the first
 notice that waits holds up its own match alone. Changes are made under the webhook's lock.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
-from kifu._accounts import cursors, references, tables, webhooks
+from kifu._accounts import admin_log, cursors, references, tables, webhooks
 from kifu._accounts.tables import deliveries
 from kifu._errors import no_such
 from kifu._sql import upsert
@@ -18,8 +18,6 @@ from kifu.v1.notices_pb2 import Delivery, Notice
 
 PENDING, DELIVERED, FAILED = Delivery.STATE_PENDING, Delivery.STATE_DELIVERED, Delivery.STATE_FAILED
 _STATES = (PENDING, DELIVERED, FAILED)
-# An entry is dated before it is appended, and by another machine's clock.
-_DOUBT_MS = 120_000
 
 _column = deliveries.c
 
@@ -37,47 +35,54 @@ class Attempt(NamedTuple):
     state: Delivery.State.ValueType
     error: str = ""
     due_ms: int | None = None
+    gone: bool = False
+    """The receiver wants no more notices."""
+    quiet_until_ms: int = 0
+    """The receiver wants none before this time."""
 
 
 def skip_unless_wanted(connection: Connection, game: str, position: int) -> int | None:
-    """Gives the game's cursor. With no webhook, moves it to `position` and gives None."""
+    """Gives the game's cursor. With no webhook for it, moves it to `position` and gives None."""
     cursor = cursors.lock(connection, game)
-    if webhooks.listed(connection):
+    if webhooks.types_wanted(webhooks.listed(connection), game):
         return cursor
     cursors.move(connection, game, position)
     return None
 
 
 def collect(
-    connection: Connection, game: str, after: int, end: int, notices: Callable[[], Sequence[Notice]]
-) -> int | None:
+    connection: Connection, source: str, after: int, end: int, notices: Sequence[Notice]
+) -> int:
     """Queues the notices of the positions from `after` to `end`, unless another worker has.
 
-    Gives the game's cursor, or None if there is no webhook.
+    `source` names the cursor, whose position it gives.
     """
-    if (cursor := cursors.lock(connection, game)) != after:
+    if (cursor := cursors.lock(connection, source)) != after:
         return cursor
-    cursors.move(connection, game, end)
-    if not (receivers := webhooks.listed(connection, lock=True)):
-        return None
-    found = notices()
-    for webhook in receivers:
-        since = (webhook.created_ms - _DOUBT_MS) // 1000
-        wanted = [n for n in found if n.type in webhook.types and n.timestamp.seconds >= since]
-        enqueue(connection, webhook.webhook_id, wanted)
+    cursors.move(connection, source, end)
+    for webhook in webhooks.listed(connection, lock=True) if notices else ():
+        enqueue(connection, webhook, list(filter(webhook.wants, notices)))
     return end
 
 
-def enqueue(connection: Connection, webhook_id: str, notices: Sequence[Notice]) -> None:
+def enqueue(connection: Connection, webhook: webhooks.Webhook, notices: Sequence[Notice]) -> None:
     """Queues notices, which must be in the log's order. A known one is left as it is."""
-    new = {"webhook_id": webhook_id, "state": PENDING, "attempts": 0, "last_error": ""}
+    new = {"webhook_id": webhook.webhook_id, "state": PENDING, "attempts": 0, "last_error": ""}
+    if webhook.disabled:
+        new |= _not_sent()
     rows = [
         new | {"match_id": n.data.match_id, "notice_id": n.id, "notice": n.SerializeToString()}
         for n in notices
     ]
     if rows:
         connection.execute(upsert(connection, deliveries).on_conflict_do_nothing(), rows)
-        _move_up(connection, webhook_id, {notice.data.match_id for notice in notices})
+        _move_up(connection, webhook.webhook_id, {notice.data.match_id for notice in notices})
+
+
+def _not_sent() -> dict[str, Any]:
+    """The columns of a delivery to a disabled webhook. It is kept, so that it can be resent."""
+    error = "The webhook is disabled, since its receiver answered with HTTP 410."
+    return {"state": FAILED, "last_error": error, "finished_ms": now_ms()}
 
 
 def _move_up(connection: Connection, webhook_id: str, match_ids: Collection[str]) -> None:
@@ -100,7 +105,8 @@ def webhooks_with_work(connection: Connection) -> list[str]:
     due = exists().where(
         _column.webhook_id == tables.webhooks.c.webhook_id, _column.due_ms <= now_ms()
     )
-    return list(connection.scalars(select(tables.webhooks.c.webhook_id).where(due)))
+    open_now = tables.webhooks.c.quiet_until_ms <= now_ms()
+    return list(connection.scalars(select(tables.webhooks.c.webhook_id).where(open_now, due)))
 
 
 def exchange(
@@ -122,9 +128,30 @@ def exchange(
     until_ms = now_ms() + lease_ms
     settle(connection, webhook_id, holder, made)
     renew(connection, held, holder, until_ms)
+    if _heed(connection, found[0], made):
+        return found[0].url, []
     if claimed := claim(connection, webhook_id, holder, until_ms, room):
         references.complete_notices(connection, [one.notice for one in claimed])
     return found[0].url, claimed
+
+
+def _heed(connection: Connection, webhook: webhooks.Webhook, made: Sequence[Attempt]) -> bool:
+    """Records what a receiver has asked for. Gives whether it is to be left alone for now."""
+    disabled = webhook.disabled or any(one.gone for one in made)
+    until_ms = max([webhook.quiet_until_ms, *(one.quiet_until_ms for one in made)])
+    if (disabled, until_ms) != (webhook.disabled, webhook.quiet_until_ms):
+        webhooks.hold_back(
+            connection, webhook.webhook_id, disabled=disabled, quiet_until_ms=until_ms
+        )
+    if disabled and not webhook.disabled:
+        pending = _column.webhook_id == webhook.webhook_id, _column.state == PENDING
+        connection.execute(
+            deliveries.update()
+            .where(*pending)
+            .values(_not_sent() | {"due_ms": None, "holder": None})
+        )
+        admin_log.note(connection, "receiver", "webhook_disabled", webhook.webhook_id)
+    return disabled or until_ms > now_ms()
 
 
 def claim(
@@ -175,12 +202,16 @@ def settle(connection: Connection, webhook_id: str, holder: str, made: Sequence[
 
 
 def resend(connection: Connection, webhook_id: str, number: int) -> Delivery:
-    """Puts a delivery back in its old place, and makes its line due. Raises `Refusal`."""
+    """Puts a delivery back in its old place, and makes its line due. Raises `Refusal`.
+
+    It also ends whatever held the webhook back.
+    """
     if not webhooks.listed(connection, webhook_id, lock=True):
         raise no_such("webhook")
     this = _column.webhook_id == webhook_id, _column.number == number
     if (row := connection.execute(select(deliveries).where(*this)).first()) is None:
         raise no_such("delivery")
+    webhooks.hold_back(connection, webhook_id, disabled=False, quiet_until_ms=0)
     if row.state != PENDING:
         again = deliveries.update().where(*this).values(state=PENDING, attempts=0, finished_ms=None)
         connection.execute(again)

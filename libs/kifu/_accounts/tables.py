@@ -97,9 +97,14 @@ webhooks = Table(
     Column("url", Text, nullable=False),
     Column("types", Text, nullable=False),
     Column("created_ms", BigInteger, nullable=False),
+    Column("game", Text, nullable=False, server_default=""),
+    Column("private_entries", Boolean, nullable=False, server_default=false()),
+    Column("disabled", Boolean, nullable=False, server_default=false()),
+    # Its receiver is overloaded, and is sent nothing before this time.
+    Column("quiet_until_ms", BigInteger, nullable=False, server_default="0"),
 )
 
-# How far each game's log has been turned into deliveries.
+# How far each game's log, and as GAME/ledger its ledger, has been turned into deliveries.
 cursors = Table(
     "account_cursors",
     metadata,

@@ -12,8 +12,11 @@ from kifu._accounts.tables import webhooks
 from kifu._errors import too_large
 from kifu._ids import keyed_hash
 from kifu._runtime.steady_clock import steady_ms
+from kifu.v1.notices_pb2 import Notice
 
 _MOST_WEBHOOKS = 100
+# An entry is dated before it is appended, and by another machine's clock.
+_DOUBT_MS = 120_000
 
 
 class Webhook(NamedTuple):
@@ -21,6 +24,23 @@ class Webhook(NamedTuple):
     url: str
     types: list[str]
     created_ms: int
+    game: str = ""
+    """The one game that it hears of, or "" for all."""
+    private_entries: bool = False
+    disabled: bool = False
+    quiet_until_ms: int = 0
+
+    def wants(self, notice: Notice) -> bool:
+        return (
+            notice.type in self.types
+            and self.game in ("", notice.data.game)
+            and (self.private_entries or not notice.data.private)
+            and notice.timestamp.seconds >= (self.created_ms - _DOUBT_MS) // 1000
+        )
+
+
+def types_wanted(receivers: Iterable[Webhook], game: str) -> set[str]:
+    return {kind for one in receivers if one.game in ("", game) for kind in one.types}
 
 
 def signing_key(id_key: bytes, webhook_id: str) -> bytes:
@@ -32,11 +52,21 @@ def secret_of(id_key: bytes, webhook_id: str) -> str:
     return "whsec_" + base64.b64encode(signing_key(id_key, webhook_id)).decode()
 
 
-def add(connection: Connection, url: str, types: Iterable[str], actor: str) -> Webhook:
+def add(
+    connection: Connection,
+    url: str,
+    types: Iterable[str],
+    actor: str,
+    *,
+    game: str = "",
+    private_entries: bool = False,
+) -> Webhook:
     """Raises `Refusal`."""
     if len(listed(connection)) >= _MOST_WEBHOOKS:
         raise too_large(f"There can be {_MOST_WEBHOOKS} webhooks at most. Remove one.")
-    new = Webhook(f"w-{secrets.token_hex(12)}", url, list(types), steady_ms())
+    new = Webhook(
+        f"w-{secrets.token_hex(12)}", url, list(types), steady_ms(), game, private_entries
+    )
     connection.execute(webhooks.insert(), new._asdict() | {"types": " ".join(new.types)})
     admin_log.note(connection, actor, "webhook_added", new.webhook_id)
     return new
@@ -50,7 +80,15 @@ def listed(
     if webhook_id is not None:
         query = query.where(webhooks.c.webhook_id == webhook_id)
     rows = connection.execute(query.with_for_update() if lock else query)
-    return [Webhook(row.webhook_id, row.url, row.types.split(), row.created_ms) for row in rows]
+    return [Webhook(**{**row, "types": row["types"].split()}) for row in rows.mappings()]
+
+
+def hold_back(
+    connection: Connection, webhook_id: str, *, disabled: bool, quiet_until_ms: int
+) -> None:
+    """Sets what keeps notices from being sent."""
+    this = webhooks.update().where(webhooks.c.webhook_id == webhook_id)
+    connection.execute(this.values(disabled=disabled, quiet_until_ms=quiet_until_ms))
 
 
 def remove(connection: Connection, webhook_id: str, actor: str) -> bool:

@@ -4,13 +4,11 @@ from collections.abc import Collection
 from functools import partial
 
 from kifu._accounts import players, references
-from kifu._domain.notices import MATCH_ENDED
 from kifu._errors import malformed, not_allowed, too_large
 from kifu._ids import PLAYER_ID
 from kifu._links.projection import Queries
 from kifu._sql import Database
 from kifu.v1 import requests_pb2 as pb
-from kifu.v1.notices_pb2 import Feed
 from kifu.v1.projection_service_pb2 import MatchQuery
 from kifu.v1.standings_pb2 import GameStatistics, Leaderboard, PlayerStatistics
 from kifu.v1.table_pb2 import ROLE_HOST, Status
@@ -18,11 +16,9 @@ from kifu_gateway import checks
 from kifu_gateway.catalogue import Catalogue
 from kifu_gateway.identity import Identity
 from kifu_gateway.operations.players import BOT_NAMES, player_named
-from kifu_gateway.waiting import Waiting
 
 _MOST_WITH_ONE_REFERENCE = 10_000
 _MOST_LEADERBOARD_READS = 50
-_FEED_PAUSE_SECONDS = 0.2
 
 
 class ListOperations:
@@ -31,13 +27,11 @@ class ListOperations:
         queries: Queries,
         games: Catalogue,
         accounts: Database,
-        waiting: Waiting,
         max_page_rows: int,
     ) -> None:
         self._queries = queries
         self._games = games
         self._accounts = accounts
-        self._waiting = waiting
         self._max_page_rows = max_page_rows
 
     async def list_matches(
@@ -134,25 +128,3 @@ class ListOperations:
     ) -> GameStatistics:
         self._games.named(request.game)
         return await self._queries.get_game_statistics(request)
-
-    async def read_feed(self, who: Identity, request: pb.ReadFeedRequest) -> Feed:
-        request.page_size = checks.page_size(request.page_size, self._max_page_rows, default=100)
-        with self._waiting.polling(who, request.wait, _FEED_PAUSE_SECONDS) as rounds:
-            async for _ in rounds:
-                feed = await self._next_notices(who, request)
-                if feed.notices:
-                    break
-        if feed.notices and who.knows_host_ids:
-            await self._accounts.read(lambda db: references.complete_notices(db, feed.notices))
-        return feed
-
-    async def _next_notices(self, who: Identity, request: pb.ReadFeedRequest) -> Feed:
-        """The next page with a notice for this caller, if any. Advances the request's cursor."""
-        while True:
-            feed = await self._queries.read_feed(request)
-            moved, request.cursor = feed.cursor != request.cursor, feed.cursor
-            if "feed" not in who.scopes:
-                endings = [notice for notice in feed.notices if notice.type == MATCH_ENDED]
-                feed = Feed(notices=endings, cursor=feed.cursor)
-            if feed.notices or not moved:
-                return feed

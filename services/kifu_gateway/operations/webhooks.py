@@ -1,10 +1,11 @@
 """Registering webhooks, and looking after their deliveries. The workers send them."""
 
 import re
+from functools import partial
 from urllib.parse import urlsplit
 
 from kifu._accounts import deliveries, webhooks
-from kifu._domain.notices import NOTICE_TYPES
+from kifu._domain.notice_types import chosen_types
 from kifu._errors import malformed, no_such, too_large
 from kifu._paging import read_token, write_token
 from kifu._sql import Database
@@ -12,6 +13,7 @@ from kifu._time import timestamp
 from kifu.v1 import requests_pb2 as pb
 from kifu.v1.notices_pb2 import Delivery, Webhook
 from kifu_gateway import checks
+from kifu_gateway.catalogue import Catalogue
 from kifu_gateway.identity import Identity
 
 _LONGEST_URL = 2048
@@ -20,17 +22,24 @@ _DELIVERY_ID = re.compile(r"[1-9][0-9]{0,17}")
 
 
 class WebhookOperations:
-    def __init__(self, accounts: Database, id_key: bytes, max_page_rows: int) -> None:
+    def __init__(
+        self, accounts: Database, games: Catalogue, id_key: bytes, max_page_rows: int
+    ) -> None:
+        self._games = games
         self._accounts = accounts
         self._id_key = id_key
         self._max_page_rows = max_page_rows
 
     async def create_webhook(self, who: Identity, request: pb.CreateWebhookRequest) -> Webhook:
         url = _address(request.url)
-        if not set(request.types) <= set(NOTICE_TYPES):
-            raise malformed(f"Each type is one of: {', '.join(NOTICE_TYPES)}.")
-        types = [kind for kind in NOTICE_TYPES if kind in (request.types or NOTICE_TYPES)]
-        shown = _shown(await self._accounts.write(lambda db: webhooks.add(db, url, types, who.id)))
+        types, game = (
+            chosen_types(request.types),
+            request.game and self._games.named(request.game).id,
+        )
+        add = partial(
+            webhooks.add, url=url, types=types, actor=who.id, game=game, private_entries=who.is_host
+        )
+        shown = _shown(await self._accounts.write(add))
         shown.secret = webhooks.secret_of(self._id_key, shown.webhook_id)
         return shown
 
@@ -96,4 +105,7 @@ def _shown(webhook: webhooks.Webhook) -> Webhook:
         url=webhook.url,
         types=webhook.types,
         created_at=timestamp(webhook.created_ms),
+        game=webhook.game,
+        private_entries=webhook.private_entries,
+        disabled=webhook.disabled,
     )

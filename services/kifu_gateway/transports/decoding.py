@@ -59,11 +59,14 @@ def add_path(request: Any, path: dict[str, str]) -> None:
 
 
 def query_fields(query: Iterable[tuple[str, str]], kind: type[Message]) -> dict[str, Any]:
-    """A parameter that is left empty counts as absent."""
+    """A parameter that is left empty counts as absent. A list has commas, or is given again."""
     descriptor: Any = kind.DESCRIPTOR
     fields: dict[str, Any] = {}
     for key, text in query:
         field = descriptor.fields_by_camelcase_name.get(key) or descriptor.fields_by_name.get(key)
+        if field and field.is_repeated:
+            fields.setdefault(key, []).extend(text.replace(",", " ").split())
+            continue
         if key in fields:
             raise malformed(f"The query has {key[:64]!r} twice.")
         if field and field.type == FieldDescriptor.TYPE_BOOL and text:

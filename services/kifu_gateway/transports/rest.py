@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 
 from kifu import _json
 from kifu._errors import Code, Refusal, malformed, too_large
+from kifu.v1.notices_pb2 import Feed
 from kifu.v1.record_pb2 import Record
 from kifu_gateway.addresses import Proxies
 from kifu_gateway.api import Api
@@ -57,12 +58,23 @@ def _handler(
         answer = await api.call(route, who, message)
         if _wants_protobuf(request):
             return _response(answer.SerializeToString(), PROTOBUF)
+        if route.response is Feed:
+            return _response(_feed_json(answer, games), _JSON)
         schema = decoding.schema_for(message, games)
         if route.response is Record:
             return _response(await asyncio.to_thread(_json.to_json, answer, schema), _JSON)
         return _response(_json.to_json(answer, schema), _JSON)
 
     return handle
+
+
+def _feed_json(feed: Feed, games: Catalogue) -> bytes:
+    """A page mixes games, so each entry is written with the schema of its own."""
+    notices = [
+        _json.to_dict(one, games.schema_of(one.data.game) if one.data.HasField("entry") else None)
+        for one in feed.notices
+    ]
+    return _json.dumps({"notices": notices, "cursor": feed.cursor})
 
 
 async def _body(request: web.Request, bounds: Bounds) -> bytes:

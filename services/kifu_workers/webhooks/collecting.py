@@ -5,18 +5,12 @@ this misses was registered after those entries were appended.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
-import structlog
-
-from kifu._accounts import deliveries
-from kifu._domain.entry import BrokenHistory, decode
-from kifu._domain.notices import notices_of
-from kifu._errors import Refusal
-from kifu._eventstore import EventStore, LogEntry
+from kifu._accounts import deliveries, webhooks
+from kifu._notices.reading import NoticeReader
 from kifu._sql import Database
-from kifu.v1.notices_pb2 import Notice
 from kifu_workers.roster import Roster
 
 PAUSE_SECONDS = 0.05
@@ -25,16 +19,14 @@ _PAGE = 500
 # While there is no webhook, the cursor is moved to the log's end no more often than this.
 _SKIP_SECONDS = 0.25
 
-log = structlog.get_logger()
-
 
 class Collector:
     def __init__(
-        self, roster: Roster, store: EventStore, accounts: Database, on_news: Callable[[], None]
+        self, roster: Roster, reader: NoticeReader, accounts: Database, on_news: Callable[[], None]
     ) -> None:
         self._game = roster.game
         self._progress = roster.progress
-        self._store = store
+        self._reader = reader
         self._accounts = accounts
         self._on_news = on_news
         self._next_skip_at = 0.0
@@ -52,35 +44,27 @@ class Collector:
             skip = partial(deliveries.skip_unless_wanted, game=self._game, position=position)
             self._cursor = await self._accounts.write(skip)
             self._next_skip_at = time.monotonic() + _SKIP_SECONDS
-        while self._cursor is not None and self._cursor != position:
-            if batch := await self._store.read(self._game, self._cursor, _PAGE):
+        store = self._reader.store
+        while (after := self._cursor) is not None and after != position:
+            if batch := await store.read(self._game, after, _PAGE):
                 end = batch[-1].position
-            elif (end := await self._store.last_position(self._game)) > self._cursor:
+            elif (end := await store.last_position(self._game)) > after:
                 return
-            elif end == self._cursor:
+            elif end == after:
                 break
             # With no batch, the accounts are ahead of a log that was restored, and so go back.
-            self._cursor = await self._accounts.write(
+            types = webhooks.types_wanted(await self._accounts.read(webhooks.listed), self._game)
+            told = await self._reader.of_entries(batch, types) if types else []
+            notices = [notice for one in told for notice in one.notices]
+            cursor = await self._accounts.write(
                 partial(
-                    deliveries.collect,
-                    game=self._game,
-                    after=self._cursor,
-                    end=end,
-                    notices=partial(_notices_in, batch),
+                    deliveries.collect, source=self._game, after=after, end=end, notices=notices
                 )
             )
+            if not types:
+                self._cursor = None
+                return
+            self._cursor = cursor
             self._on_news()
             position = max(position, end)
         self._seen = position
-
-
-def _notices_in(batch: Sequence[LogEntry]) -> list[Notice]:
-    return [notice for stored in batch for notice in _notices(stored)]
-
-
-def _notices(stored: LogEntry) -> list[Notice]:
-    try:
-        return notices_of(decode(stored.data, stored.match_id))
-    except (BrokenHistory, Refusal):
-        log.error("entry_unreadable", match_id=stored.match_id)
-        return []

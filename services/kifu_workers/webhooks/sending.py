@@ -14,18 +14,20 @@ from prometheus_client import Counter, Gauge
 
 from kifu._accounts import deliveries, webhooks
 from kifu._accounts.deliveries import DELIVERED, FAILED, PENDING, Attempt, Claimed
+from kifu._errors import Refusal
 from kifu._runtime.retry import pause_before
 from kifu._runtime.tasks import Tasks
 from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import now_ms
 from kifu._units import DAY
-from kifu_workers.webhooks.posting import open_session, post
+from kifu_workers.webhooks.bodies import Bodies
+from kifu_workers.webhooks.posting import Answer, open_session, post
 
 POLL_SECONDS = 0.5
 
 _REQUESTS_AT_ONCE = 32
 _LEASE_MS = 10_000
-_LONGEST_PAUSE_SECONDS = 3600
+_LONGEST_PAUSE_SECONDS = 6 * 3600
 _KEPT_SECONDS = {DELIVERED: 7 * DAY, FAILED: 30 * DAY}
 _PRUNED_AT_ONCE = 1000
 _RESULTS = {DELIVERED: "delivered", PENDING: "retry", FAILED: "failed"}
@@ -40,11 +42,31 @@ class RetryPolicy(NamedTuple):
     attempts: int
     first_pause_seconds: float
 
+    def after(self, claimed: Claimed, answer: Answer) -> Attempt:
+        """What becomes of a delivery that got this answer."""
+        if not answer.error:
+            return Attempt(claimed, DELIVERED)
+
+        def after_pause(seconds: float) -> int:
+            return now_ms() + int(max(seconds, answer.retry_after_seconds) * 1000)
+
+        quiet_until_ms = after_pause(self.first_pause_seconds) if answer.overloaded else 0
+        if answer.gone or (count := claimed.attempts + 1) >= self.attempts:
+            return Attempt(claimed, FAILED, answer.error, None, answer.gone, quiet_until_ms)
+        due_ms = after_pause(pause_before(count, self.first_pause_seconds, _LONGEST_PAUSE_SECONDS))
+        return Attempt(claimed, PENDING, answer.error, due_ms, quiet_until_ms=quiet_until_ms)
+
 
 class Sender:
     def __init__(
-        self, accounts: Database, id_key: bytes, request_seconds: float, retries: RetryPolicy
+        self,
+        accounts: Database,
+        bodies: Bodies,
+        id_key: bytes,
+        request_seconds: float,
+        retries: RetryPolicy,
     ) -> None:
+        self._bodies = bodies
         self._retries = retries
         self._accounts = accounts
         self._id_key = id_key
@@ -65,7 +87,9 @@ class Sender:
                 courier.news.set()
                 continue
             key = webhooks.signing_key(self._id_key, webhook_id)
-            courier = _Courier(webhook_id, key, self._retries, self._accounts, self._session)
+            courier = _Courier(
+                webhook_id, key, self._retries, self._accounts, self._session, self._bodies
+            )
             self._couriers[webhook_id] = courier
             self._tasks.spawn(self._run(courier))
 
@@ -107,7 +131,9 @@ class _Courier:
         retries: RetryPolicy,
         accounts: Database,
         session: aiohttp.ClientSession,
+        bodies: Bodies,
     ) -> None:
+        self._bodies = bodies
         self.webhook_id = webhook_id
         self.news = asyncio.Event()
         self._key = key
@@ -165,19 +191,17 @@ class _Courier:
         )
 
     async def _attempt(self, url: str, claimed: Claimed) -> None:
-        retries, count = self._retries, claimed.attempts + 1
-        if not (error := await post(self._session, url, self._key, claimed.notice)):
-            attempt = Attempt(claimed, DELIVERED)
-        elif count < retries.attempts:
-            pause = pause_before(count, retries.first_pause_seconds, _LONGEST_PAUSE_SECONDS)
-            attempt = Attempt(claimed, PENDING, error, now_ms() + int(pause * 1000))
-        else:
-            attempt = Attempt(claimed, FAILED, error)
+        try:
+            body = await self._bodies.of(claimed.notice)
+            answer = await post(self._session, url, self._key, claimed.notice.id, body)
+        except Refusal as refusal:
+            answer = Answer(refusal.message)
+        if (attempt := self._retries.after(claimed, answer)).state == FAILED:
             log.warning(
                 "delivery_failed",
                 webhook_id=self.webhook_id,
                 notice_id=claimed.notice.id,
-                cause=error,
+                cause=answer.error,
             )
         _ATTEMPTS.labels(_RESULTS[attempt.state]).inc()
         self._made.append(attempt)

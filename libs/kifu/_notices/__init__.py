@@ -1,0 +1,1 @@
+"""What the feed and webhooks share: reading notices from the event store, and readying them."""
