@@ -1,7 +1,7 @@
 """The declaration that a `kifu.games` entry point names."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -54,6 +54,8 @@ class Game:
     bots: Mapping[Level, Bot] = field(default_factory=dict)
     assets: str | None = None
     """A package whose `web` folder has `board.js`, `board.css`, `cover.svg` or what they load."""
+    open_secrets: Collection[str] = ()
+    """Moves and events, such as `HandShown`, that are meant to tell a seat what its view hides."""
 
     def __post_init__(self) -> None:
         if not GAME_ID.fullmatch(self.id):
@@ -80,6 +82,8 @@ class Game:
         for rules in self.rules:
             if not isinstance(rules, Rules):
                 raise TypeError(f"{self.id} needs an instance of Rules in place of {rules!r}")
+        if isinstance(self.open_secrets, str):
+            raise TypeError(f"{self.id} needs a list of names in place of {self.open_secrets!r}")
         for level in self.bots:
             if not isinstance(level, Level):
                 raise TypeError(f"{self.id} needs a Level in place of {level!r}")

@@ -36,13 +36,13 @@ def check(
 
     Every version of the rules plays at least once at each size of table that the options allow,
     or only at `seats`. Without `games`, it stops after 50 games or 4,000 moves. A game that goes
-    past `most_moves` is taken never to end. `open_secrets` names moves and events, such as
-    `CardTurnedUp`, that are meant to tell what is hidden elsewhere. `across_processes` also plays
-    under other hash seeds, for which the game must be installed.
+    past `most_moves` is taken never to end. `open_secrets` adds to the game's own.
+    `across_processes` also plays under other hash seeds, for which the game must be installed.
     """
     __tracebackhide__ = True
     setups = _setups(game, game.options() if options is None else options, seats)
-    if unknown := set(open_secrets) - _kinds(game):
+    open_secrets = {*game.open_secrets, *open_secrets}
+    if unknown := open_secrets - _kinds(game):
         raise BadOptions(f"The open secret {min(unknown)!r} is not one of its moves or events.")
     examiner = Examiner(open_secrets)
     lengths: list[int] = []
@@ -54,6 +54,7 @@ def check(
             if across_processes and sum(lengths) < _MOVES_ELSEWHERE:
                 kept.append(last)
             lengths.append(last.depth)
+        _settle_suspicions(examiner, setups, seed)
     except Fault as fault:
         found = fault if fault.check == "ends" else shorten(fault, setups)
     else:
@@ -66,6 +67,7 @@ def check(
         seats=tuple(sorted({setup.seats for setup in setups})),
         versions=tuple(sorted({setup.rules.version for setup in setups})),
         notes=tuple(_notes(game, examiner, max(lengths))),
+        revealed=tuple(sorted(examiner.open_secrets.revealed)),
     )
 
 
@@ -140,6 +142,18 @@ def _random_games(
             raise Fault("ends", f"Random play has not ended after {most_moves:,} moves.", last)
         moves += last.depth
         yield last
+
+
+def _settle_suspicions(examiner: Examiner, setups: Sequence[Setup], seed: int) -> None:
+    """A leak that was seen too seldom to be proved gets further games."""
+    moves = 0
+    for number in range(_USUAL_GAMES):
+        if moves >= _USUAL_MOVES or not examiner.open_secrets.undecided:
+            return
+        setup, key = setups[number % len(setups)], b"suspicion %d %d" % (seed, number)
+        last = play_randomly(setup, key, _USUAL_MOVES, unruly=False)
+        examiner.examine_secrets(last)
+        moves += last.depth
 
 
 def _fault_elsewhere(games: Sequence[Step]) -> Fault | None:

@@ -88,6 +88,8 @@ def _show_report(game_id: str, report: "Report", as_json: bool) -> None:
         f"{game_id} passes: {report.games:,} games and {report.moves:,} moves, with seats"
         f" {list(report.seats)} and rules versions {list(report.versions)}."
     )
+    if report.revealed:
+        typer.echo(f"Taken to reveal a secret on purpose: {', '.join(report.revealed)}.")
     for note in report.notes:
         typer.echo(f"Note: {note}")
 

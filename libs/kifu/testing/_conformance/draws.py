@@ -23,6 +23,7 @@ class RecordedChance(Chance):
         self._source = SeededChance(key)
         self._following = following
         self._changing = changing
+        self._passed_over: list[Draw] = []
         self.draws: list[Draw] = []
         self.event = 0
 
@@ -36,9 +37,14 @@ class RecordedChance(Chance):
         count, number = len(items), len(self.draws)
         place = self._source.below(count)
         if number < len(self._following):
-            place = _place_of(self._following[number], items)
+            followed = self._following[number]
+            # An item that was taken early changes places with one that was passed over.
+            places = (_place_of(draw, items) for draw in (followed, *self._passed_over))
+            place = next((found for found in places if found is not None), followed.place % count)
             if number in self._changing and count > 1:
                 place = (place + 1 + self._source.below(count - 1)) % count
+            if items[place] != followed.value:
+                self._passed_over.append(followed)
         self.draws.append(Draw(place, items[place], self.event))
         return items[place]
 
@@ -47,12 +53,12 @@ class RecordedChance(Chance):
         return self.draws[-1].place
 
 
-def _place_of(draw: Draw, items: Sequence[object]) -> int:
+def _place_of(draw: Draw, items: Sequence[object]) -> int | None:
     """The same item if it is still there, since a pile shifts when another is drawn from it."""
     place = draw.place % len(items)
     if isinstance(items, range) or items[place] == draw.value:
         return place
-    return next((other for other, item in enumerate(items) if item == draw.value), place)
+    return next((other for other, item in enumerate(items) if item == draw.value), None)
 
 
 def some(chance: Chance, items: Sequence[T], count: int) -> list[T]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Hashable, Sequence
 from kifu.rules import Level
 from kifu.testing._conformance import presenting, probes, twins
 from kifu.testing._conformance.draws import some
+from kifu.testing._conformance.leaks import check_for_leaks
 from kifu.testing._conformance.open_secrets import OpenSecrets
 from kifu.testing._conformance.purity import Purity
 from kifu.testing._conformance.steps import Fault, Step
@@ -47,6 +48,13 @@ class Examiner:
         if last.outcome:
             self.reasons.add(last.outcome.reason)
 
+    def examine_secrets(self, last: Step) -> None:
+        """Only that, for a further game that is played to settle a suspicion."""
+        line = last.line()
+        sources = [step for step in line[1:] if step.draws or twins.has_secret(step)]
+        for step in (line[0], *some(last.luck("secrets"), sources, _POSITIONS_A_GAME)):
+            self._examine_twins(line, step)
+
     def _choose(self, line: Sequence[Step]) -> set[int]:
         luck = line[0].luck("positions")
         secrets = [step for step in line if twins.has_secret(step)]
@@ -72,10 +80,12 @@ class Examiner:
             table = f"{step.setup.seats} seats, {'ended' if step.outcome else 'running'}"
             if self._afford(step, "terminal", {table, *_kinds(step)}, 1):
                 presenting.check_terminal(step)
-        if twins.has_secret(step) or (step.draws and not step.setup.rules.one_view_for_all):
-            for twin in twins.twins_of(step):
-                self.open_secrets.weigh(step, twin)
-                twins.check_for_leaks(line, twin)
+        self._examine_twins(line, step)
+
+    def _examine_twins(self, line: Sequence[Step], step: Step) -> None:
+        for pairs in twins.twins_of(line, step):
+            check_for_leaks(line, pairs)
+            self.open_secrets.weigh(pairs)
 
     def _try_bots(self, step: Step) -> None:
         luck = step.luck("bots")

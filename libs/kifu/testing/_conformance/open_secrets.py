@@ -1,96 +1,68 @@
-"""Finds a secret that is kept in one place and told in another, for want of an audience.
+"""Finds a secret that is kept in one place and told in another, for want of the right audience.
 
-One pair of games may look like that by accident, so a verdict takes several, and none against.
+One pair of games may look like that by accident, so a verdict takes several, and few against.
 """
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass
 
-from google.protobuf.message import Message
+from kifu.testing._conformance.steps import Fault
+from kifu.testing._conformance.tellings import Excuse, Telling, tellings
+from kifu.testing._conformance.twins import Pair
 
-from kifu._domain.redaction import sees
-from kifu.testing._conformance.steps import Fact, Fault, Step, who
-from kifu.testing._wording import field_values
+_ENOUGH_LEAKS = 6
+_WEIGHT_OF_A_DOUBT = 3
 
-_ENOUGH_PAIRS = 6
+
+@dataclass
+class _Case:
+    """The evidence on one kind of move or event, for one kind of secret at one stage."""
+
+    weight: int = 0
+    earliest: Telling | None = None
 
 
 class OpenSecrets:
     def __init__(self, meant: Collection[str]) -> None:
-        self._meant = meant
-        self._suspected: dict[tuple[str, str], list[Fault]] = {}
-        self._cleared: set[tuple[str, str]] = set()
+        self._meant = set(meant)
+        self._cases: defaultdict[Hashable, _Case] = defaultdict(_Case)
+        self.revealed: set[str] = set()
+        """The events that were taken to reveal a secret on purpose, though nobody said so."""
 
-    def weigh(self, step: Step, twin: Step) -> None:
-        changed = [(a, b) for a, b in zip(step.facts, twin.facts, strict=False) if a.data != b.data]
-        move, other = step.command.move, twin.command.move
-        if move is None or other is None or move == other:
-            if changed:
-                self._weigh_draw(step, twin, changed[0][0])
-        elif type(move) is type(other):
-            self._weigh_move(step, twin, (move, other), changed)
+    def weigh(self, pairs: Sequence[Pair]) -> None:
+        found: dict[Hashable, Telling] = {}
+        for telling in tellings(pairs):
+            pair = telling.pair
+            held = bool(pair.previous and pair.previous.holders)
+            stage = bool(pair.still_choosing), held
+            key: Hashable = telling.name, telling.public, pair.choice, stage
+            leaks = isinstance(telling.verdict, str)
+            if not self._meant & {telling.name, pair.choice} and (leaks or key not in found):
+                found[key] = telling
+        for key, telling in found.items():
+            case = self._cases[key]
+            if isinstance(telling.verdict, str):
+                case.weight += 1
+                case.earliest = min(case.earliest or telling, telling, key=_depth)
+            elif telling.verdict is not Excuse.UNCLEAR:
+                case.weight -= _WEIGHT_OF_A_DOUBT
+            if telling.verdict in (Excuse.REVEALED, Excuse.UNCLEAR):
+                self.revealed.add(telling.name)
+
+    @property
+    def undecided(self) -> bool:
+        """Whether more games may prove a leak that is suspected."""
+        weights = [case.weight for case in self._cases.values() if case.earliest]
+        return bool(weights) and -_ENOUGH_LEAKS < max(weights) < _ENOUGH_LEAKS
 
     def verdict(self) -> Fault | None:
-        found = [
-            fault
-            for key, faults in self._suspected.items()
-            if len(faults) >= _ENOUGH_PAIRS and key not in self._cleared
-            for fault in faults
-        ]
-        return min(found, key=lambda fault: fault.step.depth, default=None)
-
-    def _weigh_draw(self, step: Step, twin: Step, fact: Fact) -> None:
-        onlookers = step.setup.onlookers
-        unchanged = [each for each in onlookers if step.view(each) == twin.view(each)]
-        if len(unchanged) == len(onlookers):
-            return
-        told = [each for each in unchanged if sees(each, fact.audience)]
-        name = fact.event.DESCRIPTOR.name
-        charge = told and (
-            f"`view` hides from {who(told[0])} what chance gave in a {name}, but `event_audience`"
-            " shows it that event."
-        )
-        self._note(("draw", name), charge or None, step, twin)
-
-    def _weigh_move(
-        self,
-        step: Step,
-        twin: Step,
-        moves: tuple[Message, Message],
-        changed: list[tuple[Fact, Fact]],
-    ) -> None:
-        name = moves[0].DESCRIPTOR.name
-        choice = _changes([moves])
-        public = _changes((a.event, b.event) for a, b in changed if a.audience is None)
-        private = _changes((a.event, b.event) for a, b in changed if a.audience is not None)
-        # A choice that is revealed at once, as the last of several is, says nothing either way.
-        if step.move_audience is None and private and not public:
-            charge = (
-                f"A private event keeps what was chosen in a {name}, but `move_audience` shows"
-                " that move to everyone."
-            )
-            self._note(("open move", name), charge if private <= choice else None, step, twin)
-        elif step.move_audience is not None and step.previous and len(step.previous.to_act) > 1:
-            charge = (
-                f"A {name} is a secret move, made while others still choose, but `event_audience`"
-                " shows everyone an event that repeats it."
-            )
-            self._note(("secret move", name), charge if choice <= public else None, step, twin)
-
-    def _note(self, key: tuple[str, str], charge: str | None, step: Step, twin: Step) -> None:
-        if charge is None or key[1] in self._meant:
-            self._cleared.add(key)
-        elif key not in self._cleared:
-            message = f"{charge} If that is meant, name {key[1]} as an open secret."
-            faults = self._suspected.setdefault(key, [])
-            faults.append(Fault("open_secret", message, step, twin))
-            faults.sort(key=lambda fault: fault.step.depth)
-            del faults[_ENOUGH_PAIRS:]
+        proved = [case.earliest for case in self._cases.values() if case.weight >= _ENOUGH_LEAKS]
+        if (telling := min(filter(None, proved), key=_depth, default=None)) is None:
+            return None
+        message = f"{telling.verdict} If that is meant, name {telling.name} in `Game.open_secrets`."
+        return Fault("open_secret", message, telling.pair.step, telling.pair.twin)
 
 
-def _changes(pairs: Iterable[tuple[Message, Message]]) -> set[tuple[object, object]]:
-    """Each value that differs within a pair, with what it became, whatever its field is called."""
-    changes = set()
-    for first, second in pairs:
-        ours, theirs = field_values(first), field_values(second)
-        changes |= {(ours.get(path), theirs.get(path)) for path in ours | theirs}
-    return {(was, now) for was, now in changes if was != now}
+def _depth(telling: Telling) -> int:
+    return telling.pair.step.depth

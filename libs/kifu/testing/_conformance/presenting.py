@@ -23,14 +23,14 @@ def check_words(step: Step, last: Step) -> None:
     for onlooker in dict.fromkeys((mover, luck.pick(step.setup.onlookers))):
         events = [fact.event for fact in step.facts if sees(onlooker, fact.audience)]
         for time in (step, last):
-            for scene in _scenes(time, onlooker):
+            for scene in scenes(time, onlooker):
                 for event in events:
                     with blame(time, "presenter", _call("sentence", scene, event)):
                         _check_text(presenter.sentence(event, scene))
     if step.to_act:
         seat = luck.pick(step.to_act)
         moves = [luck.pick(kind) for kind in by_kind(step.legal_moves(seat))]
-        for scene in _scenes(step, seat):
+        for scene in scenes(step, seat):
             for move in moves:
                 with blame(step, "presenter", _call("label", scene, move)):
                     _check_text(presenter.label(move, scene))
@@ -44,17 +44,17 @@ def check_terminal(step: Step) -> None:
     onlookers = [luck.pick(step.to_act or range(step.setup.seats)), None]
     # Drawing is slow, so each onlooker gets one language.
     for onlooker, language in zip(onlookers, some(luck, _LANGUAGES, 2), strict=True):
-        scene = _scenes(step, onlooker)[_LANGUAGES.index(language)]
+        scene = scenes(step, onlooker)[_LANGUAGES.index(language)]
         with blame(step, "presenter", _call("board", scene)):
             console = Console(file=io.StringIO(), width=80, markup=False, highlight=False)
             console.print(game.presenter.board(scene))
     for seat in some(luck, step.to_act, 1):
-        for scene in _scenes(step, seat):
+        for scene in scenes(step, seat):
             with blame(step, "presenter", _call("ask", scene)), suppress(_OutOfPatience):
                 game.moves.name(game.presenter.ask(scene, step.legal_moves(seat), _Anyone(luck)))
 
 
-def _scenes(step: Step, onlooker: int | None) -> list[Scene[Any, Any]]:
+def scenes(step: Step, onlooker: int | None) -> list[Scene[Any, Any]]:
     names = [f"Player {seat + 1}" for seat in range(step.setup.seats)]
     view = step.view(onlooker)
     return [Scene(step.setup.options, view, onlooker, language, names) for language in _LANGUAGES]

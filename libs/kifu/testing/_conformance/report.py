@@ -22,6 +22,8 @@ class Report:
     versions: tuple[int, ...]
     notes: tuple[str, ...]
     """Things worth a look that are no fault, such as events that never came up."""
+    revealed: tuple[str, ...] = ()
+    """The events that tell what a view hides, and were taken to do so on purpose."""
 
 
 class CheckFailed(AssertionError):
