@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, Protocol
 
-from google.protobuf import text_format
 from google.protobuf.message import Message
 
+from kifu.rules._picking import pick_move
+from kifu.rules._plain import as_line, as_sentence, as_table, title
 from kifu.rules._rules import OptionsT, ViewT
 
 if TYPE_CHECKING:
@@ -45,38 +46,24 @@ class Presenter(Generic[OptionsT, ViewT]):
 
         The scene's view may be from any time after the event: use it only for names that last.
         """
-        return _in_a_line(event)
+        return as_sentence(event, scene.names)
 
     def label(self, move: Message, scene: Scene[OptionsT, ViewT]) -> str:
         """A move as a line in a menu."""
-        return _in_a_line(move)
+        return as_line(move, scene.names)
 
     def board(self, scene: Scene[OptionsT, ViewT]) -> "RenderableType":
         """The table, as a string or anything that `rich` prints."""
-        return text_format.MessageToString(
-            scene.view, as_utf8=True, use_short_repeated_primitives=True
-        )
+        return as_table(scene.view, scene.names)
 
     def ask(
         self, scene: Scene[OptionsT, ViewT], legal_moves: Sequence[Message], dialog: Dialog
     ) -> Message:
-        """Ask a person for a move. The default offers the kinds of move, then those of one kind."""
+        """Ask a person for a move. The default asks for its kind, and then field by field."""
         kinds: dict[str, list[Message]] = {}
         for move in legal_moves:
-            kinds.setdefault(_words(move), []).append(move)
+            kinds.setdefault(title(move), []).append(move)
         moves = legal_moves
         if len(kinds) > 1:
             moves = list(kinds.values())[dialog.choose("What will you do?", list(kinds))]
-        return moves[dialog.choose("Which?", [self.label(move, scene) for move in moves])]
-
-
-def _words(message: Message) -> str:
-    name = message.DESCRIPTOR.name
-    return "".join(f" {c}" if c.isupper() else c for c in name).strip().capitalize()
-
-
-def _in_a_line(message: Message) -> str:
-    fields = text_format.MessageToString(
-        message, as_utf8=True, as_one_line=True, use_short_repeated_primitives=True
-    )
-    return f"{_words(message)} ({fields})" if fields else _words(message)
+        return pick_move(moves, scene.names, lambda move: self.label(move, scene), dialog.choose)

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from kifu.rules import Level, Outcome, OutcomeKind, Presenter, Scene, Text, random_bot
+from kifu.rules import Level, Outcome, OutcomeKind, Text, random_bot
 from kifu.v1 import table_pb2
 from tests.support.broken_games import SOUND, LiarsDice, pb
 
@@ -67,19 +67,3 @@ def test_levels_and_outcomes_have_the_numbers_of_their_messages():
 
 def test_the_order_of_winners_does_not_matter():
     assert Outcome.win("shared", 2, 0) == Outcome.win("shared", 0, 2)
-
-
-def test_a_game_without_a_presenter_still_has_words_and_a_menu():
-    class Last:
-        menus = []
-
-        def choose(self, question, labels):
-            self.menus.append(labels)
-            return len(labels) - 1
-
-    scene = Scene(pb.Options(), pb.View(dice_counts=[1, 2]), 0, "en", ["A", "B"])
-    moves = [pb.Challenge(), *(pb.RaiseBid(bid=pb.Bid(count=count)) for count in (1, 2))]
-    assert Presenter().sentence(pb.DieLost(seat=1), scene) == "Die lost (seat: 1)"
-    assert Presenter().board(scene) == "dice_counts: [1, 2]\n"
-    assert Presenter().ask(scene, moves, Last()) == moves[-1]
-    assert Last.menus[0] == ["Challenge", "Raise bid"]
