@@ -36,6 +36,7 @@ lint: .venv/.dev node_modules/.package-lock.json
 	$(NODE_BIN)/buf breaking --against proto/released.binpb
 	$(NODE_BIN)/biome ci
 	$(NODE_BIN)/tsc -p .
+	$(NODE_BIN)/tsc -p libs/js --noEmit
 
 bench: .venv/.dev nats
 	$(BIN)/python -m tests.bench $(ARGS)
@@ -43,8 +44,10 @@ bench: .venv/.dev nats
 chaos: .venv/.dev nats
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-generate: .venv/.dev
+generate: .venv/.dev node_modules/.package-lock.json
 	$(BIN)/python scripts/generate.py
+	$(BIN)/python scripts/generate_js.py
+	node libs/js/bundle.js
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --generate-hashes \

@@ -25,14 +25,13 @@ def test_the_manuals_example_plays_a_match_and_keeps_a_receipt_for_each_move(sit
     )
 
     assert outcome == site.stranger.match(match_id)["outcome"]
-    moves = [
-        e for e in site.stranger.entries(match_id) if e["command"] == "move" and e["seat"] == 0
-    ]
+    first, *rest = site.stranger.entries(match_id)
+    signed = [first, *(e for e in rest if e["command"] == "move" and e["seat"] == 0)]
     page.wait_for_function(
-        "([id, n]) => kifu.receipts(id).length === n", arg=[match_id, len(moves)]
+        "([id, n]) => kifu.receipts(id).length === n", arg=[match_id, len(signed)]
     )
     kept = page.evaluate("id => kifu.receipts(id).map(receipt => receipt.hash)", match_id)
-    assert kept == [entry["hash"] for entry in moves]
+    assert kept == [entry["hash"] for entry in signed]
 
 
 def test_a_move_whose_answer_is_lost_is_sent_again_and_acts_once(site, page):
@@ -40,7 +39,7 @@ def test_a_move_whose_answer_is_lost_is_sent_again_and_acts_once(site, page):
     player, match = table.turn()
 
     def lose_the_answer(route):
-        ok(player.post(f"/v1/matches/{table.id}/moves", **route.request.post_data_json))
+        assert route.fetch().ok
         route.abort()
 
     page.route("**/moves", lose_the_answer, times=1)

@@ -39,6 +39,8 @@ class Joining(Playing, Reading):
             invite_code=invite_code,
             entropy=entropy,
         )
+        if not self._gateways.token:  # The server's refusal says what is missing.
+            return await self._command(pb.JoinMatchRequest(match_id=match_id))
         with concerning(request):
             return await self._join(
                 await self.get_match(match_id, invite_code=invite_code), request
