@@ -29,9 +29,9 @@ HOW_TO_PLAY = Text(
 
 CREDIT = Text(
     "KAKOMIST (カコミスト) is by deratoriko, 2024. This is an unofficial version, with art of its"
-    " own and a reconstructed tile set.",
+    " own and a reconstructed tile set, with which an enclosure is seldom filled.",
     "『カコミスト』は deratoriko の作品（2024年）です。これは非公式な実装で、"
-    "絵は独自のもの、タイル構成は推定によるものです。",
+    "絵は独自のもの、タイル構成は推定によるものです。このタイルでは、囲みが埋まることはまれです。",
 )
 
 REASONS = {

@@ -1,8 +1,17 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.api import ok
-from tests.support.bossa_board import make_move, pick, play_out, spot, tab_to
-from tests.support.browser import REFUSED, button, match_of, player_of, reach, version
+from tests.support.boards import holding_moves, line_of_history, refusal, tip
+from tests.support.bossa_board import make_move, pick, play_out, spot, tab_to, tile_label
+from tests.support.browser import button, match_of, player_of, reach, version
+
+
+def table_of(site, tile):
+    """With tiles that are all alike, a hand owes nothing to the draw."""
+    table = site.table("bossa", options={"tiles": [tile] * 20})
+    return table, *table.turn()
 
 
 def position_with(site, *kinds):
@@ -83,19 +92,108 @@ def test_picked_tiles_light_exactly_the_spots_where_they_fit(site, browser):
     expect(spot(page, fitting[0])).to_contain_class("last")
 
 
-def test_a_refused_move_is_explained_by_its_rule_in_the_readers_language(site, browser):
-    table, player, _ = position_with(site, "redraw")
-    reasons = ok(player.get("/v1/games/bossa"))["reasons"]
-    browser.allow(REFUSED)
+def test_a_press_that_can_do_nothing_says_why_in_the_readers_language(site, browser):
+    table, player, match = table_of(site, {"white": 1})
+    above = match["view"]["dice"]["white"] + 1
     page = browser.sit(player, table.id, language="ja", phone=True)
     before = version(page)
 
-    page.locator(".near .tiles button").first.press("1")
-    for digit in "2345":
-        page.keyboard.press(digit)
-    with page.expect_response("**/moves") as answer:
-        page.locator(".spot.open").first.tap()
+    def refuses(selector, words):
+        page.locator(selector).last.tap(force=True)
+        expect(refusal(page)).to_contain_text(words)
 
-    expect(page.get_by_role("alert")).to_contain_text(reasons[answer.value.json()["reason"]]["ja"])
-    expect(page.locator(".near [aria-pressed=true]")).to_have_count(5)
+    refuses(".spot.black.open", "手札では作れません")
+    refuses(".spot.die", "サイコロの上には置けません")
+    refuses(".near .marker:first-child", "同じ合計になるタイルがありません")
+    refuses(".far .tiles button", "相手のタイルです")
+    page.keyboard.press("1")
+    expect(refusal(page)).to_have_count(0)
+    refuses(".spot.black.open", "どれも黒の点が必要です")
+    refuses(".spot.white.open", f"白の合計が1です。そのマスには{above}が必要です")
+    expect(page.locator(".near .tiles [aria-pressed=true]")).to_have_count(1)
     assert player.match(table.id)["version"] == before
+
+    ok(player.command(table.id, "moves", move={"redraw": {"tile": {"white": 1}}}))
+    reach(page, before + 1)
+    refuses(".spot.open", "まだあなたの番ではありません")
+    refuses(".near .used", "「引き直し」は使用済みです")
+
+
+def test_a_sent_move_shows_at_once_and_a_second_press_is_answered(site, browser):
+    table, player, moves = position_with(site, "place")
+    group, before = moves["place"]["place"], player.match(table.id)
+    held = len(before["view"]["hands"][before["toAct"][0]]["tiles"])
+    page = browser.sit(player, table.id)
+    pick(page, group["tiles"])
+
+    with holding_moves(page) as sent:
+        spot(page, group).dblclick()
+        expect(page.locator(".spot.sending svg")).to_have_count(len(group["tiles"]))
+        expect(page.locator(".near .tiles button")).to_have_count(held - len(group["tiles"]))
+        expect(refusal(page)).to_have_count(0)
+        page.locator(".spot.open").first.click(force=True)
+        expect(refusal(page)).to_contain_text("still on its way")
+
+    expect(spot(page, group)).to_contain_class("last")
+    expect(page.locator(".spot.sending").or_(refusal(page))).to_have_count(0)
+    assert (len(sent), version(page)) == (1, before["version"] + 1)
+
+
+def test_keys_work_wherever_the_focus_is_but_in_a_dialog(site, browser):
+    table, player, _ = position_with(site, "redraw")
+    page = browser.sit(player, table.id)
+    picked = page.locator(".near .tiles [aria-pressed=true]")
+
+    page.keyboard.press("1")
+    expect(picked).to_have_count(1)
+    page.locator(".kifu-story ol").focus()
+    page.keyboard.press("2")
+    expect(picked).to_have_count(2)
+    button(page, "How to play").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.keyboard.press("3")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(picked).to_have_count(2)
+
+    page.keyboard.press("Escape")
+    expect(picked).to_have_count(0)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".near .tiles button").first).to_be_focused()
+
+
+def test_the_history_draws_its_tiles_and_points_at_their_spot(site, browser):
+    table, player, moves = position_with(site, "place")
+    group = moves["place"]["place"]
+    laid = ok(player.command(table.id, "moves", move=moves["place"]))["version"]
+    page = browser.sit(player, table.id)
+    line = line_of_history(page, laid)
+
+    expect(line.get_by_role("img", name=tile_label(group["tiles"][0]))).to_be_visible()
+    expect(page.locator(".kifu-story")).not_to_contain_text(re.compile(r"[wb]\d"))
+    line.hover()
+    expect(page.locator(".bossa .pointed")).to_have_count(1)
+    expect(spot(page, group)).to_contain_class("pointed")
+    page.locator(".bossa .wood").hover()
+    expect(page.locator(".bossa .pointed")).to_have_count(0)
+
+
+def test_a_newcomer_is_taught_each_kind_of_move_that_is_possible_once(site, browser):
+    table, player, _ = position_with(site, "place", "stack")
+    page = browser.sit(player, table.id, tips=True)
+    expect(tip(page)).to_contain_text("Empty your hand to win")
+    button(page, "Exchange").click()
+    expect(tip(page)).to_contain_text("Exchange, once a game")
+    button(page, "Got it").click()
+    page.keyboard.press("Escape")
+
+    taught = []
+    while tip(page).count():
+        taught.append(tip(page).text_content())
+        button(page, "Got it").click()
+
+    assert re.findall(r"(\w+), once a game", " ".join(taught)) == ["Stack", "Redraw"]
+
+    table, player, _ = table_of(site, {"white": 9})
+    page = browser.sit(player, table.id, tips=True, language="ja")
+    expect(tip(page)).to_contain_text("置けないときはアクションを使います")

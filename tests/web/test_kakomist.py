@@ -2,12 +2,16 @@
 
 import json
 import random
+import re
+import time
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import eventually, ok
-from tests.support.browser import has_ended, match_of, reach, version
+from tests.support.boards import holding_moves, line_of_history, refusal, tip
+from tests.support.browser import button, has_ended, match_of, reach, version
 
 WAYS = {"E": "DIRECTION_EAST", "S": "DIRECTION_SOUTH"}
 OPEN_ROOM = ["0 0 E", "4 0 E", "0 1 S", "7 1 S", "0 5 E"]
@@ -59,10 +63,6 @@ def scale(page):
     return pixel(page, 1, 0)[0] - pixel(page, 0, 0)[0]
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
 def press(page, keys):
     for key in keys.split():
         page.keyboard.press(key)
@@ -93,6 +93,21 @@ def swipe(page, *fingers):
         ]
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def glide(page, *stops):
+    """Moves the mouse from pixel to pixel. Its events are dated as if it rested only on those."""
+    screen, now = page.context.new_cdp_session(page), time.time()
+    for (x, y), (to_x, to_y) in pairwise(stops):
+        for step in range(21):
+            at = {"x": x + (to_x - x) * step / 20, "y": y + (to_y - y) * step / 20}
+            now += 0.5 if step == 1 else 0.01
+            screen.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "timestamp": now, **at})
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2]
 
 
 def test_a_game_against_a_bot_is_played_to_its_end_by_clicking(browser, site):
@@ -138,6 +153,7 @@ def test_the_ghost_says_why_it_does_not_fit_and_what_it_would_enclose(browser, s
     ]:
         page.mouse.click(*pixel(page, *centre))
         expect(advice).to_contain_text(words)
+        expect(refusal(page)).to_contain_text(words)
         expect(button(page, "Lay tile")).to_be_disabled()
     page.mouse.move(*pixel(page, 4, -0.5))
     expect(advice).to_contain_text("red meets red")
@@ -151,9 +167,7 @@ def test_the_ghost_says_why_it_does_not_fit_and_what_it_would_enclose(browser, s
 
     assert sent(page, table, lambda: page.mouse.click(*pixel(page, 3.5, 3))) == place("3 1 S")
     assert (patches(page), patches(page, ".kk-foretold")) == ([[seat, 8]], [])
-    last = page.locator(".kk-last").bounding_box()
-    middle = [last["x"] + last["width"] / 2, last["y"] + last["height"] / 2]
-    assert middle == pytest.approx(pixel(page, 3.5, 3), abs=1)
+    assert middle(page.locator(".kk-last")) == pytest.approx(pixel(page, 3.5, 3), abs=1)
 
 
 def test_the_ghost_says_when_colours_do_not_match(browser, site):
@@ -162,6 +176,89 @@ def test_the_ghost_says_when_colours_do_not_match(browser, site):
     expect(page.locator(".kk-advice")).to_contain_text("No colour meets its own")
     press(page, "r r")
     expect(page.locator(".kk-advice")).to_contain_text("White doesn't count")
+
+
+def test_a_placement_survives_the_way_to_the_lay_button_past_other_places(browser, site):
+    table = table_with(site, OPEN_ROOM)
+    page = sit_to_move(browser, table)
+    lay = button(page, "Lay tile")
+    lay.click(force=True)
+    expect(refusal(page)).to_contain_text("Choose a place first")
+
+    glide(page, pixel(page, -2, 0.5), pixel(page, 4, -0.5), middle(lay))
+
+    expect(page.locator(".kk-advice")).to_contain_text("red meets red")
+    assert sent(page, table, lay.click) == place("2 -1 E")
+
+
+def test_a_sent_tile_shows_at_once_and_a_second_press_is_answered(browser, site):
+    table = table_with(site, OPEN_ROOM)
+    [seat] = (match := table.turn()[1])["toAct"]
+    page = sit_to_move(browser, table)
+
+    with holding_moves(page) as moves:
+        page.mouse.dblclick(*pixel(page, 6, 5.5))
+        expect(page.locator(".kk-sending .kk-tile")).to_have_count(6)
+        expect(page.locator(".kk-hand button")).to_have_count(3)
+        expect(refusal(page)).to_have_count(0)
+        assert patches(page) == [[seat, 24]]
+        page.mouse.click(*pixel(page, 4, -0.5))
+        expect(refusal(page)).to_contain_text("still on its way")
+
+    expect(page.locator(".kk-sending").or_(refusal(page))).to_have_count(0)
+    assert (len(moves), version(page)) == (1, match["version"] + 1)
+    button(page, "Rotate").click(force=True)
+    expect(refusal(page)).to_contain_text("isn't your turn")
+
+
+@pytest.mark.parametrize(
+    ("language", "tile", "told"),
+    [
+        ("en", "red, red, red, red", r"lays \..*cut apart: Guest . has 12 squares; .* 8 squares\."),
+        ("ja", "赤・赤・赤・赤", r"はを置きました。.*分割され、12マスはGuest .、8マスは"),
+    ],
+    ids=["en", "ja"],
+)
+def test_the_history_draws_its_tiles_and_points_at_their_place(browser, site, language, tile, told):
+    table = table_with(site, [*ROOM, "4 1 S", "-4 0 E"])
+    page = sit_to_move(browser, table, language=language)
+    line = line_of_history(page, version(page) - 1)
+
+    expect(line).to_contain_text(re.compile(told))
+    expect(line.get_by_role("img", name=tile)).to_have_count(2)
+    for words in page.locator(".kifu-story, .kifu-banner").all():
+        expect(words).not_to_contain_text(re.compile(r"RR|\d, -?\d|east|south|向き"))
+    line.hover()
+    outlines = page.locator(".kk-pointed .kk-edge")
+    expect(outlines).to_have_count(3)
+    for outline, centre in zip(outlines.all(), [(2.5, 3), (6, 3), (4.5, 3)], strict=True):
+        assert middle(outline) == pytest.approx(pixel(page, *centre), abs=1)
+    page.locator(".kk-bar").hover()
+    expect(outlines).to_have_count(0)
+
+
+def test_a_newcomer_is_taught_each_kind_of_move_when_it_becomes_possible(browser, site):
+    table = table_with(site, OPEN_ROOM[:2])
+    page = sit_to_move(browser, table, tips=True)
+    expect(tip(page)).to_contain_text("colour to colour")
+    button(page, "Got it").click()
+    expect(tip(page)).to_have_count(0)
+
+    def teaches(words, example):
+        expect(tip(page)).to_contain_text(words)
+        button(page, "Show me").click()
+        expect(page.locator(".kk-advice")).to_contain_text(example)
+        button(page, "Got it").click()
+
+    for laid in "0 1 S", "0 5 E":
+        lay_by_api(table, laid)
+    teaches("close off a patch", "for you!")
+    expect(tip(page)).to_have_count(0)
+    for laid in "7 1 S", "4 5 E":
+        lay_by_api(table, laid)
+    teaches("cut your opponent's enclosure", "cuts their enclosure")
+    teaches("inside an enclosure", "only shrinks their enclosure")
+    expect(tip(page)).to_have_count(0)
 
 
 def test_the_mover_chooses_the_part_that_the_opponent_keeps(browser, site):
@@ -194,7 +291,7 @@ def steer_by_keys(page, x, y):
 def test_moves_are_made_by_keyboard_alone(browser, site):
     table = table_with(site, ROOM)
     page = sit_to_move(browser, table)
-    page.get_by_role("application", name="The table").focus()
+    page.locator(".kifu-story ol").focus()
     press(page, "3 r n")
     expect(page.locator(".kk-hand button").nth(2)).to_have_attribute("aria-pressed", "true")
     steer_by_keys(page, 3, 1)
@@ -285,7 +382,7 @@ def test_a_spectator_and_a_replay_can_look_but_not_lay(browser, site):
     page.mouse.click(*pixel(page, 4, -0.5))
     press(page, "n Enter")
     expect(page.locator(".kk-spot, .kk-ghost, .kk-hand button")).to_have_count(0)
-    expect(page.get_by_role("img", name="red, red, red, red")).to_have_count(7)
+    expect(page.locator(".board").get_by_role("img", name="red, red, red, red")).to_have_count(7)
     assert player.match(table.id)["version"] == match["version"]
 
     ok(player.command(table.id, "resign"))

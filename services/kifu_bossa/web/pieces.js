@@ -1,9 +1,12 @@
 // Bossa's tiles and dice.
 
-import { svg } from "/static/kit.js";
+import { html, svg } from "/static/kit.js";
 
 /** @typedef {{white: number, black: number}} Tile */
 /** @typedef {"white" | "black"} Colour */
+
+/** @type {Colour[]} By seat. */
+export const COLOURS = ["white", "black"];
 
 // Where each count's dots lie among the nine places of a die's face.
 const DOTS = ["", "4", "26", "246", "0268", "02468", "023568", "0234568", "01235678", "012345678"];
@@ -22,13 +25,24 @@ export function tilePicture(tile, counted) {
     );
   return svg(
     "svg",
-    { class: "tile", viewBox: "0 0 80 44", "aria-hidden": true },
+    { class: "bossa-tile", viewBox: "0 0 80 44", "aria-hidden": true },
     svg("rect", { class: "edge", y: 4, width: 80, height: 40, rx: 7 }),
     svg("rect", { class: "face", width: 80, height: 40, rx: 7 }),
     svg("path", { class: "groove", d: "M40 7v26" }),
     half("white", 20),
     half("black", 60),
   );
+}
+
+/**
+ * A tile that is not a button, for eyes and for screen readers.
+ * @param {Tile} tile
+ * @param {string} label
+ * @param {string} name Its class.
+ */
+export function labelledTile(tile, label, name) {
+  const props = { class: name, role: "img", "aria-label": label, title: label };
+  return html("span", props, tilePicture(tile));
 }
 
 /**

@@ -27,6 +27,13 @@ import { codeOf } from "./pieces.js";
  * @property {number} size For an open spot: the fewest tiles that it takes.
  */
 
+/** @type {Record<Action, "stack" | "redraw" | "exchange">} */
+export const MOVE_OF = {
+  ACTION_STACK: "stack",
+  ACTION_REDRAW: "redraw",
+  ACTION_EXCHANGE: "exchange",
+};
+
 /** @type {[Line, Colour][]} */
 const LINES = [
   ["LINE_WHITE", "white"],
@@ -71,6 +78,44 @@ export function groupsFor(legalMoves, { line, number }, picked) {
     .map((group) => group.tiles)
     .filter((tiles) => keysOf(picked).every((key) => keysOf(tiles).includes(key)))
     .sort((a, b) => b.length - a.length);
+}
+
+/**
+ * A group's dots of one colour, or 0 if one of its tiles lacks the colour.
+ * @param {Tile[]} tiles
+ * @param {Colour} colour
+ */
+export function totalOf(tiles, colour) {
+  const counts = tiles.map((tile) => tile[colour]);
+  return counts.includes(0) ? 0 : counts.reduce((sum, count) => sum + count, 0);
+}
+
+/**
+ * The view as a legal move leaves it, before anything more is drawn from the pile.
+ * @param {View} before
+ * @param {number} seat The mover.
+ * @param {Move} move
+ */
+export function viewAfter(before, seat, move) {
+  const view = structuredClone(before);
+  const [own, other] = [view.hands[seat], view.hands[1 - seat]];
+  /** @type {(from: Tile[], tile: Tile) => Tile[]} */
+  const take = (from, tile) => from.splice(from.map(codeOf).indexOf(codeOf(tile)), 1);
+  const { place, stack, redraw, exchange } = move;
+  const group = place ?? stack;
+  if (group) {
+    const under = view.spots.find((one) => one.line === group.line && one.number === group.number);
+    view.spots = view.spots.filter((one) => one !== under);
+    view.spots.push({ ...group, height: (under?.height ?? 0) + 1 });
+    for (const tile of group.tiles) take(own.tiles, tile);
+  }
+  if (redraw) view.discards.push(...take(own.tiles, redraw.tile));
+  if (exchange) {
+    own.tiles.push(...take(other.tiles, exchange.take));
+    other.tiles.push(...take(own.tiles, exchange.give));
+  }
+  own.actionsLeft = own.actionsLeft.filter((action) => !move[MOVE_OF[action]]);
+  return view;
 }
 
 /**

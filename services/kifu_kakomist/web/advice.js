@@ -1,8 +1,9 @@
-// The line under the table: what to do next, why the ghost doesn't fit, or what it would do.
+// What the board tells its player: what to do next, why the ghost doesn't fit or what it would do,
+// and a newcomer's tips.
 
 import { CUBES } from "./layout.js";
 
-/** @import { Effect } from "./layout.js" */
+/** @import { Effect, Placement } from "./layout.js" */
 /** @import { Turn } from "./turn.js" */
 /** @import { Words } from "./words.js" */
 /** @typedef {{tone: "plain" | "bad" | "good" | "gain", text: string}} Advice */
@@ -28,10 +29,38 @@ export function advise(turn, opponent, words) {
   if (effect.kind === "none") {
     return { tone: "good", text: words.fits(words.tile(layout.matches(ghost)[0].colour)) };
   }
-  const after = [...layout.enclosures.filter((one) => one !== effect.whole), ...effect.parts];
   const { tone, text } = foretell(effect, seat, words);
-  const wins = after.filter(({ owner }) => owner === seat).length >= CUBES;
+  const wins = turn.enclosures.filter(({ owner }) => owner === seat).length >= CUBES;
   return { tone, text: wins ? `${text} ${words.wins}` : text };
+}
+
+/**
+ * Why the ghost can't be laid, or "".
+ * @param {Turn} turn
+ * @param {Words} words
+ */
+export function objection({ fault, ghost }, words) {
+  return fault ? words[fault.cause] : ghost ? "" : words.nowhereYet;
+}
+
+/**
+ * A tip for each kind of move that is possible now.
+ * @param {Turn | null} turn
+ * @param {Words} words
+ * @param {(example: Placement) => void} show
+ * @returns {import("/static/contract.js").Tip[]}
+ */
+export function tips(turn, words, show) {
+  if (!turn) return [];
+  if (!turn.layout.placed.length) return [{ id: "first", text: words.tips.first }];
+  const kinds = /** @type {const} */ (["made", "splitTheirs", "splitOwn", "filled", "shrunk"]);
+  return [
+    { id: "match", text: words.tips.match },
+    ...kinds.flatMap((id) => {
+      const example = turn.openings.get(id);
+      return example ? { id, text: words.tips[id], show: () => show(example) } : [];
+    }),
+  ];
 }
 
 /**

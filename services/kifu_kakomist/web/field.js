@@ -4,12 +4,14 @@ import { html, redraw, svg } from "/static/kit.js";
 import { area, border, patch, patterns, rim, tile } from "./art.js";
 import { centreOf, keyOf } from "./layout.js";
 
+/** @import { Place } from "./history.js" */
 /** @import { Contact, Enclosure, Placement, Scene } from "./layout.js" */
 /** @import { Turn } from "./turn.js" */
 /** @import { Words } from "./words.js" */
 
 /** Further than the camera can see from the longest row of tiles. */
 const EXTENT = 1600;
+const EVERYWHERE = `M-${EXTENT} -${EXTENT}H${EXTENT}V${EXTENT}H-${EXTENT}z`;
 
 /** @param {number} index */
 export const letterOf = (index) => String.fromCharCode(65 + index);
@@ -21,14 +23,13 @@ export class Field {
   #berths = svg("g", { class: "kk-berths" });
   #spots = svg("g");
   #ghost = svg("g");
+  #pointed = svg("g", { class: "kk-pointed" });
   world = svg(
     "g",
     { class: "kk-world" },
-    svg("path", {
-      d: `M-${EXTENT} -${EXTENT}H${EXTENT}V${EXTENT}H-${EXTENT}z`,
-      fill: "url(#kk-grid)",
-    }),
+    svg("path", { d: EVERYWHERE, fill: "url(#kk-grid)" }),
     [this.#patches, this.#berths, this.#foretold, this.#tiles, this.#spots, this.#ghost],
+    this.#pointed,
   );
   /** @type {Turn["fits"] | undefined} */
   #fitsDrawn;
@@ -45,12 +46,15 @@ export class Field {
     );
   }
 
-  /** @param {Scene} scene */
-  showPosition({ view, names }) {
+  /**
+   * @param {Scene} scene
+   * @param {boolean} sending Whether the last tile is still on its way to the server.
+   */
+  showPosition({ view, names }, sending) {
     const last = view.placed.at(-1);
     const tiles = view.placed.map((laid, n) => {
       const props = { key: n, class: laid === last ? "kk-tile kk-newest" : "kk-tile" };
-      return tile(laid, props, svg("title", {}, this.#words.laid(laid)));
+      return tile(laid, props, svg("title", {}, this.#words.tile(laid.tile)));
     });
     redraw(
       this.#tiles,
@@ -58,6 +62,7 @@ export class Field {
       last && rim(last, "kk-halo", 0.07),
       last && rim(last, "kk-last", 0.07),
     );
+    this.#tiles.classList.toggle("kk-sending", sending);
     redraw(
       this.#patches,
       view.enclosures.map((enclosure) => this.#patch(enclosure, names)),
@@ -89,6 +94,22 @@ export class Field {
   }
 
   /**
+   * Dims all the table but one place.
+   * @param {Place | null} place
+   */
+  showPlace(place) {
+    if (!place) return redraw(this.#pointed);
+    const d = EVERYWHERE + area(place.enclosures.flat());
+    redraw(
+      this.#pointed,
+      svg("path", { class: "kk-veil", d }),
+      place.enclosures.map((cells) => svg("path", { class: "kk-edge", d: border(cells) })),
+      tile(place.tile),
+      rim(place.tile, "kk-edge", 0.07),
+    );
+  }
+
+  /**
    * @param {Enclosure} enclosure
    * @param {string[]} names
    * @param {string} [letter]
@@ -107,9 +128,10 @@ function spot(fit) {
 }
 
 /** @param {Turn} turn */
-function ghostOf({ ghost, fault, layout }) {
+function ghostOf({ ghost, kept, fault, layout }) {
   if (!ghost) return null;
   return [
+    fault && kept && tile(kept, { key: "kept", class: "kk-kept" }, rim(kept, "kk-edge", 0.04)),
     tile(ghost, { class: `kk-ghost ${fault ? "kk-misfit" : "kk-fit"}` }),
     rim(ghost, fault ? "kk-edge kk-misfit" : "kk-edge", 0.04),
     fault

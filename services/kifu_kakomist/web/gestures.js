@@ -7,15 +7,19 @@
  * Points are in squares.
  * @typedef {object} Listener
  * @property {(point: Cell) => void} hover
+ * @property {() => void} rested The mouse had stopped, and is about to move on.
  * @property {() => void} leave The mouse has left the table.
- * @property {(point: Cell, mouse: boolean) => void} tap
+ * @property {(point: Cell, mouse: boolean, again: boolean) => void} tap `again` is for the second
+ *   click of a double one.
  * @property {(point: Cell) => ((to: Cell) => void) | null} grab What a finger drags from here, if
  *   it is not the table.
  * @property {() => boolean} rotate Says whether there was anything to turn.
  */
 
-/** Pixels that a press may wander and still be a tap. */
+/** Pixels that a press may wander and still be a tap, or a mouse and still be at rest. */
 const SLOP = 7;
+/** Longer than a mouse that is on its way somewhere stays within `SLOP`. */
+const REST_MS = 200;
 const LINE_PIXELS = 30;
 
 /** @param {MouseEvent} event */
@@ -31,8 +35,18 @@ export function watchGestures(surface, camera, listener) {
   const pressed = new Map();
   let tapping = false;
   let mouse = true;
+  let clicks = 0;
   /** @type {ReturnType<Listener["grab"]>} */
   let drag = null;
+
+  let stop = { x: 0, y: 0, since: Number.POSITIVE_INFINITY };
+
+  /** @param {PointerEvent} event */
+  function noticeRest(event) {
+    const { x, y } = pixelOf(event);
+    if (event.timeStamp - stop.since >= REST_MS) listener.rested();
+    if (Math.hypot(x - stop.x, y - stop.y) >= SLOP) stop = { x, y, since: event.timeStamp };
+  }
 
   surface.onpointerdown = (event) => {
     mouse = event.pointerType === "mouse";
@@ -43,11 +57,17 @@ export function watchGestures(surface, camera, listener) {
     drag = tapping && !mouse ? listener.grab(camera.pointAt(pixelOf(event))) : null;
   };
 
+  // Pointer events don't count clicks.
+  surface.onmousedown = ({ detail }) => {
+    clicks = detail;
+  };
+
   surface.onpointermove = (event) => {
     const [was, now] = [pressed.get(event.pointerId), pixelOf(event)];
     if (!was) {
-      if (event.pointerType === "mouse") listener.hover(camera.pointAt(now));
-      return;
+      if (event.pointerType !== "mouse") return;
+      noticeRest(event);
+      return listener.hover(camera.pointAt(now));
     }
     const moved = { x: now.x - was.x, y: now.y - was.y };
     if (tapping && Math.hypot(moved.x, moved.y) < SLOP) return;
@@ -65,9 +85,13 @@ export function watchGestures(surface, camera, listener) {
 
   surface.onpointerup = (event) => {
     if (!pressed.delete(event.pointerId) || !tapping) return;
-    listener.tap(camera.pointAt(pixelOf(event)), mouse);
+    listener.tap(camera.pointAt(pixelOf(event)), mouse, mouse && clicks > 1);
   };
-  surface.onpointerleave = (event) => event.pointerType === "mouse" && listener.leave();
+  surface.onpointerleave = (event) => {
+    if (event.pointerType !== "mouse") return;
+    noticeRest(event);
+    listener.leave();
+  };
   surface.onpointercancel = (event) => pressed.delete(event.pointerId);
 
   // Or Chromium takes a quick drag for a fling, and swallows the next tap to stop it.

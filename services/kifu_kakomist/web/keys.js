@@ -11,13 +11,15 @@ const ARROWS = {
 };
 
 /**
- * Keys work while focus is on the board, or while it is nowhere and the mouse is over the board.
+ * A player's keys work wherever the focus is, except in a field or a dialog. An onlooker's need the
+ * focus or the mouse on the board, and so do arrows and Escape, which the page also uses.
  * @param {HTMLElement} board
  * @param {HTMLElement} field
  * @param {Actions} act
+ * @param {() => boolean} isPlaying
  * @returns {() => void} Stops listening.
  */
-export function watchKeys(board, field, act) {
+export function watchKeys(board, field, act, isPlaying) {
   /** @param {KeyboardEvent} event */
   function actionFor({ key, shiftKey, repeat, target }) {
     const arrow = ARROWS[key];
@@ -41,9 +43,10 @@ export function watchKeys(board, field, act) {
 
   /** @param {KeyboardEvent} event */
   function press(event) {
-    const { target, ctrlKey, metaKey, altKey } = event;
+    const { key, target, ctrlKey, metaKey, altKey } = event;
+    if (!(target instanceof Element) || target.closest("input, select, textarea, dialog")) return;
     const hovering = target === document.body && board.matches(":hover");
-    const ours = hovering || (target instanceof Node && board.contains(target));
+    const ours = hovering || board.contains(target) || (isPlaying() && key.length === 1);
     const action = ours && !ctrlKey && !metaKey && !altKey && actionFor(event);
     if (!action) return;
     event.preventDefault();

@@ -78,12 +78,16 @@ export const middleOf = (box) => ({ x: (box.left + box.right) / 2, y: (box.top +
 export const centreOf = (placement) => middleOf(boxOf(squaresOf(placement)));
 
 export class Layout {
+  /** @type {Map<string, Enclosure>} By the key of each square. */
+  #enclosed;
+
   /** @param {Pick<View, "placed" | "enclosures">} view */
   constructor({ placed, enclosures }) {
     const squares = placed.flatMap(squaresOf);
     this.placed = placed;
     this.enclosures = enclosures;
     this.colours = new Map(squares.map((square) => [keyOf(square), square.colour]));
+    this.#enclosed = new Map(enclosures.flatMap((one) => one.cells.map((at) => [keyOf(at), one])));
     this.box = boxOf(squares.length ? squares : [{ x: 0, y: 0 }]);
   }
 
@@ -135,19 +139,64 @@ export class Layout {
   }
 
   /**
+   * The kind of effect that a tile which fits would have, from the squares around it alone.
+   * @param {Placement} placement
+   * @returns {Pick<Effect, "kind" | "whole">}
+   */
+  glance(placement) {
+    const [whole, gaps] = [this.#enclosed.get(keyOf(placement)), this.#gapsAround(placement)];
+    if (!whole) return { kind: gaps > 1 ? "made" : "none" };
+    return { kind: gaps > 1 ? "split" : gaps ? "shrunk" : "filled", whole };
+  }
+
+  /**
    * What a tile that fits would do to the enclosures.
    * @param {Placement} placement
    * @param {number} seat The mover.
    * @returns {Effect}
    */
   effect(placement, seat) {
-    const start = keyOf(placement);
-    const whole = this.enclosures.find(({ cells }) => cells.some((cell) => keyOf(cell) === start));
+    const { kind, whole } = this.glance(placement);
+    if (kind === "none" || kind === "filled") return { kind, whole, parts: [] };
     const parts = this.#patchesBeside(placement).map((cells) => ({ owner: seat, cells }));
-    if (!whole) return { kind: parts.length ? "made" : "none", parts };
-    if (!parts.length) return { kind: "filled", whole, parts };
-    parts.reduce((a, b) => (b.cells.length < a.cells.length ? b : a)).owner = whole.owner;
-    return { kind: parts.length > 1 ? "split" : "shrunk", whole, parts };
+    if (whole) {
+      parts.reduce((a, b) => (b.cells.length < a.cells.length ? b : a)).owner = whole.owner;
+    }
+    return { kind, whole, parts };
+  }
+
+  /**
+   * How many patches of table would border the tile. All laid tiles hang together, so each gap
+   * between the walls around it leads to another patch.
+   * @param {Placement} placement
+   */
+  #gapsAround({ tile: { length }, x, y, direction }) {
+    /** @type {(along: number, across: number) => boolean} */
+    const isWall = (along, across) =>
+      this.colours.has(
+        keyOf(
+          direction === EAST ? { x: x + along, y: y + across } : { x: x + across, y: y + along },
+        ),
+      );
+    // Clockwise. A square with `corner` touches the tile only there.
+    const ring = [];
+    for (const [across, end] of [
+      [-1, length],
+      [1, -1],
+    ]) {
+      for (let n = -1; n <= length; n++) {
+        const along = across < 0 ? n : length - 1 - n;
+        ring.push({ wall: isWall(along, across), corner: n < 0 || n === length });
+      }
+      ring.push({ wall: isWall(end, 0), corner: false });
+    }
+    let gaps = 0;
+    for (const [n, { wall, corner }] of ring.entries()) {
+      const before = ring.at(n - 1);
+      const walled = before?.wall || (before?.corner && ring.at(n - 2)?.wall);
+      if (walled && !wall && !corner) gaps++;
+    }
+    return gaps;
   }
 
   /**

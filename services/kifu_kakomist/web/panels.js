@@ -12,9 +12,6 @@ import { CUBES } from "./layout.js";
 /** @import { Words } from "./words.js" */
 /** @typedef {{scene: Scene, turn: Turn | null, words: Words, act: Actions}} Context */
 
-/** The goal is shown until this many tiles are down. */
-const OPENING = 4;
-
 /**
  * @param {number} seat
  * @param {Context} context
@@ -124,7 +121,7 @@ export function moveButtons({ turn, words, act }) {
 export function corners({ scene, words, act }, camera) {
   const { placed, pileCount, discards } = scene.view;
   return [
-    placed.length < OPENING && html("p", { class: "kk-goal" }, words.goal),
+    placed.length === 0 && html("p", { class: "kk-goal" }, words.goal),
     html(
       "div",
       { class: "kk-stock" },

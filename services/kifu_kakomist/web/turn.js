@@ -2,7 +2,8 @@
 
 import { centreOf, EAST, keyOf, middleOf, reversed, SOUTH } from "./layout.js";
 
-/** @import { Cell, Effect, Fault, Layout, Move, Placement } from "./layout.js" */
+/** @import { Cell, Effect, Fault, Layout, Move, Placement, View } from "./layout.js" */
+/** @typedef {"made" | "splitTheirs" | "splitOwn" | "filled" | "shrunk"} Opening */
 
 /** @type {(a: Cell, b: Cell) => number} */
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
@@ -22,6 +23,10 @@ export class Turn {
   choosing = false;
   /** @type {Placement[]} Where the held tile fits as it is turned, clockwise round the table. */
   fits = [];
+  /** @type {Placement | null} The place last settled on, where the ghost goes back to. */
+  kept = null;
+  /** @type {Map<Opening, Placement>} One placement of each kind that does more than fit. */
+  openings = new Map();
   /** @type {Cell | null} The point that the player means, about which the ghost turns. */
   #point = null;
   #places;
@@ -37,6 +42,11 @@ export class Turn {
     this.seat = seat;
     this.hand = hand;
     this.#places = legalMoves.map(({ place }) => place);
+    for (const place of this.#places) {
+      const { kind, whole } = layout.glance(place);
+      const split = whole?.owner === seat ? "splitOwn" : "splitTheirs";
+      if (kind !== "none") this.openings.set(kind === "split" ? split : kind, place);
+    }
     this.hold(hand.findIndex((tile) => this.canLay(tile)));
   }
 
@@ -77,9 +87,27 @@ export class Turn {
     this.#put({ ...atOrigin, x: Math.round(point.x - x), y: Math.round(point.y - y) });
   }
 
-  /** Takes the ghost off the table. */
-  withdraw() {
-    this.#point = this.ghost = this.fault = this.effect = null;
+  /**
+   * Takes up the tile of a placement that fits, and puts the ghost there.
+   * @param {Placement} placement
+   */
+  goTo(placement) {
+    const { tile, direction } = placement;
+    this.held = this.hand.findIndex((one) => one === tile || one === reversed(tile));
+    this.quarters = (this.hand[this.held] === tile ? 0 : 2) + (direction === SOUTH ? 1 : 0);
+    this.#point = centreOf(placement);
+    this.#reorient(0);
+  }
+
+  /** Settles on the ghost's place, or on none if it doesn't fit. */
+  keep() {
+    this.kept = this.effect && this.ghost;
+  }
+
+  /** Puts the ghost back where it was kept. Otherwise one that doesn't fit leaves the table. */
+  fallBack() {
+    if (this.kept) this.aim(centreOf(this.kept), 0);
+    else if (this.fault) this.#point = this.ghost = this.fault = null;
   }
 
   /** @param {Cell} by */
@@ -124,6 +152,27 @@ export class Turn {
     if (!ghost || !effect) return null;
     if (!this.offersChoice) return { place: ghost };
     return { place: { ...ghost, leave: effect.parts[this.left].cells[0] } };
+  }
+
+  /** The enclosures as the ghost would leave them. */
+  get enclosures() {
+    const { whole, parts = [] } = this.effect ?? {};
+    return [...this.layout.enclosures.filter((one) => one !== whole), ...parts];
+  }
+
+  /**
+   * The view with the ghost laid.
+   * @param {View} view
+   * @returns {View}
+   */
+  viewAfter(view) {
+    const hands = view.hands.with(this.seat, { tiles: this.hand.toSpliced(this.held, 1) });
+    return {
+      ...view,
+      hands,
+      placed: view.placed.concat(this.ghost ?? []),
+      enclosures: this.enclosures,
+    };
   }
 
   /** @returns {Pick<Placement, "tile" | "direction">} */

@@ -66,9 +66,32 @@ const en = {
   /** @type {(letter: string, size: number) => string} */
   part: (letter, size) => `${letter}: ${squares(size)}`,
 
+  notYourTurn: "It isn't your turn yet.",
+  stillSending: "Your tile is still on its way.",
+  sent: "Laying your tile…",
+  nowhereYet: "Choose a place first: each dot is one where the tile fits.",
+  chooseFirst: "Choose the part to leave, or go back.",
+
+  tips: {
+    first:
+      "You take turns to lay one tile. Both hands are open, and you draw a new tile each turn.",
+    match:
+      "Fence in seven patches to win. Tiles meet colour to colour, white apart, and never exactly side by side. Dots show where yours fits.",
+    made: "You can close off a patch of empty table, and it becomes your enclosure. Tiles that meet at a corner seal it too.",
+    splitTheirs:
+      "You can cut your opponent's enclosure apart. They keep one part, which you choose, and you take the rest.",
+    splitOwn: "You can cut your own enclosure apart. Each part then counts as one.",
+    filled: "You can fill an enclosure completely. Its owner then loses it.",
+    shrunk:
+      "You can lay a tile inside an enclosure. If that only makes it smaller, it stays its owner's.",
+  },
+
   help: "Controls",
   pointers: [
-    ["Mouse", "Click to lay, right-click to rotate, drag to pan, and scroll to zoom."],
+    [
+      "Mouse",
+      "Click to lay, or rest on a dot and press Lay tile. Right-click to rotate, drag to pan, and scroll to zoom.",
+    ],
     ["Touch", "Tap a dot or drag the tile, then press Lay tile. Drag to pan, and pinch to zoom."],
   ],
   keys: [
@@ -81,6 +104,9 @@ const en = {
     ["+ − 0", "Zoom in, zoom out, and fit the table"],
   ],
 
+  /** @type {(count: number, tiles: string, rest: number) => string} */
+  ownTiles: (count, tiles, rest) =>
+    `${count} tiles of its own, not the standard 60: ${tiles}${rest ? ` and ${rest} more` : ""}`,
   ownSet: "Use your own tile set",
   tiles: "Tiles",
   setHint:
@@ -142,9 +168,29 @@ const ja = {
   choose: (name) => `${name}にどの部分を残しますか？ ほかはあなたのものです。`,
   part: (letter, size) => `${letter}：${size}マス`,
 
+  notYourTurn: "まだあなたの番ではありません。",
+  stillSending: "いまのタイルを送信しています。",
+  sent: "タイルを置いています…",
+  nowhereYet: "先に場所を選んでください。点が置ける場所です。",
+  chooseFirst: "相手に残す部分を選ぶか、「戻る」を押してください。",
+
+  tips: {
+    first: "交互に1枚ずつタイルを置きます。手札はおたがいに公開で、手番ごとに1枚引きます。",
+    match:
+      "すき間を7つ囲めば勝ちです。白以外の同じ色どうしが接するように置きます。長い辺をぴったりそろえては置けません。",
+    made: "すき間を閉じられます。閉じた場所は自分の囲みになります。角だけで接していてもかまいません。",
+    splitTheirs: "相手の囲みを分割できます。1つを選んで相手に残し、ほかは自分のものになります。",
+    splitOwn: "自分の囲みを分割できます。分けた部分は、それぞれ1つと数えます。",
+    filled: "囲みをすっかり埋められます。埋まった囲みは、誰のものでもなくなります。",
+    shrunk: "囲みの中にも置けます。狭くなるだけなら、持ち主は変わりません。",
+  },
+
   help: "操作方法",
   pointers: [
-    ["マウス", "クリックで置き、右クリックで回転します。ドラッグで移動、ホイールで拡大・縮小。"],
+    [
+      "マウス",
+      "クリックするか、点の上で止めてから「ここに置く」を押します。右クリックで回転、ドラッグで移動、ホイールで拡大・縮小。",
+    ],
     [
       "タッチ",
       "点をタップするかタイルをドラッグし、「ここに置く」を押します。ドラッグで移動、ピンチで拡大・縮小。",
@@ -160,6 +206,8 @@ const ja = {
     ["+ − 0", "拡大、縮小、全体を表示"],
   ],
 
+  ownTiles: (count, tiles, rest) =>
+    `標準の60枚ではなく独自の${count}枚 ${tiles}${rest ? ` ほか${rest}種類` : ""}`,
   ownSet: "タイル構成を指定する",
   tiles: "タイル",
   setHint:
