@@ -13,6 +13,9 @@ COPY README.md LICENSE ./
 COPY libs libs
 COPY services services
 RUN uv pip install --no-deps --build-constraints requirements.lock .
+# The checkout's own mode may hide it from our user, and COPY --chmod would need BuildKit.
+COPY deploy/ready.py ./
+RUN install --mode 644 ready.py /opt/ready.py
 
 FROM $BASE
 # A new volume takes the owner of the folder that it covers, which lets set-up write to it.
@@ -21,7 +24,7 @@ RUN useradd --uid 10001 --user-group --create-home kifu \
          install -d -o kifu -g kifu /secrets/$name; \
        done
 COPY --from=build /opt/kifu /opt/kifu
-COPY --chmod=644 deploy/ready.py /opt/ready.py
+COPY --from=build /opt/ready.py /opt/ready.py
 ENV PATH=/opt/kifu/bin:$PATH KIFU_HOST=0.0.0.0
 USER 10001:10001
 WORKDIR /home/kifu

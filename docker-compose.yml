@@ -39,6 +39,8 @@ x-settings:
   - &log {KIFU_NATS_URL: "nats://nats:4222"}
   - &accounts {KIFU_ACCOUNTS_DB: "postgresql://accounts@postgres/accounts", PGPASSFILE: /run/kifu/pgpass}
   - &read-models {KIFU_PROJECTION_DB: "postgresql://projection@postgres/projection", PGPASSFILE: /run/kifu/pgpass}
+  # `restore -` keeps a copy of its input, and /tmp is memory.
+  - &scratch {TMPDIR: /var/tmp}
   # Each name gives the addresses of all its replicas.
   - &callees
     KIFU_GAMES: bossa=bossa:50051 household=household:50051 kakomist=kakomist:50051
@@ -58,9 +60,12 @@ services:
     <<: *image
     build: .
     command: [keys, for-compose, /secrets, bossa, household, kakomist]
-    environment: {KIFU_KEY_FILE: /secrets/ring/keys.json}
+    environment:
+      <<: *scratch
+      KIFU_KEY_FILE: /secrets/ring/keys.json
     network_mode: none
     volumes:
+      - scratch:/var/tmp
       - ring:/secrets/ring
       - nats-secrets:/secrets/nats
       - postgres-secrets:/secrets/postgres
@@ -155,12 +160,13 @@ services:
     profiles: [admin]
     command: [--help]
     environment:
-      <<: [*keys, *log, *accounts, *read-models]
-    volumes: [{<<: *secrets, source: ring, read_only: false}]
+      <<: [*keys, *log, *accounts, *read-models, *scratch]
+    volumes: [{<<: *secrets, source: ring, read_only: false}, "scratch:/var/tmp"]
     logging: {driver: none}  # Its output may be a backup or a new key.
 
 volumes:
   ring:
+  scratch:
   log:
   databases:
   nats-secrets:

@@ -26,9 +26,10 @@ _SECTIONS = {
     "nats_url": """\
 ## Stores and services
 
-A database's URL is `sqlite:///FILE` or `postgresql://USER:PASSWORD@HOST/DATABASE`. The second also
-takes libpq's parameters, and its `PGPASSWORD` or `PGPASSFILE`. A service's address may be
-`file:PATH`, for a file that lists addresses. Names and files are looked at every two seconds.""",
+A database's URL is `sqlite:///FILE`, which needs SQLite 3.35, or
+`postgresql://USER:PASSWORD@HOST/NAME`, with libpq's lists of hosts, parameters and variables.
+A service's address may be `file:PATH`, for a file that lists addresses. Names and files are looked
+at every two seconds.""",
     "tls_cert": "## TLS\n\nFiles are in PEM. [Security](security.md#tls) goes through each link.",
     "guests": "## Sign-in and the web",
     "max_body_bytes": """\
@@ -47,6 +48,11 @@ _CLOSING = f"""
 | `KIFU_REPLICAS` | `1` | For `kifu up`: how many gateways, and copies of each game's service. |
 | `KIFU_SERVER` | | For the [terminal client](../play/terminal.md): the gateway's address. |
 | `KIFU_TOKEN` | | For the same: a player's token, or a server key. |
+
+## Proxies
+
+Webhooks and the host's key set are reached through `HTTPS_PROXY` or `HTTP_PROXY`, except at the
+hosts and domains in `NO_PROXY`, which takes no address ranges. Kifu's own links never use a proxy.
 """
 
 

@@ -27,6 +27,11 @@ groups:
         for: 30s
         labels: {severity: critical}
         annotations: {summary: "No replica of {{ $labels.game }} can reach the log."}
+      - alert: KifuLogFilling
+        expr: max(kifu_log_bytes / kifu_log_max_bytes) > 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The log has used four fifths of its room. Moves stop when it is full."}
       - alert: KifuRequestsFailing
         expr: |
           sum(rate(kifu_request_failures_total{code=~"UNAVAILABLE|INTERNAL"}[5m]))

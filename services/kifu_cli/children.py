@@ -15,7 +15,7 @@ from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
 from kifu._runtime.steady_clock import steady_clock_environment
 from kifu_cli.data_folder import DataFolder, write_private
-from kifu_cli.nats_server import find_nats_server, nats_config
+from kifu_cli.nats_server import default_max_bytes, find_nats_server, nats_config
 
 _PR_SET_PDEATHSIG = 1
 _STOP_SECONDS = 10
@@ -47,6 +47,11 @@ class Child:
         )
         self.started_at = time.monotonic()
         return self.process.pid
+
+    def reload(self) -> None:
+        """Has nats-server read its settings and its certificate again."""
+        if self.process:
+            self.process.send_signal(signal.SIGHUP)
 
     @property
     def exit_code(self) -> int | None:
@@ -93,6 +98,7 @@ def nats_child(
         port=port,
         ring=ring,
         max_entry_bytes=settings.max_entry_bytes,
+        max_store_bytes=settings.nats_max_bytes or default_max_bytes(folder.nats_store),
         tls_cert=settings.tls_cert,
         tls_key=settings.tls_key,
     )

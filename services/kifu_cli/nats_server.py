@@ -47,6 +47,15 @@ def _version(program: Path) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
+def default_max_bytes(store: Path) -> int:
+    """What a store holds, and nine tenths of what is free beside it.
+
+    NATS's own default counts only what is free, so a restart can leave it over its limit.
+    """
+    held = sum(file.stat().st_size for file in store.rglob("*") if file.is_file())
+    return max(MIB, held + shutil.disk_usage(store.parent).free * 9 // 10)
+
+
 def nats_config(
     *,
     store: Path,
@@ -67,6 +76,7 @@ def nats_config(
 
     A `cluster_port` makes this a node of a cluster: its `name` must then be its own, and `routes`
     are the nodes' cluster ports, as HOST:PORT. `tls_ca` is what nodes check each other against.
+    A `name` such as $POD_NAME is taken from the server's environment.
     """
     if ring.nats_passwords.keys() != {NATS_WRITER, NATS_READER}:
         raise SetupError(f"NATS needs the whole key ring, not its {ring.part} part.")
@@ -106,7 +116,8 @@ def nats_config(
             **({"tls": tls | ({"ca_file": tls_ca} if tls_ca else {})} if tls_cert else {}),
         }
     # nats-server reads JSON, but not its \u escapes.
-    return json.dumps(config, indent=2, ensure_ascii=False, default=_absolute) + "\n"
+    text = json.dumps(config, indent=2, ensure_ascii=False, default=_absolute) + "\n"
+    return text.replace(f'"{name}"', name, 1) if name.startswith("$") else text
 
 
 def _absolute(path: Path) -> str:

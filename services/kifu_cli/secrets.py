@@ -96,7 +96,10 @@ def _parts(
         host="0.0.0.0",
         port=4222,
         ring=ring,
+        # A reload, which a renewed certificate needs, forgets the flag --name.
+        name="$POD_NAME" if routes and settings.tls_cert else "kifu",
         max_entry_bytes=settings.max_entry_bytes,
+        max_store_bytes=settings.nats_max_bytes,
         cluster_port=6222 if routes else None,
         routes=routes,
         tls_cert=settings.tls_cert,

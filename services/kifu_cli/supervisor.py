@@ -16,9 +16,10 @@ from kifu._keyring import service_of
 from kifu._runtime.listening import check_port
 from kifu._runtime.retry import pause_before
 from kifu._runtime.settings import Settings
+from kifu._runtime.tls import Certificate
 from kifu_cli.children import LOOPBACK, Child, nats_child, spare_ports, stop_all, wait_for_nats
 from kifu_cli.data_folder import DataFolder
-from kifu_cli.nats_server import find_nats_server
+from kifu_cli.nats_server import default_max_bytes, find_nats_server
 
 _STEADY_SECONDS = 5
 _ANYWHERE = {"0.0.0.0": LOOPBACK, "::": "::1"}
@@ -65,6 +66,8 @@ class Supervisor:
         nats_port = self._choose_ports(list(inner))
         ring = folder.ring(settings)
         if not settings.nats_url:
+            most = settings.nats_max_bytes or default_max_bytes(folder.nats_store)
+            settings = settings.model_copy(update={"nats_max_bytes": most})
             self._nats = [nats_child(folder, settings, ring, nats_port, lock)]
             settings = settings.model_copy(update={"nats_url": [f"nats://{LOOPBACK}:{nats_port}"]})
 
@@ -75,6 +78,7 @@ class Supervisor:
         shared = {
             "KIFU_DATA": str(folder.path),
             "KIFU_NATS_URL": ",".join(settings.nats_url),
+            "KIFU_NATS_MAX_BYTES": str(settings.nats_max_bytes or ""),
             "KIFU_PROJECTION": address("projection"),
             "KIFU_GAMES": " ".join(
                 f"{game}={','.join(found)}" for game, found in (addresses | settings.games).items()
@@ -151,7 +155,14 @@ class Supervisor:
     def _keep_alive(self) -> None:
         failures: dict[Child, int] = {}
         due: dict[Child, float] = {}
+        cert, key = self._settings.tls_cert, self._settings.tls_key
+        certificate = Certificate(cert, key) if cert else None
+        served = certificate and certificate.pems()
         while not self._stop.wait(0.05):
+            if certificate and (pems := certificate.pems()) != served:
+                served = pems
+                for nats in self._nats:
+                    nats.reload()
             now = time.monotonic()
             for child in self._nats + self._services + self._gateways:
                 if child.exit_code is None:

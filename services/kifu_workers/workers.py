@@ -22,7 +22,7 @@ from kifu._runtime.retry import attempts, pause_before
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu._sql import DatabaseUnavailable
-from kifu_workers import releasing
+from kifu_workers import log_size, releasing
 from kifu_workers.bots.playing import Bots
 from kifu_workers.clocks.heartbeat import Heartbeat
 from kifu_workers.clocks.timekeeper import Timekeeper
@@ -82,6 +82,8 @@ class Workers:
         self._sender = sender = Sender(
             accounts, Bodies(games), self._ring.id_key, settings.webhook_seconds, retries
         )
+        max_bytes = settings.nats_max_bytes if settings.nats_url else None
+        self._log_size = log_size.LogSize(event_store, max_bytes, settings.log_folder)
         reader = NoticeReader(event_store)
         self._collectors = [collecting.Collector(r, reader, accounts, sender.wake) for r in rosters]
         self._voidings = [
@@ -94,6 +96,7 @@ class Workers:
         for roster in self._rosters:
             _LAG.labels(roster.game).set_function(partial(_lag, roster))
             self._tasks.spawn(roster.run())
+        self._tasks.spawn(_repeat(log_size.PAUSE_SECONDS, self._log_size.measure))
         if not opened:
             self._tasks.spawn(self._keep_opening_accounts())
 

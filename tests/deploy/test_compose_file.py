@@ -67,7 +67,18 @@ def test_the_image_is_not_root_and_owns_every_folder_that_set_up_writes(services
     assert dict(steps)["USER"] == "10001:10001"
     (owned,) = [found[1] for _, text in steps if (found := re.search("for name in (.*?);", text))]
     mounted = {mount["target"] for mount in services["setup"]["volumes"]}
-    assert mounted == {f"/secrets/{name}" for name in owned.split()}
+    assert mounted == {"/var/tmp", *(f"/secrets/{name}" for name in owned.split())}
+
+
+def test_the_image_builds_without_buildkit():
+    flags = {word for _, text in dockerfile() for word in text.split()[:1] if word.startswith("--")}
+    assert flags == {"--from=build"}
+
+
+@pytest.mark.parametrize("name", ["setup", "admin"])
+def test_a_backup_that_is_piped_in_is_kept_on_a_disk(services, name):
+    kinds = {mount["target"]: mount["type"] for mount in services[name]["volumes"]}
+    assert kinds[services[name]["environment"]["TMPDIR"]] == "volume"
 
 
 def test_the_build_is_sent_what_it_copies_and_nothing_else():

@@ -59,7 +59,8 @@ def lay_out(machine, settings=None):
     # Set-up sees its volumes side by side, as these links show them.
     secrets.mkdir()
     for mount in services["setup"]["volumes"]:
-        (secrets / Path(mount["target"]).name).symlink_to(volumes / mount["source"])
+        if mount["target"].startswith("/secrets/"):
+            (secrets / Path(mount["target"]).name).symlink_to(volumes / mount["source"])
     for name, service in services.items():
         mounts = {mount["target"]: volumes / mount["source"] for mount in service["volumes"]}
         for volume in mounts.values():

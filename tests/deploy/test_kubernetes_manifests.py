@@ -12,6 +12,7 @@ import yaml
 from kifu._games import installed_game_ids
 from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
+from kifu._sql import CONNECTIONS
 from kifu_cli.secrets import kubernetes_secrets
 from tests.deploy.containers import PLATFORM
 from tests.deploy.validators import ROOT, kustomized, of_kind, output_of, program
@@ -129,11 +130,26 @@ def test_every_address_in_the_settings_is_a_headless_service(resources):
 
 def test_no_pod_runs_as_root_or_can_change_its_image(resources):
     for pod in pods(resources).values():
-        (container,) = pod["spec"]["containers"]
-        assert container["image"] in ("kifu:local", nats.IMAGE, postgres.IMAGE)
         assert pod["spec"]["securityContext"]["runAsNonRoot"]
-        assert container["securityContext"]["readOnlyRootFilesystem"]
-        assert container["securityContext"]["capabilities"] == {"drop": ["ALL"]}
+        for container in [*pod["spec"]["containers"], *pod["spec"].get("initContainers", ())]:
+            assert container["image"] in ("kifu:local", nats.IMAGE, postgres.IMAGE)
+            assert container["securityContext"]["readOnlyRootFilesystem"]
+            assert container["securityContext"]["capabilities"] == {"drop": ["ALL"]}
+
+
+def test_postgresql_has_room_for_every_autoscaler_at_its_most_during_an_update(resources):
+    pods_at_most = 0
+    for name, deployment in of_kind(resources, "Deployment").items():
+        (container,) = pods(resources)[name]["spec"]["containers"]
+        if any(variable["name"] == "PGPASSWORD" for variable in container.get("env", ())):
+            most = of_kind(resources, "HorizontalPodAutoscaler")[name]["spec"]["maxReplicas"]
+            # Beside the one that is starting, those that are draining still hold connections.
+            pods_at_most += most + 4 * deployment["spec"]["strategy"]["rollingUpdate"]["maxSurge"]
+    (server,) = pods(resources)["postgres"]["spec"]["containers"]
+    allowed = int(dict(word.split("=") for word in server["args"][1::2])["max_connections"])
+    for_superusers, operators_commands = 3, 2
+    assert pods_at_most >= 28
+    assert (pods_at_most + 2 * operators_commands) * CONNECTIONS <= allowed - for_superusers
 
 
 def test_the_network_admits_the_links_that_kifu_uses_and_no_other(resources):

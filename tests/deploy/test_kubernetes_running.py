@@ -1,12 +1,16 @@
 """The TLS overlay's pods, run as processes: three NATS nodes, and one replica of each service."""
 
 import json
+import os
 import re
 import ssl
-from contextlib import closing
+import struct
+import subprocess
+from contextlib import closing, contextmanager, suppress
 
 import grpc
 import httpx
+import psutil
 import psycopg
 import pytest
 from google.protobuf import message_factory
@@ -22,7 +26,7 @@ from kifu.v1.gateway_pb2_grpc import GatewayServiceStub
 from tests.deploy.containers import PLATFORM, Container, Machine
 from tests.deploy.validators import kustomized, of_kind
 from tests.support.api import eventually, ok
-from tests.support.certificates import make_certificates
+from tests.support.certificates import certificate_at, make_certificates
 from tests.support.deployment import environment, kifu
 
 NODES = [f"nats-{n}.nats" for n in range(3)]
@@ -232,6 +236,56 @@ def test_stopping_services_say_so_and_serve_until_they_have_drained(machine):
 def test_the_projections_own_secrets_are_enough_for_a_rebuild(machine):
     rebuilt = machine.run(machine.containers["projection"], ["kifu", "rebuild"], text=True)
     assert rebuilt.returncode == 0 and "bossa" in rebuilt.stdout, rebuilt.stderr
+
+
+@contextmanager
+def reloading(store, certificate, pid_file):
+    """Runs a store's sidecar, which signals only the process that the test started."""
+    pod = of_kind(kustomized("tls"), "StatefulSet")[store]["spec"]["template"]["spec"]
+    (sidecar,) = pod["initContainers"]
+    env = {"CERTIFICATE": certificate, "PID_FILE": pid_file, "PAUSE_SECONDS": "0.2"}
+    assert env.keys() == {variable["name"] for variable in sidecar["env"]}
+    with subprocess.Popen(sidecar["command"], env=env | {"PATH": os.defpath}) as process:
+        try:
+            eventually(lambda: sleeps(process))
+            yield
+        finally:
+            process.kill()
+
+
+def sleeps(process):
+    with suppress(psutil.NoSuchProcess):
+        return any(child.name() == "sleep" for child in psutil.Process(process.pid).children())
+
+
+def test_a_renewed_certificate_is_served_on_every_port_without_a_restart(machine):
+    node, postgres = machine.containers[NODES[0]].mounts, machine.postgres
+    in_postgres = postgres.folder / "tls.crt", postgres.folder / "data" / "postmaster.pid"
+    with (
+        reloading("nats", node["/run/tls"] / "tls.crt", node["/run/pid"] / "nats.pid"),
+        reloading("postgres", *in_postgres),
+    ):
+        folders = {"inner": [postgres.folder], "public": []}
+        for name in (NODES[0], "bossa", "projection", "workers"):
+            folders["inner"].append(machine.containers[name].mounts["/run/tls"])
+        folders["public"].append(machine.containers["gateway"].mounts["/run/public-tls"])
+        renewed = {}
+        for kind, places in folders.items():
+            made = make_certificates(machine.folder / kind, ["127.0.0.1", *machine.addresses])
+            renewed[kind] = ssl.PEM_cert_to_DER_cert(made.tls_cert.read_text())
+            for folder in places:
+                (folder / "tls.key").write_text(made.tls_key.read_text())
+                (folder / "tls.crt").write_text(made.tls_cert.read_text())
+        ports = [
+            ("inner", machine.address(NODES[0]), 4222, b""),
+            ("inner", "127.0.0.1", postgres.port, struct.pack("!II", 8, 80877103)),
+            ("inner", machine.address("workers"), 8080),
+        ]
+        for kind, name in ("inner", "bossa"), ("inner", "projection"), ("public", "gateway"):
+            ports += [(kind, machine.address(name), port) for port in (8080, 50051)]
+        for kind, *port in ports:
+            eventually(lambda kind=kind, port=port: certificate_at(*port) == renewed[kind])
+    assert machine.table("bossa").play(2)["version"] == 5
 
 
 def test_no_secret_reaches_a_log_even_at_debug_level(machine):

@@ -26,6 +26,8 @@ HEALTHY = {
     "kifu_rules_failures_total" + GAME: "3+0x30",
     "kifu_projection_lag_entries" + GAME: "50+0x30",
     "kifu_workers_lag_entries" + GAME: "50+0x30",
+    "kifu_log_bytes": "70+0x30",
+    "kifu_log_max_bytes": "100+0x30",
     "kifu_bot_turns_waiting": "5+0x30",
     "kifu_webhook_backlog": "5+0x30",
 }
@@ -35,6 +37,7 @@ FAULTS = {
     "KifuNoWorkers": {"kifu_bot_turns_waiting": "1 stale"},
     "KifuGameDown": {"kifu_game_up" + GAME: STILL},
     "KifuLogDown": {"kifu_log_up" + GAME: STILL},
+    "KifuLogFilling": {"kifu_log_bytes": "70+1x30"},
     "KifuRequestsFailing": {'kifu_request_failures_total{code="UNAVAILABLE"}': "0+20x30"},
     "KifuMovesSlow": {MOVE % "0.1": "0+500x30"},
     "KifuAppendsSlow": {APPEND % "0.1": "0+500x30"},

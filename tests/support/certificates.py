@@ -1,5 +1,7 @@
 """A private authority, and a certificate from it for loopback."""
 
+import socket
+import ssl
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 from pathlib import Path
@@ -9,6 +11,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+
+_AUTHORITIES = {}
 
 
 class Certificates(NamedTuple):
@@ -20,8 +24,10 @@ class Certificates(NamedTuple):
 
 
 def make_certificates(folder, addresses=("127.0.0.1",)):
+    """Called again for a folder, it renews the certificate and its key under the same authority."""
     folder.mkdir(parents=True, exist_ok=True)
-    ca_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
+    new_ca_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
+    ca_key = _AUTHORITIES.setdefault(folder, new_ca_key)
     now = datetime.now(UTC)
 
     def certify(name, public_key, *extensions):
@@ -53,3 +59,16 @@ def make_certificates(folder, addresses=("127.0.0.1",)):
     )
     files.tls_key.write_bytes(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
     return files
+
+
+def certificate_at(host, port, greeting=None):
+    """The one that a port serves. NATS and PostgreSQL exchange a `greeting` in the clear first."""
+    trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
+    trusting.set_alpn_protocols(["h2"] if port == 50051 else [])
+    with socket.create_connection((host, port), timeout=60) as connection:
+        if greeting is not None:
+            connection.sendall(greeting)
+            connection.recv(65536)
+        with trusting.wrap_socket(connection) as secure:
+            return secure.getpeercert(binary_form=True)

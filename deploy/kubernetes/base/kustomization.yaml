@@ -25,6 +25,8 @@ configMapGenerator:
       - KIFU_PROJECTION=projection:50051
       # Time for load balancers and DNS to stop naming a pod that is on its way out.
       - KIFU_DRAIN_SECONDS=10
+      # Longer than load balancers keep an idle connection. Google Cloud's keeps one for 600.
+      - KIFU_KEEP_ALIVE_SECONDS=620
 patches:
   - path: every-service.yaml
     target: {kind: Deployment}

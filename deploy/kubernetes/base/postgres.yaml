@@ -23,6 +23,8 @@ spec:
       containers:
         - name: postgres
           image: postgres:17.6-alpine
+          # Room for every autoscaler at its most, in the middle of a rolling update.
+          args: [-c, max_connections=200]
           env:
             - {name: POSTGRES_PASSWORD_FILE, value: /docker-entrypoint-initdb.d/password}
             # A new disk has lost+found in it, and initdb wants an empty folder.

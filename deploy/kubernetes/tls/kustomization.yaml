@@ -18,4 +18,6 @@ patches:
   - path: every-service.yaml
     target: {kind: Deployment}
   - path: gateway.yaml
+  - path: reloading.yaml
+    target: {kind: StatefulSet}
   - path: stores.yaml

@@ -88,6 +88,10 @@ class EventStore(ABC):
         """The games that have been prepared, sorted."""
 
     @abstractmethod
+    async def stored_bytes(self) -> int:
+        """What one copy of the logs and their ledgers takes."""
+
+    @abstractmethod
     async def restore(self, game: str, entries: Sequence[LogEntry]) -> None:
         """Append entries of a backup, which must land at the very positions that they had.
 

@@ -258,6 +258,11 @@ class JetStreamEventStore(EventStore):
                 parts = (name.partition("_") for name in names)
                 return sorted(game for root, _, game in parts if root == self._root and game)
 
+    async def stored_bytes(self) -> int:
+        infos = [await self._retry(partial(self._info, game)) for game in await self.games()]
+        own: int = sum(info["state"]["bytes"] for info in infos if info)
+        return own + (await self.ledgers.stored_bytes() if self.noun == LOG else 0)
+
     async def restore(self, game: str, entries: Sequence[LogEntry]) -> None:
         check_restorable(game, entries)
         if not entries:

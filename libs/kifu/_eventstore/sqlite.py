@@ -189,6 +189,10 @@ class SqliteEventStore(EventStore):
         rows = self._rows("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name")
         return [n.removeprefix(self._prefix) for (n,) in rows if n.startswith(self._prefix)]
 
+    async def stored_bytes(self) -> int:
+        pages = self._rows("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+        return int(pages[0][0])
+
     def _rows(self, query: str) -> list[Any]:
         try:
             return list(_select(self._reader, query))

@@ -58,6 +58,8 @@ class Settings(BaseSettings):
     """Its password. By default it is derived from the key ring."""
     nats_replicas: Annotated[int, Field(ge=1, le=5)] = 1
     """How many copies a new game's stream has."""
+    nats_max_bytes: Annotated[int, Field(ge=MIB, lt=2**63)] | None = None
+    """The disk that a NATS which Kifu sets up may fill. See [the disk](operations.md#the-disk)."""
     nats_server: Path | None = None
     """The nats-server program for `kifu up`. By default from `.tools/`, then `PATH`."""
     log_seconds: Seconds = 15
@@ -201,6 +203,11 @@ class Settings(BaseSettings):
     @property
     def key_path(self) -> Path:
         return self.key_file or self.data / "keys.json"
+
+    @property
+    def log_folder(self) -> Path | None:
+        """The data folder, if the log is kept in it."""
+        return self.data if not self.nats_url or (self.data / "nats").is_dir() else None
 
     @property
     def projection_url(self) -> str:

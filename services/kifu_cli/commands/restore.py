@@ -140,5 +140,11 @@ def _seekable(file: str) -> Iterator[IO[bytes]]:
             yield source
             return
         with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(source, copy)
+            try:
+                shutil.copyfileobj(source, copy)
+            except OSError as error:
+                raise SetupError(
+                    f"A piped backup can't be copied to {tempfile.gettempdir()}: {error.strerror}."
+                    " Set TMPDIR to a folder with room for it, or name the file."
+                ) from None
             yield copy
