@@ -74,7 +74,7 @@ class Notice(_message.Message):
 
         @_builtins.property
         def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Notice.Participant]:
-            """For match.started and match.ended, every seat. For turn.began, those whose turn began."""
+            """For match.started, match.ended and match.voided, every seat. For turn.began, those whose turn began."""
 
         @_builtins.property
         def outcome(self) -> _table_pb2.Outcome: ...
