@@ -6,8 +6,8 @@ import pytest
 
 from kifu import _json
 from kifu.v1.requests_pb2 import ReadFeedRequest
-from tests.host.operating import seat_users
-from tests.support.api import ok, refusal
+from tests.host.operating import seat_users, server_key
+from tests.support.api import eventually, ok, refusal
 
 
 @pytest.fixture(params=["HTTP", "gRPC"])
@@ -70,3 +70,19 @@ def test_a_reader_who_waits_gets_the_next_notice(read, kifu, host):
 def test_a_bad_cursor_and_a_page_past_the_limit_are_refused(host):
     assert host.get("/v1/feed", cursor="nonsense").status_code == 400
     assert refusal(host.get("/v1/feed", pageSize=501)) == (413, "too_large")
+
+
+def test_entries_of_games_in_other_processes_come_in_one_page_as_spectators_see_them(apart):
+    host = server_key(apart)
+    cursor = ok(host.get("/v1/feed?from=now"))["cursor"]
+    tables = [apart.table(game, seatCount=2) for game in ("bossa", "kakomist", "household")]
+    for table in tables:
+        table.play(2)
+
+    def page():
+        asked = {"cursor": cursor, "types": "entry.appended"}
+        notices = ok(host.at(apart.urls[1]).get("/v1/feed", **asked))["notices"]
+        return [[notice["data"]["entry"] for notice in about(one.id, notices)] for one in tables]
+
+    seen = [apart.stranger.entries(table.id) for table in tables]
+    eventually(lambda: page() == seen)

@@ -12,6 +12,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from kifu._domain.notice_types import ALL_TYPES
 from kifu._runtime.settings import Settings
 from kifu_gateway.openapi.document import document
 from kifu_gateway.routes import ROUTES
@@ -71,6 +72,7 @@ def test_a_real_match_has_the_documented_fields_and_no_others(kifu, host, closed
     def check(message, answer):
         Draft202012Validator(closed | {"$ref": f"#/components/schemas/{message}"}).validate(answer)
 
+    cursor = ok(host.get("/v1/feed?from=now"))["cursor"]
     table = kifu.table(game, seatCount=2)
     table.play(moves=6)
     check("Match", table.turn()[1])
@@ -78,6 +80,8 @@ def test_a_real_match_has_the_documented_fields_and_no_others(kifu, host, closed
     path = f"/v1/matches/{table.id}"
     check("EntryPage", ok(host.get(f"{path}/entries", language="en")))
     check("Record", ok(host.get(f"{path}/record")))
+    check("Feed", feed := ok(host.get("/v1/feed", cursor=cursor, types=",".join(ALL_TYPES))))
+    assert len({notice["type"] for notice in feed["notices"]}) >= 5
     check("Game", ok(host.get(f"/v1/games/{game}")))
 
 

@@ -804,7 +804,7 @@ export interface NoticeData {
   voidedBy?: Actor;
   /** For match.voided: why. */
   note?: string;
-  /** For match.started and match.ended, every seat. For turn.began, those whose turn began. */
+  /** For match.started, match.ended and match.voided, every seat. For turn.began, those whose turn began. */
   seats: NoticeParticipant[];
   outcome?: Outcome;
   /** What the host gave at creation. */
