@@ -1,4 +1,8 @@
-"""The one decoder of stored entries, and the checks on an entry's place in its match."""
+"""The one decoder of stored entries, and the checks on an entry's place in its match.
+
+On a move's path, a repeated field is sliced before it is iterated: protobuf ends an iteration with
+an exception, which costs more than the list.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -91,9 +95,9 @@ def ending_of(body: EntryBody) -> MatchEnded | None:
 def turns_of(body: EntryBody) -> Sequence[Turn]:
     """The seats that the match waits for after an entry."""
     if turns := body.turns:
-        return turns
+        return turns[:]
     events = body.events
-    return events[-1].lifecycle.turns_set.turns if events else ()
+    return events[-1].lifecycle.turns_set.turns[:] if events else ()
 
 
 def check_link(body: EntryBody, match_id: str, version: int, previous_hash: bytes) -> None:

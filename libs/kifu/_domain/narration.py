@@ -1,23 +1,24 @@
 """A match in sentences: the lifecycle's own, and the game's through its presenter."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from typing import Any
 
 from google.protobuf.message import Message
 
 from kifu._domain.redaction import events_seen
 from kifu._domain.state import GAME_CODE, MatchState
 from kifu._time import timestamp
-from kifu.rules import Game, Scene, Text
+from kifu.rules import Scene, Text
 from kifu.v1 import entry_pb2 as pb
-from kifu.v1.match_pb2 import Sentence
 from kifu.v1.table_pb2 import Outcome
 
 LANGUAGES = ("en", "ja")
 
 # Unicode sets these 32 code points aside for a program's own use. Each stands for a seat's name.
-_MARKS = [chr(0xFDD0 + seat) for seat in range(32)]
+_FIRST_MARK = 0xFDD0
+_MARKS = [chr(_FIRST_MARK + seat) for seat in range(32)]
 _MARK = re.compile(f"([{_MARKS[0]}-{_MARKS[-1]}])")
 
 _LIFECYCLE: dict[type[Message], Text] = {
@@ -73,34 +74,73 @@ _REASONS = {
 }
 
 
+class _WatchedScene(Scene[Any, Any]):
+    """A scene that builds its view only if a presenter asks, and notes whether it was personal."""
+
+    __slots__ = ("_match", "_seat", "_view", "is_personal")
+    __setattr__ = object.__setattr__
+
+    def __init__(
+        self, options: Any, view: Any, seat: int | None, language: str, names: Sequence[str]
+    ) -> None:
+        """`view` may be the match, which then gives it."""
+        self.options, self.language, self.names = options, language, names  # type: ignore[misc]
+        self._match = view if isinstance(view, MatchState) else None
+        self._view = None if self._match else view
+        self._seat = seat
+        self.is_personal = False
+
+    @property
+    def seat(self) -> int | None:
+        self.is_personal = True
+        return self._seat
+
+    @property
+    def view(self) -> Any:
+        if match := self._match:
+            self.is_personal |= not match.rules.one_view_for_all
+            if self._view is None:
+                self._view = match.view(self._seat) if match.started else match.game.view()
+        return self._view
+
+
 class Narrator:
     """Narrates the entries up to `match`, as one seat may see them."""
 
     def __init__(
         self, match: MatchState, seat: int | None, language: str, names: Sequence[str] = ()
     ) -> None:
-        self._game: Game = match.game
-        view = match.view(seat) if match.started else self._game.view()
+        self._game = match.game
+        self._seat = seat
         names = names or _MARKS[: len(match.seats)]
-        self._scene = Scene(match.options, view, seat, language, names)
+        self._scene = _WatchedScene(match.options, match, seat, language, names)
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether another seat might be told the same events in other words than these were."""
+        return self._scene.is_personal
 
     def lines(self, body: pb.EntryBody) -> list[str]:
         """An entry's sentences as text, with the names that were given."""
-        told = map(self.line, events_seen(self._game, body, self._scene.seat))
+        told = map(self.line, events_seen(self._game, body, self._seat))
         return [line for line in told if line]
 
-    def sentences(self, body: pb.EntryBody) -> list[Sentence]:
-        """The same in parts, for a narrator that was given no names: the reader puts them in."""
-        return [Sentence(parts=self._parts(line)) for line in self.lines(body)]
+    def parts(self, line: str) -> Iterator[str | int]:
+        """A line of a narrator that was given no names: its words, and the seats to be named."""
+        seats = len(self._scene.names)
+        for piece in _MARK.split(line):
+            if len(piece) == 1 and 0 <= (seat := ord(piece) - _FIRST_MARK) < seats:
+                yield seat
+            elif piece:
+                yield piece
 
     def line(self, event: Message) -> str:
-        scene = self._scene
+        if event.DESCRIPTOR.file is not pb.DESCRIPTOR:
+            with GAME_CODE:
+                return self._game.presenter.sentence(event, self._scene)
         if isinstance(event, pb.MatchEnded):
             return self._ending(event.outcome)
-        if event.DESCRIPTOR.file is pb.DESCRIPTOR:
-            return self._lifecycle_line(event)
-        with GAME_CODE:
-            return self._game.presenter.sentence(event, scene)
+        return self._lifecycle_line(event)
 
     def _lifecycle_line(self, event: Message) -> str:
         language, names = self._scene.language, self._scene.names
@@ -137,10 +177,3 @@ class Narrator:
             listed = comma.join(f"{name} {score:.12g}" for name, score in scores)
             parts.append(_SCORES.into(language).format(listed))
         return space.join(parts)
-
-    def _parts(self, line: str) -> Iterable[Sentence.Part]:
-        for piece in _MARK.split(line):
-            if piece in self._scene.names:
-                yield Sentence.Part(seat=self._scene.names.index(piece))
-            elif piece:
-                yield Sentence.Part(text=piece)

@@ -37,11 +37,11 @@ def sees(viewer: int | None, audience: Audience) -> bool:
 
 
 def event_audience(event: Event) -> Collection[int] | None:
-    return tuple(event.audience.seats) if event.HasField("audience") else None
+    return event.audience.seats[:] if event.HasField("audience") else None
 
 
 def move_audience(body: EntryBody) -> Collection[int] | None:
-    return tuple(body.move_audience.seats) if body.HasField("move_audience") else None
+    return body.move_audience.seats[:] if body.HasField("move_audience") else None
 
 
 def bare_event(game: Game, event: Event) -> Message:
@@ -53,4 +53,4 @@ def bare_event(game: Game, event: Event) -> Message:
 
 def events_seen(game: Game, body: EntryBody, viewer: int | None) -> Iterator[Message]:
     """An entry's bare events, less those that the viewer may not see."""
-    return (bare_event(game, one) for one in body.events if sees(viewer, event_audience(one)))
+    return (bare_event(game, one) for one in body.events[:] if sees(viewer, event_audience(one)))

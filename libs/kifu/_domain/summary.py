@@ -1,6 +1,5 @@
 """All that is known of a match without its game's rules: terms, seats, turns and outcome."""
 
-from copy import copy
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
@@ -170,7 +169,7 @@ class Summary(Struct, omit_defaults=True):
     """Whether the outcome counts for ratings."""
 
     def copy(self) -> Self:
-        return copy(self)
+        return structs.replace(self)
 
     @property
     def ended(self) -> bool:

@@ -115,7 +115,8 @@ class Commands:
         else:
             cached.seed = cached.seed or seed_of(match.terms, self._keys)
             decision = lifecycle.decide(match, request.proposal(cached.seed))
-        after, entry = cached.renderer(decision.match), EntryRenderer(self._game, decision.entry)
+        after = cached.renderer(decision.match)
+        entry = EntryRenderer(self._game, decision.entry, decision.match.turns)
         after.build_views()
         _fill_answer(answer, request, after, entry)
 

@@ -12,7 +12,7 @@ from kifu._domain.state import MatchState
 from kifu._domain.summary import Actor
 from kifu._errors import Code, Refusal, malformed, no_such, not_allowed, unavailable
 from kifu._game_service.cache import CachedMatch
-from kifu._game_service.rendering import EntryRenderer
+from kifu._game_service.rendering import EntryRenderer, encoded_sentences
 from kifu._game_service.repository import Repository
 from kifu._game_service.signing import receipt
 from kifu._keyring import KeyFile
@@ -107,7 +107,7 @@ class Reads:
             if caller and (body.actor.role, body.actor.id) == (caller.role, caller.id):
                 entry.command_id = body.command_id
             if narrator:
-                entry.sentences.extend(narrator.sentences(body))
+                entry.MergeFromString(encoded_sentences(narrator, body))
             yield entry
             if (room := room - len(cached.stored[version - 1])) <= 0:
                 return

@@ -3,24 +3,27 @@
 What each viewer may see is decided in `kifu._domain.redaction`. This only makes it cheap.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any
 
 from google.protobuf import any_pb2
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from kifu._domain.entry import DecodedEntry, turns_of
 from kifu._domain.messages import shown_match
+from kifu._domain.narration import Narrator
 from kifu._domain.redaction import event_audience, move_audience, sees
 from kifu._domain.state import GAME_CODE, MatchState
+from kifu._domain.summary import Turn
 from kifu._schema import url_of
-from kifu._time import timestamp
 from kifu._wire import Fields
 from kifu.rules import Game
-from kifu.v1.entry_pb2 import LifecycleEvent
-from kifu.v1.match_pb2 import Entry, Match, MoveResult
+from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent
+from kifu.v1.match_pb2 import Entry, Match, MoveResult, Sentence
 
 _ANY, _ENTRY, _MATCH = map(Fields, (any_pb2.Any, Entry, Match))
+_SENTENCE, _PART, _TIME = map(Fields, (Sentence, Sentence.Part, Timestamp))
 
 _url: Callable[[Any], str] = cache(url_of)
 _url_field: Callable[[Any], bytes] = cache(lambda kind: _ANY.type_url(url_of(kind).encode()))
@@ -34,17 +37,21 @@ def _packed(kind: Any, value: bytes) -> bytes:
 class EntryRenderer:
     """One entry, for each viewer."""
 
-    __slots__ = ("_events", "_game", "_move_audience", "body", "hash", "privileged")
+    __slots__ = ("_events", "_game", "_move_audience", "_turns", "body", "hash", "privileged")
 
-    def __init__(self, game: Game, entry: DecodedEntry) -> None:
+    def __init__(
+        self, game: Game, entry: DecodedEntry, turns: Sequence[Turn] | None = None
+    ) -> None:
+        """`turns` are those after the entry, if they are at hand."""
         self._game = game
+        self._turns = turns
         self.body = body = entry.body
         self.hash = entry.hash.hex()
         self._move_audience = move_audience(body)
         self.privileged = set(self._move_audience or ())
         """The seats that see more than a spectator does."""
         self._events: list[tuple[Any, bytes, Collection[int] | None]] = []
-        for event in body.events:
+        for event in body.events[:]:
             if audience := event_audience(event):
                 self.privileged.update(audience)
             elif audience is not None:
@@ -58,13 +65,15 @@ class EntryRenderer:
         """An encoded Entry, without sentences or its command id."""
         body, command = self.body, self.body.command
         kind = command.WhichOneof("kind") or ""
+        seconds, ms = divmod(body.time_ms, 1000)
+        turns = turns_of(body) if self._turns is None else self._turns
         fields = [
             _ENTRY.version(body.version),
             _ENTRY.hash(self.hash.encode()),
-            _ENTRY.time(timestamp(body.time_ms).SerializeToString()),
+            _ENTRY.time(_TIME.seconds(seconds) + _TIME.nanos(ms * 1_000_000)),
             _ENTRY.actor(body.actor.SerializeToString()),
             _ENTRY.command(kind.encode()),
-            _ENTRY.to_act(bytes([turn.seat for turn in turns_of(body)])),
+            _ENTRY.to_act(bytes([turn.seat for turn in turns])),
         ]
         for event, data, audience in self._events:
             if sees(viewer, audience):
@@ -83,6 +92,20 @@ class EntryRenderer:
             if sees(mover, audience):
                 packed = add()
                 packed.type_url, packed.value = _url(event), data
+
+
+def encoded_sentences(narrator: Narrator, body: EntryBody) -> bytes:
+    """An encoded Entry that has only `sentences`."""
+    sentences = []
+    for line in narrator.lines(body):
+        parts = [
+            _SENTENCE.parts(
+                _PART.seat(part) if isinstance(part, int) else _PART.text(part.encode())
+            )
+            for part in narrator.parts(line)
+        ]
+        sentences.append(_ENTRY.sentences(b"".join(parts)))
+    return b"".join(sentences)
 
 
 class Heading:

@@ -4,12 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from kifu._domain.narration import Narrator
-from kifu._domain.state import MatchState
-from kifu._game_service.rendering import EntryRenderer, MatchRenderer
-from kifu.v1.entry_pb2 import EntryBody
-from kifu.v1.game_service_pb2 import Push, Rendition
+from kifu._game_service.rendering import EntryRenderer, MatchRenderer, encoded_sentences
+from kifu.v1.game_service_pb2 import Push
 from kifu.v1.live_pb2 import Watch
-from kifu.v1.match_pb2 import Entry
 
 Receiver = Callable[[Push], None]
 """One gateway's channel. It must not change the push, which others may share."""
@@ -111,12 +108,17 @@ def _render(after: MatchRenderer, entry: EntryRenderer, wants: _Wants) -> Push:
     public.entry = entry.entry(None)
     if wants.view:
         public.match = after.encoded(None)
-    if wants.languages:
-        _narrate(public, match, entry.body, None, wants)
+    own_words, narrated = False, {}
+    for language in wants.languages:
+        narrator = Narrator(match, None, language)
+        public.sentences[language] = narrated[language] = encoded_sentences(narrator, entry.body)
+        own_words |= narrator.is_personal
     own_views = wants.view and match.started and not match.rules.one_view_for_all
-    if not (entry.privileged or own_views or wants.legal_moves or wants.languages):
-        return push
-    for number, seat in enumerate(match.seats):
+    moving = [turn.seat for turn in match.turns] if wants.legal_moves else ()
+    for number in (
+        range(len(match.seats)) if own_words or own_views else {*entry.privileged, *moving}
+    ):
+        seat = match.seats[number]
         if seat.bot or not seat.player_id:
             continue
         own = push.own[seat.player_id]
@@ -124,15 +126,10 @@ def _render(after: MatchRenderer, entry: EntryRenderer, wants: _Wants) -> Push:
             own.entry = entry.entry(number)
         if own_views and (shown := after.encoded(number)) != public.match:
             own.match = shown
-        if wants.legal_moves and not seat.stand_in:
+        if number in moving and not seat.stand_in:
             own.legal_moves = after.legal_moves(number)
-        _narrate(own, match, entry.body, number, wants)
+        for language, sentences in narrated.items():
+            if own_words or number in entry.privileged:
+                sentences = encoded_sentences(Narrator(match, number, language), entry.body)
+            own.sentences[language] = sentences
     return push
-
-
-def _narrate(
-    rendition: Rendition, match: MatchState, body: EntryBody, viewer: int | None, wants: _Wants
-) -> None:
-    for language in wants.languages:
-        sentences = Narrator(match, viewer, language).sentences(body)
-        rendition.sentences[language] = Entry(sentences=sentences).SerializeToString()

@@ -168,4 +168,4 @@ def test_every_record_verifies_and_is_narrated_in_both_languages(histories):
             narrator = Narrator(history.match, None, language)
             for entry, _ in history.decisions:
                 if not entry.body.command.HasField("move"):
-                    assert narrator.sentences(entry.body)
+                    assert narrator.lines(entry.body)

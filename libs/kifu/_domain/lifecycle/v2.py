@@ -23,6 +23,7 @@ from kifu.v1.table_pb2 import LEVEL_CASUAL, ROLE_HOST, ROLE_PLAYER, ROLE_SYSTEM,
 _TIME_OUTS_BEFORE_A_STAND_IN = 2
 # A seat whose deadline passed this soon after the proposer last looked is overdue with the rest.
 _TOGETHER_MS = 1000
+_EVENTS_OF_VERSION_1 = {one.name for one in pb.LifecycleEvent.DESCRIPTOR.fields if one.number <= 8}
 
 
 class Decider(v1.Decider):
@@ -48,13 +49,13 @@ class Decider(v1.Decider):
 
     @classmethod
     def fold(cls, match: Summary, body: pb.EntryBody) -> None:
-        for event in body.events:
+        for event in body.events[:]:
             if event.HasField("lifecycle"):
                 cls.evolve(match, event.lifecycle, body)
 
     @classmethod
     def evolve(cls, match: Summary, event: pb.LifecycleEvent, body: pb.EntryBody) -> None:
-        if not event.HasField("turns_set"):
+        if event.WhichOneof("kind") in _EVENTS_OF_VERSION_1:
             super().evolve(match, event, body)
         v2_events.evolve(match, event, body)
 

@@ -12,7 +12,7 @@ def evolve(match: Summary, event: LifecycleEvent, body: EntryBody) -> None:
             match.turns = tuple(
                 [
                     Turn(t.seat, t.since, t.deadline_ms, t.running_since_ms, t.began_ms)
-                    for t in event.turns_set.turns
+                    for t in event.turns_set.turns[:]
                 ]
             )
             for turn in match.turns:
