@@ -15,7 +15,7 @@ from kifu._errors import Refusal, SetupError
 # Each is the module kifu_cli.commands.NAME, whose `app` is a Typer.
 _COMMANDS = (
     *("serve", "up", "service", "demo"),
-    *("play", "watch", "matches"),
+    *("play", "watch", "matches", "host"),
     *("export", "verify", "replay", "audit"),
     *("rebuild", "backup", "restore", "keys"),
     *("new-game", "check", "arena"),

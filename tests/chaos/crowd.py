@@ -15,14 +15,18 @@ THINKING_SECONDS = 0.2
 _SEATS = 2
 _LONG_CLOCK = 30
 _SHORT_CLOCK = 3
+_BANK = 120
 # What a move may be refused with: it was illegal, or somebody else's came first.
-_FAIR_REFUSALS = ("INVALID_ARGUMENT", "stale_version", "match_over")
+_FAIR_REFUSALS = ("INVALID_ARGUMENT", "stale_version", "match_over", "paused", "stand_in_seated")
+# What a command of the lifecycle may be refused with, when a move or an offer came first.
+_OVERTAKEN = ("match_over", "already_offered", "nobody_to_agree")
+_INTERLUDES = ["draw", "pause", "stand-in"] * 6 + ["forfeit", "adjudicate"]
 
 
 class Crowd:
     """Plays within `async with`."""
 
-    def __init__(self, gateways, notes, terms):
+    def __init__(self, gateways, notes, terms, host_key):
         games, seed, tables = terms.games, terms.seed, terms.tables
         self.notes, self.mischief = notes, terms.mischief
         self.thinking_seconds = THINKING_SECONDS
@@ -35,11 +39,13 @@ class Crowd:
             _Table(self, number, games[number % len(games)], seed, dawdles=number == tables)
             for number in range(tables + 1)
         ]
+        self._host_key = host_key
         self._stack = AsyncExitStack()
         self._tasks = []
 
     async def __aenter__(self):
         async with AsyncExitStack() as self._stack:
+            self.host = self.client(0, self._host_key)
             await asyncio.gather(*(table.sit_down() for table in self._tables))
             self._stack = self._stack.pop_all()
         self._tasks = [asyncio.create_task(table.play_on()) for table in self._tables]
@@ -133,6 +139,8 @@ class _Table:
         with_bot = not self._dawdles and chance.random() < 0.15
         people = range(_SEATS - with_bot)
         terms = {"seat_count": _SEATS, "move_seconds": clock, "rated": not with_bot}
+        if not self._dawdles and chance.random() < 0.3:
+            terms |= {"bank_seconds": _BANK, "increment_seconds": 1}
         match_id = await self._set_up(creator.create_match, self._game, **terms)
         self._latest, self._dawdled = 0, False
         async with asyncio.TaskGroup() as tasks:
@@ -165,14 +173,35 @@ class _Table:
         chance, past = self._chance, []
         async for update in self._updates(self._players[seat][0], match_id, legal_moves=True):
             match = update.match
-            if seat not in match.to_act or match.version < self._latest:
+            if not match.legal_moves or match.version < self._latest:
                 continue
             if self._dawdles and not self._dawdled and len(past) > 2:
                 self._dawdled = True
                 continue
             await asyncio.sleep(chance.uniform(0, self._crowd.thinking_seconds))
-            if match.version == self._latest:
+            if match.version == self._latest and not await self._interlude(match_id, seat, match):
                 past.append(await self._take_turn(match_id, seat, match, past))
+
+    async def _interlude(self, match_id, seat, match):
+        """Now and then, a command of the lifecycle comes in place of a move. Says if one did."""
+        if self._dawdles or self._chance.random() >= self._crowd.mischief / 4:
+            return False
+        host, own = self._crowd.host, self._players[seat][0]
+        steps = {
+            "draw": [(own.offer_draw,)],
+            "pause": [(host.pause_match,), (host.resume_match,)],
+            "stand-in": [(host.seat_stand_in, seat), (own.join_match,)],
+            "forfeit": [(host.forfeit_seat, seat)],
+            "adjudicate": [(host.adjudicate_match, [seat])],
+        }[self._chance.choice(_INTERLUDES)]
+        try:
+            for call, *arguments in steps:
+                await self._set_up(call, match_id, *arguments)
+        except KifuError as error:
+            if error.reason not in _OVERTAKEN:
+                raise
+            return False
+        return True
 
     async def _take_turn(self, match_id, seat, match, past):
         """Gives the command that it meant."""

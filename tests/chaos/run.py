@@ -60,7 +60,7 @@ async def run(folder, terms, rounds, on_round=lambda _: None):
         Cluster(folder, terms.games, terms.module) as cluster,
         _receiving(cluster, notes, terms.notices),
     ):
-        crowd = Crowd(cluster.gateways, notes, terms)
+        crowd = Crowd(cluster.gateways, notes, terms, cluster.server_key())
         async with crowd:
             try:
                 await _sabotage(cluster, crowd, notes, terms, rounds, on_round)

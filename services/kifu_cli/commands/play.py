@@ -7,6 +7,7 @@ import typer
 
 from kifu._errors import SetupError
 from kifu.client._core import DEFAULT_SERVER
+from kifu_cli.auditing.exporting import moment
 from kifu_cli.auditing.output import say
 from kifu_cli.connection import ServerOption, TokenOption, addresses, connect_player
 from kifu_cli.game_options import OPTIONS_HELP, read_options
@@ -19,12 +20,25 @@ from kifu_cli.terminal.wording import Language
 app = typer.Typer(add_completion=False)
 
 _NEW, _OLD = "A new match", "A match that exists"
+_CLOCKS = ("clock", "bank", "increment")
 # The flags that each way into a seat has a use for.
 _USES = {
-    "a new match": ("bot", "seats", "seat", "friends", "options", "clock", "rated", "private"),
-    "--find": ("find", "seats", "clock", "rated"),
+    "a new match": (
+        "bot",
+        "seats",
+        "seat",
+        "friends",
+        "options",
+        "rated",
+        "private",
+        "starts_at",
+        "join_by",
+        *_CLOCKS,
+    ),
+    "--find": ("find", "seats", "rated", *_CLOCKS),
     "a match id": ("seat", "invite"),
     "--rematch": ("rematch",),
+    "--decline": ("decline",),
 }
 
 
@@ -53,6 +67,20 @@ def play(
         int | None,
         typer.Option(min=0, max=2**32 - 1, help="Seconds for each move.", rich_help_panel=_NEW),
     ] = None,
+    bank: Annotated[
+        int | None,
+        typer.Option(min=0, max=2**32 - 1, help="Seconds for all moves.", rich_help_panel=_NEW),
+    ] = None,
+    increment: Annotated[
+        int | None,
+        typer.Option(min=0, max=2**32 - 1, help="Seconds that a move earns.", rich_help_panel=_NEW),
+    ] = None,
+    starts_at: Annotated[
+        str | None, typer.Option(help="A time, as 2027-01-09T18:30+09:00.", rich_help_panel=_NEW)
+    ] = None,
+    join_by: Annotated[
+        str | None, typer.Option(help="When to stop waiting for friends.", rich_help_panel=_NEW)
+    ] = None,
     rated: Annotated[
         bool | None,
         typer.Option(
@@ -71,6 +99,9 @@ def play(
     rematch: Annotated[
         bool, typer.Option("--rematch", help="Play an ended match again.", rich_help_panel=_OLD)
     ] = False,
+    decline: Annotated[
+        bool, typer.Option("--decline", help="Refuse the seat kept for you.", rich_help_panel=_OLD)
+    ] = False,
     seat: Annotated[int | None, typer.Option(min=0, max=31, help="Your seat, from 0.")] = None,
     name: Annotated[
         str | None, typer.Option(help="Your name as a guest.", show_default="the last one used")
@@ -84,7 +115,8 @@ def play(
 ) -> None:
     """Play in the terminal: against bots by default, or with friends or strangers."""
     match_id = what if what and "-" in what else ""
-    way = ("--rematch" if rematch else "a match id") if match_id else "a new match"
+    way = "--rematch" if rematch else "--decline" if decline else "a match id"
+    way = way if match_id else "a new match"
     _refuse_unused(
         "--find" if find and not match_id else way,
         bot=bot,
@@ -93,6 +125,11 @@ def play(
         friends=friends,
         options=options,
         clock=clock,
+        bank=bank,
+        increment=increment,
+        starts_at=starts_at,
+        join_by=join_by,
+        decline=decline or None,
         rated=rated,
         private=private,
         invite=invite,
@@ -108,11 +145,19 @@ def play(
         bot=bot or BotLevel.CASUAL,
         options=read_options(options),
         move_seconds=clock or 0,
+        bank_seconds=bank or 0,
+        increment_seconds=increment or 0,
+        starts_at=moment(starts_at, "--starts-at"),
+        join_by=moment(join_by, "--join-by"),
         rated=find if rated is None else rated,
         private=bool(friends) if private is None else private,
     )
     tolerate_any_encoding()
     with connect_player(server, token, name, receipts) as (client, player):
+        if decline:
+            client.leave_match(match_id)
+            say(wording.DECLINED.into(language))
+            return
         if rematch:
             match = client.rematch(match_id)
         elif match_id:
@@ -121,7 +166,12 @@ def play(
             game = seating.find_game(client, what)
             say(wording.SEARCHING.into(language))
             match = client.find_match(
-                game.id, seat_count=seats or 0, move_seconds=wish.move_seconds, rated=wish.rated
+                game.id,
+                seat_count=seats or 0,
+                move_seconds=wish.move_seconds,
+                bank_seconds=wish.bank_seconds,
+                increment_seconds=wish.increment_seconds,
+                rated=wish.rated,
             )
         else:
             match = seating.open_match(client, seating.find_game(client, what), wish)
@@ -136,4 +186,4 @@ def play(
 def _refuse_unused(way: str, **flags: object) -> None:
     for flag, value in flags.items():
         if value is not None and flag not in _USES[way]:
-            raise SetupError(f"--{flag} does not go with {way}.")
+            raise SetupError(f"--{flag.replace('_', '-')} does not go with {way}.")

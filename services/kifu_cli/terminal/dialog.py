@@ -15,7 +15,10 @@ from kifu_cli.terminal.keyboard import Keyboard
 
 TICK_SECONDS = 0.1
 
-_COMMANDS = ("help", "board", "back", "rules", "move", "json", "resign", "quit")
+_COMMANDS = (
+    *("help", "board", "back", "rules", "move", "json", "resign", "quit"),
+    *("draw", "pause", "resume", "standin", "return"),
+)
 _SHORT = {"?": "help", "h": "help", "q": "quit", "exit": "quit"}
 _NUMBER = re.compile(r"[+-]?[0-9]{1,12}")
 _LONGEST_SINGLE_COLUMN = 12

@@ -32,7 +32,9 @@ def say_matches(matches: Sequence[MatchSummary], names: Mapping[str, str]) -> No
 def _row(match: MatchSummary, known: Mapping[str, str]) -> list[str]:
     names = [_name(seat.player_id, known) for seat in match.seats]
     created = match.created_at.ToDatetime(UTC).astimezone().strftime("%Y-%m-%d %H:%M")
-    marks = [word for word, on in (("rated", match.rated), ("private", match.private)) if on]
+    rated = match.outcome.rated if match.status == STATUS_ENDED else match.rated
+    flags = {"paused": match.paused, "rated": rated, "private": match.private}
+    marks = [word for word, on in (flags | {"voided": match.voided}).items() if on]
     state = "; ".join([_state(match, names), *marks])
     return [printable(c) for c in (match.match_id, created, ", ".join(filter(None, names)), state)]
 

@@ -4,22 +4,24 @@ import json
 import shlex
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
-from kifu.client import Client, KifuError, Update, Watch
+from kifu.client import Client, KifuError, Match, Update, Watch
 from kifu.rules import Text
+from kifu.v1.entry_pb2 import MatchPaused, SeatTimedOut, StandInSeated
 from kifu.v1.table_pb2 import STATUS_OPEN
 from kifu_cli.auditing.output import say
 from kifu_cli.terminal import wording
 from kifu_cli.terminal.dialog import TICK_SECONDS, NothingToChoose, TerminalDialog, parse_command
 from kifu_cli.terminal.keyboard import Keyboard
+from kifu_cli.terminal.notices import say_turn, standing_notices
 from kifu_cli.terminal.screen import RECENT_ENTRIES, Screen, say_wrapped
 
 # A quick answer, such as a bot's, needs no notice that it is awaited.
 _QUIET_SECONDS = 1.0
-_OVERTAKEN = ("stale_version", "match_over", "resigned")
+_OVERTAKEN = ("stale_version", "match_over", "resigned", "paused", "stand_in_seated")
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Sitting:
         self._held: deque[Update] = deque()
         """What came during a question. It is told afterwards, not in the midst of typing."""
         self._seated = True
+        self._noticed: list[tuple[Text, str]] = []
         self._watch: Watch = client.watch(
             self._match_id,
             after=max(0, screen.match.version - RECENT_ENTRIES),
@@ -85,13 +88,20 @@ class Sitting:
             if match.status == STATUS_OPEN and not invited:
                 self._invite()
                 invited = True
+            self._say_notices()
             try:
-                if seat in match.to_act:
+                if match.legal_moves:
                     self._take_turn(seat)
                 else:
                     self._wait()
             except _BreakOff:
                 pass
+
+    def _say_notices(self) -> None:
+        before, self._noticed = self._noticed, list(standing_notices(self._screen))
+        for notice in self._noticed:
+            if notice not in before:
+                self._screen.say(*notice)
 
     def _catch_up(self) -> None:
         self._tell_held()
@@ -125,9 +135,10 @@ class Sitting:
     def _wait(self) -> None:
         """Until something happens. Piped answers are kept for the questions that they are for."""
         screen, notice_at = self._screen, time.monotonic() + _QUIET_SECONDS
+        awaited = () if screen.match.paused else screen.match.to_act
         while not self._hold(TICK_SECONDS):
-            if notice_at and time.monotonic() > notice_at and screen.match.to_act:
-                screen.say(wording.WAITING_FOR, screen.named(screen.match.to_act))
+            if notice_at and time.monotonic() > notice_at and awaited:
+                screen.say(wording.WAITING_FOR, screen.named(awaited))
                 notice_at = 0
             if self._keyboard.is_terminal and (line := self._keyboard.line(0)):
                 if command := parse_command(line, bare=True):
@@ -138,11 +149,7 @@ class Sitting:
     def _take_turn(self, seat: int) -> None:
         screen, match = self._screen, self._screen.match
         screen.show_board()
-        if limit := match.clock.move_seconds:
-            left = match.seats[seat].deadline.ToMilliseconds() / 1000 - time.time()
-            screen.say(wording.YOUR_TURN_TIMED, timedelta(seconds=round(max(0, min(left, limit)))))
-        else:
-            screen.say(wording.YOUR_TURN)
+        say_turn(screen, seat)
         dialog = self._dialog()
         while not self._send(screen.presenter.ask(screen.scene(), match.legal_moves, dialog)):
             self._tick()
@@ -169,6 +176,11 @@ class Sitting:
             if (entry := update.entry) is None:
                 continue
             spent = entry.seat == seat and entry.command != "extend_clock"
+            for event in entry.events:
+                spent |= isinstance(event, SeatTimedOut | StandInSeated) and event.seat == seat
+                spent |= isinstance(event, MatchPaused)
+            # An offer that waits for an answer must not lie unseen behind a question.
+            spent |= entry.command in ("draw", "pause")
             if spent or not entry.to_act or (seat in asked.to_act and seat not in entry.to_act):
                 raise _BreakOff
 
@@ -220,6 +232,16 @@ class Sitting:
                     raise _BreakOff
             case "resign":
                 self._resign()
+            case "draw":
+                self._ask(self._client.offer_draw)
+            case "pause":
+                self._ask(self._client.pause_match)
+            case "resume":
+                self._ask(self._client.resume_match)
+            case "return":
+                self._ask(self._client.join_match)
+            case "standin":
+                self._call_stand_in()
             case "quit":
                 raise _Quit
             case "move" if not my_turn:
@@ -227,6 +249,28 @@ class Sitting:
                 raise _BreakOff
             case _:
                 raise _BreakOff
+
+    def _ask(self, command: Callable[[str], Match]) -> None:
+        """Give one of the lifecycle's commands. If it is refused, the question stands."""
+        try:
+            self._awaited = command(self._match_id).version
+        except KifuError as error:
+            if (japanese := wording.REFUSALS_IN_JAPANESE.get(error.reason)) is None:
+                raise
+            say(Text(error.message, japanese).into(self._screen.language))
+        else:
+            raise _BreakOff
+
+    def _call_stand_in(self) -> None:
+        """For whichever other person has kept the table waiting the longest."""
+        seats, own = self._screen.match.seats, self._screen.seat
+        away = [n for n in self._screen.match.to_act if n != own]
+        away = [n for n in away if not (seats[n].bot or seats[n].stand_in)]
+        if not away:
+            self._screen.say(wording.NOBODY_AWAY)
+            return
+        seat = min(away, key=lambda number: seats[number].waiting_since.ToMilliseconds())
+        self._ask(lambda match_id: self._client.seat_stand_in(match_id, seat))
 
     def _send_json(self, text: str) -> bool:
         try:

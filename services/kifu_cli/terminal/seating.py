@@ -1,6 +1,7 @@
 """The ways into a seat: a new match, one that exists, its rematch, or matchmaking."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
@@ -25,6 +26,10 @@ class NewMatch:
     bot: BotLevel
     options: dict[str, Any]
     move_seconds: int
+    bank_seconds: int
+    increment_seconds: int
+    starts_at: datetime | None
+    join_by: datetime | None
     rated: bool
     private: bool
 
@@ -50,6 +55,10 @@ def open_match(client: Client, game: Game, wish: NewMatch) -> Match:
         seat_count=seats,
         options=wish.options,
         move_seconds=wish.move_seconds,
+        bank_seconds=wish.bank_seconds,
+        increment_seconds=wish.increment_seconds,
+        starts_at=wish.starts_at,
+        join_by=wish.join_by,
         rated=wish.rated,
         private=wish.private,
     )
@@ -69,8 +78,10 @@ def _seats_wanted(game: Game, wish: NewMatch) -> int:
 def take_seat(
     client: Client, match_id: str, player_id: str, seat: int | None, invite_code: str
 ) -> Match:
-    """Or go back to the one that the player has."""
+    """Take a seat, or go back to the player's own, even if a stand-in has had it meanwhile."""
     match = client.get_match(match_id, invite_code=invite_code)
-    if match.seat_of(player_id) is not None:
+    if (own := match.seat_of(player_id)) is not None and (
+        match.ended or match.seats[own].resigned or not match.seats[own].stand_in
+    ):
         return match
     return client.join_match(match_id, seat=seat, invite_code=invite_code)

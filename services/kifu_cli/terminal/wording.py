@@ -27,6 +27,10 @@ HELP = Text(
     "  /rules      read the rules\n"
     "  /move       act out of turn, where the game allows it\n"
     "  /json {…}   send a move in the API's JSON\n"
+    "  /draw       offer a draw, or agree to one\n"
+    "  /pause      ask for a pause; /resume ends it\n"
+    "  /standin    call a bot for a player who is away\n"
+    "  /return     take your seat back from a bot\n"
     "  /resign     give up the match\n"
     "  /quit       leave, and keep your seat",
     "一覧の番号で答えます。次のコマンドはいつでも使えます。\n"
@@ -35,6 +39,10 @@ HELP = Text(
     "  /rules      ルールを読む\n"
     "  /move       手番外で行動する（できるゲームのみ）\n"
     "  /json {…}   APIのJSONで手を送る\n"
+    "  /draw       引き分けを申し出る、または同意する\n"
+    "  /pause      中断を求める（再開は /resume）\n"
+    "  /standin    離席中の人の代役にボットを呼ぶ\n"
+    "  /return     ボットから席を取り戻す\n"
     "  /resign     投了する\n"
     "  /quit       席を残したまま終了する",
 )
@@ -73,3 +81,41 @@ JSON_WANTED = Text(
     "After /json, type the move as a JSON object on one line.",
     "/json に続けて、手をJSONオブジェクトで1行に入力してください。",
 )
+BANKS = Text("Time left: {}", "持ち時間: {}")
+STARTS_AT = Text("The match starts at {}.", "対局は{}に始まります。")
+JOIN_BY = Text("Everyone must have joined by {}.", "着席の期限は{}です。")
+UNUSUAL = Text("This match has unusual options: {}.", "この対局は通常と設定が異なります: {}")
+PAUSED = Text(
+    "The match is paused. Type /resume to go on.", "中断しています。再開は /resume です。"
+)
+PAUSED_BY_HOST = Text("The host has paused the match.", "運営が対局を中断しています。")
+STOOD_IN = Text(
+    "A bot is playing for you. Type /return to take your seat back.",
+    "ボットが代役を務めています。/return で席に戻れます。",
+)
+DRAW_OFFERED = Text(
+    "Type /draw to agree to the draw.", "引き分けに同意するには /draw と入力します。"
+)
+PAUSE_ASKED = Text("Type /pause to agree to the pause.", "中断に同意するには /pause と入力します。")
+NOBODY_AWAY = Text("The match is waiting for no other person.", "ほかに待っている人はいません。")
+DECLINED = Text("You have declined the match.", "対局を辞退しました。")
+REFUSALS_IN_JAPANESE = {
+    "already_asked": "中断はすでに求めています。ほかの人の同意を待っています。",
+    "already_offered": "引き分けはすでに申し出ています。ほかの人の同意を待っています。",
+    "already_paused": "すでに中断しています。",
+    "already_seated": "すでに自分の席に着いています。",
+    "bot_seated": "その席はすでにボットが指しています。",
+    "lifecycle_too_old": "以前の版で作られた対局のため、この操作はできません。",
+    "match_over": "対局は終了しています。",
+    "no_draws": "このゲームは合意による引き分けができません。",
+    "no_stand_ins": "このゲームで代役を呼べるのは運営だけです。",
+    "nobody_to_agree": "ボットは引き分けに同意しません。",
+    "not_absent": "その人にはまだ時間があります。",
+    "not_paused": "中断していません。",
+    "not_started": "対局はまだ始まっていません。",
+    "paused": "中断しています。先に再開してください。",
+    "paused_by_host": "運営による中断は、運営だけが再開できます。",
+    "resigned": "すでに投了しています。",
+    "seat_resigned": "その席はすでに投了しています。",
+    "stand_in_seated": "ボットが代役を務めています。/return で席に戻れます。",
+}

@@ -246,3 +246,51 @@ def test_matches_lists_by_filter_as_a_table_or_json(server):
     short = kifu(*mine, "--limit", 2)
     assert len(short.out.splitlines()) == 3 and "--limit" in short.err
     assert kifu("matches", "--mine").out == "No matches.\n"
+
+
+def test_draws_pauses_and_banks_at_a_terminal(server):
+    with guest(server.url, "Rival") as rival:
+        created = rival.create_match("kakomist", bank_seconds=600, increment_seconds=5)
+        rival.join_match(created.match_id, seat=1)
+        with AtTerminal("play", created.match_id, "--name", "Ann", server=server.url) as table:
+            table.expect("The match begins.")
+            if rival.get_match(created.match_id).legal_moves:
+                rival.make_move(created.match_id, rival.get_match(created.match_id).legal_moves[0])
+            table.expect("Time left: Ann 0:10:00").expect("> ")
+            table.type("/resume\n").expect("The match is not paused.")
+            rival.pause_match(created.match_id)
+            table.expect("Type /pause to agree").expect("> ").type("/pause\n")
+            table.expect("Type /resume to go on.").type("/resume\n").expect("Your turn: ")
+            rival.offer_draw(created.match_id)
+            table.expect("Type /draw to agree").expect("> ").type("/draw\n")
+            table.expect("The match is a draw. The players agreed on it.")
+            assert table.finish() == 0
+
+
+def test_the_hosts_word_and_a_stand_in_at_a_terminal(server, play):
+    key = ["--token", server.server_key().token]
+    left = play("household", "--friends", "1", "--public", "--name", "Ann")
+    the_id = match_id(left.out)
+    with guest(server.url, "Friend") as friend:
+        friend_id = friend.join_match(the_id).seats[1].player_id
+        assert kifu("host", "pause", the_id).code == 1
+        assert kifu("host", "pause", the_id, *key).out == "The host pauses the match.\n"
+        assert kifu("host", "stand-in", the_id, 0, *key).out == "A bot stands in for Seat 0.\n"
+        assert "Give either" in kifu("host", "adjudicate", the_id, *key).err
+        kifu("host", "resume", the_id, *key)
+        with AtTerminal("play", the_id, "--name", "Ann", server=server.url) as table:
+            table.expect("Ann is back.").type("/standin\n").expect("That seat still has time.")
+            table.type("/draw\n").expect("can't be drawn by agreement")
+        assert kifu("host", "suspend", friend_id, "--forfeit", *key).code == 0
+        assert kifu("host", "reinstate", friend_id, *key).code == 0
+        ended = kifu("host", "adjudicate", the_id, "--winner", 0, "--note", "\x1b[2J", *key)
+        assert "Won by Seat 0." in ended.out and "\x1b" not in ended.out
+
+
+def test_a_kept_seat_is_declined(server, play):
+    host = server.server_key()
+    with Client(server.url, host.token) as client:
+        created = client.create_match("bossa", reserved={0: "busy", 1: "keen"})
+        declined = play(created.match_id, "--decline", "--token", client.create_token("busy").token)
+        assert declined.out == "You have declined the match.\n"
+        assert client.get_match(created.match_id).ended
