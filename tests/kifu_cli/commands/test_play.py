@@ -267,10 +267,10 @@ def test_draws_pauses_and_banks_at_a_terminal(server):
             assert table.finish() == 0
 
 
-def test_the_hosts_word_and_a_stand_in_at_a_terminal(server, play):
+def test_the_hosts_word_and_a_stand_in_at_a_terminal(server):
     key = ["--token", server.server_key().token]
-    left = play("household", "--friends", "1", "--public", "--name", "Ann")
-    the_id = match_id(left.out)
+    with guest(server.url, "Ann") as ann:
+        the_id = ann.join_match(ann.create_match("household", seat_count=2).match_id).match_id
     with guest(server.url, "Friend") as friend:
         friend_id = friend.join_match(the_id).seats[1].player_id
         assert kifu("host", "pause", the_id).code == 1
@@ -278,7 +278,7 @@ def test_the_hosts_word_and_a_stand_in_at_a_terminal(server, play):
         assert kifu("host", "stand-in", the_id, 0, *key).out == "A bot stands in for Seat 0.\n"
         assert "Give either" in kifu("host", "adjudicate", the_id, *key).err
         kifu("host", "resume", the_id, *key)
-        with AtTerminal("play", the_id, "--name", "Ann", server=server.url) as table:
+        with AtTerminal("play", the_id, server=server.url, token=ann.token) as table:
             table.expect("Ann is back.").type("/standin\n").expect("That seat still has time.")
             table.type("/draw\n").expect("can't be drawn by agreement")
         assert kifu("host", "suspend", friend_id, "--forfeit", *key).code == 0
