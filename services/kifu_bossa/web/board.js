@@ -53,6 +53,7 @@ export function mount(root, table) {
   let pointed = placeOf(null);
   /** The view that a move was sent from, as JSON, until the move is drawn or refused. */
   let sentFrom = "";
+  let lastClickSent = false;
 
   function draw() {
     const sending = sentFrom ? scene.sending : null;
@@ -74,14 +75,14 @@ export function mount(root, table) {
 
   /** @param {Move} move */
   async function play(move) {
-    sentFrom = JSON.stringify(scene.view);
+    [sentFrom, lastClickSent] = [JSON.stringify(scene.view), true];
     const refused = await table.play(move);
     sentFrom = "";
-    const focused = document.activeElement;
+    const focused = document.hasFocus() && document.activeElement;
     const first = root.querySelector(".near .tiles button");
-    if (!refused && first instanceof HTMLElement && root.contains(focused)) {
+    const focusIsOurs = focused && (focused === document.body || parts.contains(focused));
+    if (!refused && focusIsOurs && first instanceof HTMLElement)
       first.focus({ preventScroll: true });
-    }
   }
 
   /**
@@ -113,12 +114,13 @@ export function mount(root, table) {
     clear: () => answer("", () => turn.clear()),
   };
 
-  // The second click of a double one, whose first has sent the move, needs no answer.
-  root.addEventListener(
-    "click",
-    (event) => sentFrom && event.detail > 1 && event.stopPropagation(),
-    true,
-  );
+  /** @param {MouseEvent} event The second click of a double one that has sent a move is no press. */
+  function ignoreEcho(event) {
+    if (lastClickSent && event.detail > 1) event.stopPropagation();
+    else lastClickSent = false;
+  }
+
+  parts.addEventListener("click", ignoreEcho, true);
   const stopKeys = watchKeys(parts, press, () => scene.playing);
 
   return {

@@ -1,5 +1,6 @@
 // The history on the board: its tiles as pictures, and the place that each line speaks of.
 
+import { html } from "/static/kit.js";
 import { codeOf, labelledTile } from "./pieces.js";
 import { WORDS } from "./words.js";
 
@@ -10,8 +11,8 @@ import { WORDS } from "./words.js";
  * @property {string[]} codes Of tiles that were traded, wherever they are now.
  */
 
-/** A tile as the presenter writes it: `[w2 b3]`, `[b1]` or `[白2 黒3]`. */
-const WRITTEN_TILE = /(\[(?:[wb白黒]\d ?)+\])/;
+/** A tile as the presenter writes it: `[w2 b3]`, `[b1]` or `[白2 黒3]`. Then any stop or count. */
+const WRITTEN_TILE = /(\[(?:[wb白黒]\d ?)+\](?:\.|×\d+)?)/;
 
 /**
  * @param {string} text
@@ -22,7 +23,8 @@ export function illustrate(text, { language }) {
     if (at % 2 === 0) return piece;
     const dots = (/** @type {RegExp} */ colour) => Number(colour.exec(piece)?.[1] ?? 0);
     const tile = { white: dots(/[w白](\d)/), black: dots(/[b黒](\d)/) };
-    return labelledTile(tile, WORDS[language].tile(tile), "bossa-inline");
+    const picture = labelledTile(tile, WORDS[language].tile(tile));
+    return html("span", { class: "bossa-inline" }, picture, piece.split("]")[1]);
   });
 }
 

@@ -38,7 +38,7 @@ export function tilePicture(tile, counted) {
  * A tile that is not a button, for eyes and for screen readers.
  * @param {Tile} tile
  * @param {string} label
- * @param {string} name Its class.
+ * @param {string} [name] Its class.
  */
 export function labelledTile(tile, label, name) {
   const props = { class: name, role: "img", "aria-label": label, title: label };

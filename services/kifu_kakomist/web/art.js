@@ -93,9 +93,9 @@ export function tile(placement, props = {}, more = null) {
  * @param {string} spelling
  * @param {string} [label] Left out where its button has one.
  */
-export function looseTile(spelling, label, name = "kk-loose") {
+export function looseTile(spelling, label) {
   const named = label ? { role: "img", "aria-label": label } : { "aria-hidden": true };
-  const props = { class: name, viewBox: `0 0 ${spelling.length} 1.1`, ...named };
+  const props = { class: "kk-loose", viewBox: `0 0 ${spelling.length} 1.1`, ...named };
   const style = { "--squares": spelling.length };
   return svg("svg", { ...props, style }, tile({ tile: spelling, x: 0, y: 0, direction: EAST }));
 }

@@ -187,9 +187,7 @@ export function mount(root, table) {
     hover: track,
     rested: () => follow((turn) => turn.effect && turn.keep()),
     leave: () => follow((turn) => turn.fallBack()),
-    tap(point, mouse, again) {
-      // The first click has laid the tile, or has opened a choice that this one must not make.
-      if (again && (!open() || turn?.choosing)) return;
+    tap(point, mouse) {
       if (turn?.choosing) {
         const square = keyOf({ x: Math.floor(point.x), y: Math.floor(point.y) });
         const parts = turn.effect?.parts ?? [];

@@ -12,6 +12,8 @@ const LARGEST_FITTED = 46;
 const MARGIN = 2.4;
 /** Pixels along the top that the floating buttons take. */
 const HEADROOM = 44;
+/** Pixels of width below which those buttons take most of the top. */
+const NARROW = 480;
 
 export class Camera {
   /** Whether it keeps the whole table in sight. Panning or zooming ends that. */
@@ -23,7 +25,11 @@ export class Camera {
   #frame;
   #world;
   #onChange;
-  #resizing = new ResizeObserver(() => (this.fitting ? this.fit(false) : this.#apply(false)));
+  /** Whether `reveal` has come closer than the whole table allows. */
+  #closer = false;
+  #resizing = new ResizeObserver(() =>
+    this.fitting && !this.#closer ? this.fit(false) : this.#apply(false),
+  );
 
   /**
    * @param {Element} frame
@@ -48,11 +54,12 @@ export class Camera {
   }
 
   fit(glide = true) {
+    this.#closer = false;
     const { width, height } = this.#frame.getBoundingClientRect();
     const { left, top, right, bottom } = this.#table;
     const [across, down] = [right - left + 2 * MARGIN, bottom - top + 2 * MARGIN];
     // On a wide screen the buttons are mostly clear of the tiles anyway.
-    const headroom = width < 1.5 * height ? HEADROOM : 0;
+    const headroom = width < Math.max(1.5 * height, NARROW) ? HEADROOM : 0;
     const most = Math.min(width / across, (height - headroom) / down);
     this.scale = clamp(most, SMALLEST, LARGEST_FITTED);
     const { x, y } = middleOf(this.#table);
@@ -97,7 +104,9 @@ export class Camera {
    */
   reveal(box, least = 0) {
     const { width, height } = this.#frame.getBoundingClientRect();
-    if (this.fitting && this.scale < least) [this.scale, this.#centre] = [least, middleOf(box)];
+    if (this.fitting && this.scale < least) {
+      [this.scale, this.#centre, this.#closer] = [least, middleOf(box), true];
+    }
     const most = Math.min(width / (box.right - box.left + 1), height / (box.bottom - box.top + 1));
     this.scale = Math.min(this.scale, most);
     const [across, down] = [width / this.scale / 2 - 0.5, height / this.scale / 2 - 0.5];

@@ -9,8 +9,7 @@
  * @property {(point: Cell) => void} hover
  * @property {() => void} rested The mouse had stopped, and is about to move on.
  * @property {() => void} leave The mouse has left the table.
- * @property {(point: Cell, mouse: boolean, again: boolean) => void} tap `again` is for the second
- *   click of a double one.
+ * @property {(point: Cell, mouse: boolean) => void} tap A double click is one tap.
  * @property {(point: Cell) => ((to: Cell) => void) | null} grab What a finger drags from here, if
  *   it is not the table.
  * @property {() => boolean} rotate Says whether there was anything to turn.
@@ -85,7 +84,7 @@ export function watchGestures(surface, camera, listener) {
 
   surface.onpointerup = (event) => {
     if (!pressed.delete(event.pointerId) || !tapping) return;
-    listener.tap(camera.pointAt(pixelOf(event)), mouse, mouse && clicks > 1);
+    if (!mouse || clicks < 2) listener.tap(camera.pointAt(pixelOf(event)), mouse);
   };
   surface.onpointerleave = (event) => {
     if (event.pointerType !== "mouse") return;

@@ -1,5 +1,6 @@
 // The history on the board: its tiles as pictures, and the place that each line speaks of.
 
+import { html } from "/static/kit.js";
 import { looseTile } from "./art.js";
 import { WORDS } from "./words.js";
 
@@ -8,7 +9,7 @@ import { WORDS } from "./words.js";
 /** @typedef {{rows: (Cell & {length: number})[]}} Patch */
 
 // The presenter writes for a terminal, whose board has letters and coordinates. This one has neither.
-const WRITTEN_TILE = /\b([RBYGW]{2,6})\b/;
+const WRITTEN_TILE = /\b([RBYGW]{2,6}\b(?:[,.、]|×\d+)?)/;
 const WRITTEN_PLACE = /(?: (?:east from|south from|at) )?\(-?\d+, -?\d+\)(?:から[東南]向きに|の)?/g;
 
 /**
@@ -17,9 +18,13 @@ const WRITTEN_PLACE = /(?: (?:east from|south from|at) )?\(-?\d+, -?\d+\)(?:か�
  */
 export function illustrate(text, { language }) {
   const pieces = text.replace(WRITTEN_PLACE, "").split(WRITTEN_TILE);
-  return pieces.map((piece, at) =>
-    at % 2 ? looseTile(piece, WORDS[language].tile(piece), "kk-inline") : piece,
-  );
+  return pieces.map((piece, at) => {
+    if (at % 2 === 0) return piece;
+    // A comma or a count stays on its tile's line.
+    const [tile, after] = piece.split(/\b(?=\W)/, 2);
+    const picture = looseTile(tile, WORDS[language].tile(tile));
+    return html("span", { class: "kk-inline" }, picture, after);
+  });
 }
 
 /**

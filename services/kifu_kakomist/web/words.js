@@ -42,7 +42,7 @@ const en = {
   waiting: (/** @type {string} */ name) => `${name} is choosing a tile.`,
   first: "The first tile is free. Pick one and lay it.",
   point: "Pick a tile and click a dot, where it fits. Right-click or R rotates it.",
-  touch: "Pick a tile, then tap a dot: each is a place where it fits.",
+  touch: "Pick a tile, then tap a dot, where it fits.",
   turnIt: "Turned this way, it fits nowhere. Rotate it.",
   another: "This tile fits nowhere. Pick another.",
   overlap: "Tiles can't overlap.",
@@ -76,7 +76,7 @@ const en = {
     first:
       "You take turns to lay one tile. Both hands are open, and you draw a new tile each turn.",
     match:
-      "Fence in seven patches to win. Tiles meet colour to colour, white apart, and never exactly side by side. Dots show where yours fits.",
+      "Fence in seven patches to win. Lay tiles colour to colour, but not exactly side by side. White doesn't count.",
     made: "You can close off a patch of empty table, and it becomes your enclosure. Tiles that meet at a corner seal it too.",
     splitTheirs:
       "You can cut your opponent's enclosure apart. They keep one part, which you choose, and you take the rest.",
