@@ -40,8 +40,8 @@ def test_the_board_and_the_move_fit_a_small_screen_with_a_tip_and_without(site, 
     player, match_id = under_way(site, game)
     for language, viewport in ("en", SMALL), ("ja", LANDSCAPE):
         page = browser.sit(player, match_id, language=language, viewport=viewport, tips=True)
-        expect(tip(page)).to_be_visible()
         assert out_of_reach(page, game) == []
+        expect(tip(page)).to_be_visible()
         button(page, {"en": "No more tips", "ja": "今後表示しない"}[language]).click()
         assert out_of_reach(page, game) == []
         assert fits_the_screen(page)

@@ -145,6 +145,8 @@ def test_the_ghost_says_why_it_does_not_fit_and_what_it_would_enclose(browser, s
     advice = page.locator(".kk-advice")
     eastward = [m for m in match["legalMoves"] if m["place"]["direction"] == WAYS["E"]]
     expect(page.locator(".kk-spot")).to_have_count(len(eastward))
+    button(page, "Lay tile").click(force=True)
+    expect(refusal(page)).to_contain_text("Choose a place first")
 
     for centre, words in [
         ((3, 0.5), "can't overlap"),
@@ -182,8 +184,6 @@ def test_a_placement_survives_the_way_to_the_lay_button_past_other_places(browse
     table = table_with(site, OPEN_ROOM)
     page = sit_to_move(browser, table)
     lay = button(page, "Lay tile")
-    lay.click(force=True)
-    expect(refusal(page)).to_contain_text("Choose a place first")
 
     glide(page, pixel(page, -2, 0.5), pixel(page, 4, -0.5), middle(lay))
 
