@@ -139,6 +139,7 @@ def _label(move: Message, language: str) -> Text:
 
 
 def _tiles(tiles: Iterable[pb.Tile], language: str) -> str:
+    """Tiles as `[w2 b3] [b1]`. In a browser, `web/history.js` finds these and draws them."""
     return " ".join("[{}]".format(" ".join(halves(tile, language).values())) for tile in tiles)
 
 

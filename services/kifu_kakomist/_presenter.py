@@ -124,6 +124,7 @@ def _effect(state: State, move: pb.Place, language: str) -> str:
 
 
 def _sentence(event: Message, scene: KakomistScene) -> Text:
+    """In a terminal's letters and coordinates. A browser's `web/history.js` replaces both."""
     language, names = scene.language, scene.names
     who = names[getattr(event, "seat", 0)]
     match event:

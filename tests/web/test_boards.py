@@ -38,7 +38,7 @@ def out_of_reach(page, game):
 @pytest.mark.parametrize("game", NEEDED_FOR_A_MOVE)
 def test_the_board_and_the_move_fit_a_small_screen_with_a_tip_and_without(site, browser, game):
     player, match_id = under_way(site, game)
-    for language, viewport in ("en", SMALL), ("ja", LANDSCAPE):
+    for language, viewport in ("en", LANDSCAPE), ("ja", SMALL):
         page = browser.sit(player, match_id, language=language, viewport=viewport, tips=True)
         assert out_of_reach(page, game) == []
         expect(tip(page)).to_be_visible()
