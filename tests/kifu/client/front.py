@@ -1,17 +1,22 @@
 """A reverse proxy before a real gateway, which misbehaves as a test tells it to."""
 
 import asyncio
+import re
 import threading
 from collections import deque
 
 import aiohttp
 from aiohttp import web
+from google.protobuf import json_format
 from yarl import URL
 
 from kifu.v1.live_pb2 import LiveRequest, LiveResponse
+from kifu_gateway.routes import ROUTES
+from kifu_gateway.transports import decoding
 from tests.support.ports import free_port
 
 LOSE_ANSWER, SILENCE = "lose the answer", "never answer"
+_OWN = ("content-length", "accept-encoding")
 
 
 class Front:
@@ -26,6 +31,10 @@ class Front:
         self.faults, self.only = deque(), ""
         self.bodies = []
         """Of the requests whose path contains `only`."""
+        self.requests = []
+        """All of them, each as its verb, its URL and its body."""
+        self.ask = self.answer = lambda data: data
+        """What becomes of the bytes of every request's path and body, and of every answer."""
         self.sockets, self.frames = 0, []
         self.deaf_sockets = 0
         """The sockets up to this number pass nothing on, pongs included."""
@@ -48,6 +57,19 @@ class Front:
     def spoil(self, only, *faults):
         self.only, self.bodies, self.faults = only, [], deque(faults)
 
+    def asked(self, route):
+        """The requests that were made of a route, such as `JoinMatch`, as messages."""
+        route = ROUTES[route]
+        pattern = re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", route.path)
+        found = []
+        for verb, url, body in list(self.requests):
+            if verb == route.verb and (path := re.fullmatch(pattern, url.path)):
+                request = route.request.FromString(body)
+                query = decoding.query_fields(url.query.items(), route.request)
+                json_format.ParseDict(query | path.groupdict(), request)
+                found.append(request)
+        return found
+
     def sent(self, kind):
         return [getattr(frame, kind) for frame in list(self.frames) if frame.HasField(kind)]
 
@@ -65,6 +87,7 @@ class Front:
 
     async def _handle(self, request):
         body, fault = await request.read(), None
+        self.requests.append((request.method, request.rel_url, body))
         if self.only in request.path:
             self.bodies.append(body)
             fault = self.faults.popleft() if self.faults else None
@@ -74,10 +97,11 @@ class Front:
             await asyncio.Event().wait()
         if request.path == "/v1/live":
             return await self._relay(request)
-        url = URL(self._target + request.raw_path, encoded=True)
-        passed = self._session.request(request.method, url, data=body, headers=request.headers)
-        async with passed as answer:
-            body = await answer.read()
+        body = self.ask(body)
+        url = URL(self._target + self.ask(request.raw_path.encode()).decode(), encoded=True)
+        headers = {name: text for name, text in request.headers.items() if name.lower() not in _OWN}
+        async with self._session.request(request.method, url, data=body, headers=headers) as answer:
+            body = self.answer(await answer.read())
         if fault == LOSE_ANSWER:
             request.transport.abort()
         body = fault(body) if callable(fault) else body
@@ -90,7 +114,7 @@ class Front:
 
         async def downwards(far):
             async for frame in far:
-                for response in self.edit(LiveResponse.FromString(frame.data)):
+                for response in self.edit(LiveResponse.FromString(self.answer(frame.data))):
                     if number > self.deaf_sockets:
                         await near.send_bytes(response.SerializeToString())
 

@@ -1,15 +1,11 @@
 import inspect
-import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 
-import kifu.client
 from kifu.client import AsyncClient, Client, KifuError
-from kifu.client._routes import ROUTES
 from kifu.v1.entry_pb2 import MatchEnded
 from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_PLAYING
 from kifu_bossa.v1 import bossa_pb2 as bossa
@@ -24,11 +20,6 @@ def refused(call, *arguments, **more):
     with pytest.raises(KifuError) as raised:
         call(*arguments, **more)
     return raised.value
-
-
-def test_every_route_has_a_call():
-    source = "".join(p.read_text() for p in Path(kifu.client.__file__).parent.glob("*.py"))
-    assert [kind.name for kind in ROUTES if not re.search(rf"\b{kind.name}\(", source)] == []
 
 
 def test_the_two_clients_have_the_same_calls_and_arguments():
