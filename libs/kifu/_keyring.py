@@ -20,7 +20,9 @@ from kifu._time import now_ms
 _FORMAT = 1
 _VERSIONS_IN_FILE = "generations"
 _WHOLE = "whole"
-_PLATFORM_PARTS = (_WHOLE, "gateway", "projection", "workers")
+SEQUENCER = "sequencer"
+"""The name of that service, of its part of the ring, and of its NATS login."""
+_PLATFORM_PARTS = (_WHOLE, "gateway", "projection", "workers", SEQUENCER)
 # With the other containers of a deployment, and the folder that holds the ring.
 _TAKEN_NAMES = (*_PLATFORM_PARTS, "nats", "postgres", "ring")
 # No game's id has a dot.
@@ -44,6 +46,10 @@ def _game_of(service: str) -> str | None:
 
 def _secret() -> str:
     return secrets.token_hex(32)
+
+
+def _derived(key: str, purpose: str) -> str:
+    return keyed_hash(bytes.fromhex(key), purpose).hex()
 
 
 @dataclass(frozen=True)
@@ -70,9 +76,7 @@ class KeyVersion:
 
     def for_game(self, game: str) -> "KeyVersion":
         """A game's keys are derived, so that a game installed later needs no change to the ring."""
-        seed, signing = (
-            keyed_hash(bytes.fromhex(k), game).hex() for k in (self.seed, self.signing)
-        )
+        seed, signing = _derived(self.seed, game), _derived(self.signing, game)
         return KeyVersion(self.id, self.use_from_ms, seed, signing)
 
 
@@ -118,7 +122,7 @@ class KeyRing:
         return self.part_for(service_of(game))
 
     def part_for(self, service: str) -> "KeyRing":
-        """`service` is `whole`, `gateway`, `projection`, `workers`, or `service_of` a game."""
+        """`service` is `whole`, one of the platform's services, or `service_of` a game."""
         game = _game_of(service)
         if self.part == service or (game and game == _game_of(self.part)):
             return self
@@ -129,6 +133,14 @@ class KeyRing:
         if game:
             writer = {NATS_WRITER: self.nats_passwords[NATS_WRITER]}
             return self._part(service_of(game), [g.for_game(game) for g in self.versions], writer)
+        if service == SEQUENCER:
+            # Derived, so that a ring from before the ledger has them. No game's id has a space.
+            signers = [
+                replace(one, signing=_derived(whole.signing, "the ledgers"))
+                for one, whole in zip(bare, self.versions, strict=True)
+            ]
+            password = "n" + _derived(self.versions[0].seed, f"nats {SEQUENCER}")
+            return self._part(service, signers, {SEQUENCER: password})
         if service == "gateway":
             tokens = [KeyVersion(g.id, g.use_from_ms, token=g.token) for g in self.versions]
             return self._part(service, tokens, {}, self.match_id)

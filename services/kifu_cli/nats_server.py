@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kifu._errors import SetupError
-from kifu._eventstore.jetstream import READER_SUBJECTS, WRITER_SUBJECTS
+from kifu._eventstore.jetstream import READER_SUBJECTS, SEQUENCER_SUBJECTS, WRITER_SUBJECTS
 from kifu._eventstore.nats_link import OLDEST_SERVER, too_old
-from kifu._keyring import NATS_READER, NATS_WRITER, KeyRing
+from kifu._keyring import NATS_READER, NATS_WRITER, SEQUENCER, KeyRing
 from kifu._units import KIB, MIB
 
 _PROGRAM = "nats-server"
@@ -85,13 +85,19 @@ def nats_config(
     jetstream: dict[str, object] = {"store_dir": store, "sync_interval": "always"}
     if max_store_bytes is not None:
         jetstream["max_file_store"] = max_store_bytes
+    passwords = ring.nats_passwords | ring.part_for(SEQUENCER).nats_passwords
+    rights = {
+        NATS_WRITER: WRITER_SUBJECTS,
+        NATS_READER: READER_SUBJECTS,
+        SEQUENCER: SEQUENCER_SUBJECTS,
+    }
     logins = [
         {
             "user": user,
-            "password": ring.nats_passwords[user],
+            "password": passwords[user],
             "permissions": {"publish": {"allow": subjects}, "subscribe": {"allow": ["_INBOX.>"]}},
         }
-        for user, subjects in ((NATS_WRITER, WRITER_SUBJECTS), (NATS_READER, READER_SUBJECTS))
+        for user, subjects in rights.items()
     ]
     config: dict[str, object] = {
         "server_name": name,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kifu._errors import SetupError
 from kifu._ids import keyed_hash
-from kifu._keyring import KeyRing, service_of
+from kifu._keyring import SEQUENCER, KeyRing, service_of
 from kifu._runtime.settings import Settings
 from kifu.rules._game import GAME_ID
 from kifu_cli.nats_server import nats_config
@@ -89,7 +89,7 @@ def _ring_behind(folder: Path, path: Path) -> KeyRing:
 def _parts(
     ring: KeyRing, settings: Settings, games: Sequence[str], routes: Sequence[str]
 ) -> dict[str, Files]:
-    services = (*_DATABASES, *map(service_of, games))
+    services = (*_DATABASES, SEQUENCER, *map(service_of, games))
     parts = {name: {_KEYS: ring.part_for(name).encode().decode()} for name in services}
     config = nats_config(
         store=Path("/data"),

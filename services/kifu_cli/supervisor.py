@@ -62,7 +62,7 @@ class Supervisor:
         settings, folder, replicas = self._settings, self._folder, range(self._replicas)
         games = [game for game in installed_games() if game not in settings.games]
         inner = {f"{name}-{n}": name for name in map(service_of, games) for n in replicas}
-        inner |= {"projection": "projection", "workers": "workers"}
+        inner |= {name: name for name in ("projection", "workers", "sequencer")}
         nats_port = self._choose_ports(list(inner))
         ring = folder.ring(settings)
         if not settings.nats_url:
@@ -80,6 +80,7 @@ class Supervisor:
             "KIFU_NATS_URL": ",".join(settings.nats_url),
             "KIFU_NATS_MAX_BYTES": str(settings.nats_max_bytes or ""),
             "KIFU_PROJECTION": address("projection"),
+            "KIFU_SEQUENCER": address("sequencer"),
             "KIFU_GAMES": " ".join(
                 f"{game}={','.join(found)}" for game, found in (addresses | settings.games).items()
             ),

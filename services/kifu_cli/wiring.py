@@ -1,21 +1,24 @@
 """The one place where the parts are joined: all in one process, or each by itself."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import structlog
+from google.protobuf.descriptor import ServiceDescriptor
 
 from kifu._eventstore import EventStore
 from kifu._eventstore.opening import open_event_store
 from kifu._game_service.server import GAME_SERVICE, GameServicer
 from kifu._game_service.service import GameService
 from kifu._games import installed_games, load_game
-from kifu._keyring import GAME_PREFIX, KeyFile, service_of
+from kifu._keyring import GAME_PREFIX, SEQUENCER, KeyFile, service_of
 from kifu._links.local import LocalLink
-from kifu._links.projection import PROJECTION_SERVICE, Queries, RemoteQueries
+from kifu._links.projection import PROJECTION_SERVICE, Queries
 from kifu._links.remote import RemoteLink
 from kifu._links.replicas import Replicas
+from kifu._links.sequencer import SEQUENCER_SERVICE, Voider
+from kifu._links.unary import RemoteService
 from kifu._runtime.listening import Endpoint
 from kifu._runtime.rpc import RpcServer, internal_server
 from kifu._runtime.status import Unready, status_server
@@ -25,15 +28,17 @@ from kifu_cli.lifetime import Process
 if TYPE_CHECKING:
     from kifu_gateway.gateway import Gateway
     from kifu_projection import Projection
+    from kifu_sequencer import Sequencer
     from kifu_workers.workers import Workers
 
-PLATFORM_SERVICES = ("gateway", "projection", "workers")
+PLATFORM_SERVICES = ("gateway", "projection", "workers", SEQUENCER)
+_CATCH_UP_SECONDS = 5
 
 log = structlog.get_logger()
 
 
 async def start_everything(process: Process) -> "Gateway":
-    """The games and the projection are called directly, with no gRPC in between."""
+    """The other services are called directly, with no gRPC in between."""
     settings = process.settings
     keys = _keys(process, "gateway")
     store = await _event_store(process, KeyFile(settings.key_path, "whole"))
@@ -42,9 +47,13 @@ async def start_everything(process: Process) -> "Gateway":
         if game.id not in games:
             service = await _game(process, game, store)
             games[game.id] = Replicas.of(game.id, LocalLink(service))
+    # On NATS, the ledgers take a login of their own.
+    own = await _event_store(process, _keys(process, SEQUENCER)) if settings.nats_url else store
+    sequencer = await _sequencer(process, own)
+    await sequencer.catch_up(_CATCH_UP_SECONDS)
     projection = await _projection(process, store)
     await _workers(process, store, games, projection.queries)
-    return await _gateway(process, keys, games, projection.queries)
+    return await _gateway(process, keys, games, projection.queries, sequencer)
 
 
 async def start_service(process: Process, name: str) -> None:
@@ -54,7 +63,8 @@ async def start_service(process: Process, name: str) -> None:
     credential = keys.ring.service_credential
     if name == "gateway":
         games, queries = _remote_games(process, keys), await _remote_queries(process, keys)
-        gateway = await _gateway(process, keys, games, queries)
+        voider = await _remote(process, keys, SEQUENCER_SERVICE, settings.sequencer)
+        gateway = await _gateway(process, keys, games, queries, voider)
         log.info("serving", port=gateway.web.port, grpc_port=gateway.rpc.port)
         return
     store = await _event_store(process, keys)
@@ -69,6 +79,11 @@ async def start_service(process: Process, name: str) -> None:
         projection = await _projection(process, store)
         unready = projection.unready
         server = internal_server(grpc, PROJECTION_SERVICE, projection.queries, credential)
+        await _serve(process, server, unready)
+    elif name == SEQUENCER:
+        sequencer = await _sequencer(process, store)
+        unready = sequencer.unready
+        server = internal_server(grpc, SEQUENCER_SERVICE, sequencer, credential)
         await _serve(process, server, unready)
     else:
         games, queries = _remote_games(process, keys), await _remote_queries(process, keys)
@@ -103,6 +118,15 @@ async def _projection(process: Process, store: EventStore) -> "Projection":
     return projection
 
 
+async def _sequencer(process: Process, store: EventStore) -> "Sequencer":
+    from kifu_sequencer import Sequencer
+
+    sequencer = Sequencer(store, _keys(process, SEQUENCER))
+    process.stack.push_async_callback(sequencer.stop)
+    await sequencer.start()
+    return sequencer
+
+
 async def _workers(
     process: Process, store: EventStore, games: Mapping[str, Replicas], queries: Queries
 ) -> "Workers":
@@ -115,11 +139,11 @@ async def _workers(
 
 
 async def _gateway(
-    process: Process, keys: KeyFile, games: Mapping[str, Replicas], queries: Queries
+    process: Process, keys: KeyFile, games: Mapping[str, Replicas], queries: Queries, voider: Voider
 ) -> "Gateway":
     from kifu_gateway.gateway import Gateway
 
-    gateway = Gateway(process.settings, keys, games, queries, process.stopping)
+    gateway = Gateway(process.settings, keys, games, queries, voider, process.stopping)
     process.stack.push_async_callback(gateway.stop)
     await gateway.start()
     process.report_health(gateway.rpc, gateway.unready)
@@ -151,8 +175,14 @@ def _remote_games(process: Process, keys: KeyFile) -> dict[str, Replicas]:
 
 
 async def _remote_queries(process: Process, keys: KeyFile) -> Queries:
-    settings = process.settings
-    queries = RemoteQueries(settings.projection, keys.ring.service_credential, settings.tls_ca)
-    process.stack.push_async_callback(queries.close)
-    await queries.start()
+    queries: Queries = await _remote(process, keys, PROJECTION_SERVICE, process.settings.projection)
     return queries
+
+
+async def _remote(
+    process: Process, keys: KeyFile, service: ServiceDescriptor, sources: Sequence[str]
+) -> Any:
+    remote = RemoteService(service, sources, keys.ring.service_credential, process.settings.tls_ca)
+    process.stack.push_async_callback(remote.close)
+    await remote.start()
+    return remote

@@ -18,6 +18,7 @@ from kifu._keyring import KeyFile
 from kifu._links.link import Link
 from kifu._links.projection import Queries
 from kifu._links.replicas import Replicas
+from kifu._links.sequencer import Voider
 from kifu._runtime.listening import Endpoint
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
@@ -42,6 +43,7 @@ from kifu_gateway.operations.creating import MatchCreation
 from kifu_gateway.operations.documents import DocumentOperations
 from kifu_gateway.operations.feed import FeedOperations
 from kifu_gateway.operations.games import GameOperations
+from kifu_gateway.operations.ledgers import LedgerOperations
 from kifu_gateway.operations.lists import ListOperations
 from kifu_gateway.operations.match_calls import MatchCalls
 from kifu_gateway.operations.matchmaking import Matchmaking
@@ -71,6 +73,7 @@ class Gateway:
         keys: KeyFile,
         games: Mapping[str, Replicas],
         queries: Queries,
+        sequencer: Voider,
         stopping: Unready,
     ) -> None:
         """Takes its ports at once. `stopping` says so once the process has been asked to stop."""
@@ -96,7 +99,7 @@ class Gateway:
         calls = MatchCalls(catalogue, invitations, open_matches, accounts)
         anyone_rates = settings.rated_by == "anyone"
         operations = [
-            GameOperations(catalogue),
+            GameOperations(catalogue, queries),
             DocumentOperations(limits.bytes_parsed),
             PlayerOperations(
                 accounts,
@@ -119,6 +122,15 @@ class Gateway:
             MatchReads(calls, hub, waiting, accounts, page_rows),
             ListOperations(queries, catalogue, accounts, page_rows),
             FeedOperations(queries, catalogue, accounts, waiting, page_rows),
+            LedgerOperations(
+                calls,
+                catalogue,
+                queries,
+                sequencer,
+                accounts,
+                max_page_rows=page_rows,
+                max_text_characters=settings.max_text_characters,
+            ),
             Matchmaking(catalogue, queries, accounts, waiting, id_key),
             WebhookOperations(accounts, catalogue, id_key, page_rows),
         ]

@@ -1,4 +1,4 @@
-"""Compares the live read models with a fresh fold of the log up to the same checkpoints.
+"""Compares the live read models with a fresh fold of the log and the ledger, as far as they go.
 
 It only reads, works while matches are played, and keeps the fresh fold in a temporary file.
 """
@@ -21,12 +21,14 @@ from sqlalchemy import Connection, Table, exc, inspect, select
 
 from kifu._domain.summary import decode_summary
 from kifu._eventstore import EventStore
+from kifu._eventstore.contract import LEDGER, LOG
 from kifu._eventstore.follow import HistoryLost
 from kifu._sql import Database, DatabaseUnavailable
 from kifu_projection import generations, tables
 from kifu_projection.generations import Checkpoint
-from kifu_projection.projector import Projector, SetAside
+from kifu_projection.projector import SetAside
 from kifu_projection.rebuilding import OnProgress, fold_up_to
+from kifu_projection.sources import projector_for
 from kifu_projection.storage import hold_snapshot, migrate, open_database
 
 _MOST_DESCRIBED = 20
@@ -65,25 +67,34 @@ async def compare(
     comparisons = []
     with closing(open_database(url)) as live:
         try:
-            checkpoints = await asyncio.to_thread(_checkpoints, live)
+            checkpoints = await asyncio.to_thread(_checkpoints, live, LOG)
+            of_ledgers = await asyncio.to_thread(_checkpoints, live, LEDGER)
             for game in sorted({*await store.games(), *checkpoints}):
                 comparisons.append(found := Comparison(game, await store.last_position(game)))
                 if game in checkpoints:
-                    await _compare_game(live, store, found, checkpoints[game], on_progress)
+                    first = checkpoints[game]
+                    found.position = await _compare_game(live, store, found, first, on_progress)
+                if game in of_ledgers:
+                    await _compare_game(live, store.ledgers, found, of_ledgers[game], None)
         except exc.DatabaseError as error:
             cause = str(error.orig).partition("\n")[0]
             raise DatabaseUnavailable(f"The projection database failed: {cause}.") from error
     return comparisons
 
 
-def _checkpoints(live: Database) -> dict[str, Checkpoint]:
+def _checkpoints(live: Database, source: str) -> dict[str, Checkpoint]:
     address = live.engine.url
     if address.drivername == "sqlite" and not Path(address.database or "").exists():
         return {}
     with live.transaction(writes=False) as connection:
+        if inspect(connection).has_table("projection_editions"):
+            raise DatabaseUnavailable(
+                "They are an earlier Kifu's, and have not been migrated yet. Start Kifu, or run"
+                " `kifu rebuild`."
+            )
         if not inspect(connection).has_table(tables.generations.name):
             return {}
-        return generations.live_checkpoints(connection)
+        return generations.live_checkpoints(connection, source)
 
 
 async def _compare_game(
@@ -92,37 +103,39 @@ async def _compare_game(
     found: Comparison,
     first: Checkpoint,
     on_progress: OnProgress | None,
-) -> None:
-    game = found.game
+) -> int:
+    """`store` is the logs or the ledgers. Gives the position at which they were compared."""
+    game, source, held = found.game, store.noun, first
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="kifu-fold-"))
         fresh = stack.enter_context(closing(open_database(f"sqlite:///{folder}/fresh.db")))
         await asyncio.to_thread(migrate, fresh)
-        projector = Projector(fresh, await fresh.write(partial(generations.ensure_live, game=game)))
+        empty = await fresh.write(partial(generations.ensure_live, game=game, source=source))
+        projector = projector_for(store, fresh, empty)
         try:
             # Most of the work is done before the snapshot, which holds up the database's cleaning.
-            found.position = first.position
             found.set_aside += await fold_up_to(projector, store, game, first.position, on_progress)
             snapshot = stack.enter_context(live.transaction(writes=False))
             hold_snapshot(snapshot)
-            held = generations.live_checkpoints(snapshot).get(game, Checkpoint(0))
-            found.position = held.position
+            held = generations.live_checkpoints(snapshot, source).get(game, Checkpoint(0))
             found.set_aside += await fold_up_to(projector, store, game, held.position, on_progress)
         except HistoryLost as error:
             found.differ(str(error))
-            return
+            return held.position
         folded = projector.checkpoint
         if held[1:] != folded[1:]:
-            found.differ(f"The checkpoint at position {held.position} is not an entry of this log.")
+            where = f"at position {held.position}"
+            found.differ(f"The checkpoint {where} is not an entry of this {source}.")
 
         def compare_tables(connection: Connection) -> None:
-            for table in tables.READ_MODELS:
+            for table in tables.OF_THE_LOG if source == LOG else tables.OF_THE_LEDGER:
                 ours = _rows(snapshot, table, held.generation, "live")
                 _compare_rows(
                     found, table, ours, _rows(connection, table, folded.generation, "fresh")
                 )
 
         await fresh.read(compare_tables)
+    return held.position
 
 
 def _rows(
@@ -139,6 +152,7 @@ def _compare_rows(
     found: Comparison, table: Table, *sides: Iterator[tuple[_Row, str, _Row]]
 ) -> None:
     names = table.columns.keys()[1:]
+    source = LOG if table in tables.OF_THE_LOG else LEDGER
     for key, group in groupby(heapq.merge(*sides), itemgetter(0)):
         found.rows += 1
         values = {side: row for _, side, row in group}
@@ -146,11 +160,11 @@ def _compare_rows(
         if live == fresh:
             continue
         if live is None or fresh is None:
-            how = "the row is missing" if live is None else "the log gives no such row"
+            how = "the row is missing" if live is None else f"the {source} gives no such row"
         else:
             ours, theirs = (_fields(names[len(key) :], row) for row in (live, fresh))
             how = "; ".join(
-                f"{name} is {ours.get(name)!r}, but the log gives {value!r}"
+                f"{name} is {ours.get(name)!r}, but the {source} gives {value!r}"
                 for name, value in theirs.items()
                 if not _same(ours.get(name), value)
             )

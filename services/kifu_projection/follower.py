@@ -1,4 +1,4 @@
-"""Keeps one game's live generation up with its log, whatever other copies and rebuilds do."""
+"""Keeps a live generation up with its game's log or ledger, whatever copies and rebuilds do."""
 
 import asyncio
 import math
@@ -11,15 +11,20 @@ from prometheus_client import Counter, Gauge
 
 from kifu._domain.entry import BrokenHistory, decode
 from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore.contract import LOG
 from kifu._eventstore.follow import HistoryLost, follow
 from kifu._eventstore.reading import check_still_holds
 from kifu._runtime import tracing
 from kifu._runtime.retry import pause_before
 from kifu._sql import Database, DatabaseUnavailable
 from kifu_projection.generations import Checkpoint, Overtaken, ensure_live
-from kifu_projection.projector import Projector, SetAside
+from kifu_projection.projector import SetAside
+from kifu_projection.sources import projector_for
 
 _LAG = Gauge("kifu_projection_lag_entries", "Entries that the read models lack.", ["game"])
+_LEDGER_LAG = Gauge(
+    "kifu_projection_lag_batches", "Batches of the ledger that ratings and proofs lack.", ["game"]
+)
 _ENTRIES = Counter("kifu_projection_entries", "Entries folded by this copy.", ["game"])
 _SET_ASIDE = Counter("kifu_projection_set_aside", "Matches stopped by a bad entry.", ["game"])
 
@@ -45,7 +50,7 @@ class Follower:
         self._position = self._end = 0
         self._first_end = math.inf
         self._checked, self._caught_up = False, new
-        self._lag = _LAG.labels(game)
+        self._lag = (_LAG if store.noun == LOG else _LEDGER_LAG).labels(game)
         self._entries = _ENTRIES.labels(game)
         self._set_aside = _SET_ASIDE.labels(game)
         self.task = asyncio.create_task(self._run())
@@ -55,7 +60,7 @@ class Follower:
             return self._trouble
         if self._caught_up:
             return ""
-        return f"The read models of {self._game} are catching up with the log."
+        return f"The read models of {self._game} are catching up with the {self._store.noun}."
 
     def note_end(self, end: int) -> None:
         self._end = end
@@ -85,7 +90,7 @@ class Follower:
 
     async def _follow(self) -> None:
         store, game = self._store, self._game
-        start = await self._database.write(lambda connection: ensure_live(connection, game))
+        start = await self._database.write(lambda sql: ensure_live(sql, game, store.noun))
         if self.checkpoint and start.position < self.checkpoint.position:
             self._checked = self._caught_up = False
             self._first_end = math.inf
@@ -97,7 +102,7 @@ class Follower:
         self.note_position(start.position)
         if end == start.position:
             self._recovered()
-        projector = Projector(self._database, start)
+        projector = projector_for(store, self._database, start)
         # The checkpoint's own entry is read again, so that `follow` notices if the log loses it.
         after = max(0, start.position - 1)
         batches = follow(store, game, after, limit=_BATCH, gather_seconds=_GATHER_SECONDS)
@@ -110,7 +115,8 @@ class Follower:
                 faults = await projector.apply(batch)
                 self.checkpoint = projector.checkpoint
                 self._recovered()
-                self._report(batch, faults, started_ns)
+                if store.noun == LOG:
+                    self._report(batch, faults, started_ns)
                 self.note_position(batch[-1].position)
 
     def _report(

@@ -1,9 +1,16 @@
-"""Generations and their checkpoints. Queries see a game's live one; a rebuild makes the next."""
+"""Generations and their checkpoints. Queries see a game's live one; a rebuild makes the next.
 
+A game has one fold of each `source`: its log, and its ledger.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Table, bindparam, delete, insert, select, tuple_, update
 
+from kifu._eventstore import LogEntry
+from kifu._eventstore.contract import LOG
+from kifu._eventstore.reading import fingerprint
 from kifu._sql import upsert
 from kifu_projection.storage import limit_lock_holding
 from kifu_projection.tables import IS_LIVE, READ_MODELS, generations
@@ -17,6 +24,11 @@ class Checkpoint(NamedTuple):
     position: int = 0
     fingerprint: str = ""
 
+    def past(self, batch: Sequence[LogEntry]) -> "Checkpoint":
+        if batch[0].position != self.position + 1:
+            raise ValueError(f"position {batch[0].position} does not follow {self.position}")
+        return Checkpoint(self.generation, batch[-1].position, fingerprint(batch[-1]))
+
 
 class Overtaken(Exception):
     """Another copy has moved the checkpoint, or a rebuild has retired the generation."""
@@ -24,7 +36,7 @@ class Overtaken(Exception):
 
 _LIVE = select(
     generations.c.game, generations.c.generation, generations.c.position, generations.c.fingerprint
-).where(IS_LIVE)
+).where(IS_LIVE, generations.c.source == bindparam("source"))
 
 _ADVANCE = update(generations).where(
     generations.c.generation == bindparam("of"),
@@ -34,19 +46,20 @@ _ADVANCE = update(generations).where(
 )
 
 
-def live_checkpoints(connection: Connection) -> dict[str, Checkpoint]:
+def live_checkpoints(connection: Connection, source: str = LOG) -> dict[str, Checkpoint]:
     """By game, in the order of their ids."""
-    return {game: Checkpoint(*rest) for game, *rest in sorted(connection.execute(_LIVE))}
+    rows = connection.execute(_LIVE, {"source": source})
+    return {game: Checkpoint(*rest) for game, *rest in sorted(rows)}
 
 
-def ensure_live(connection: Connection, game: str) -> Checkpoint:
-    if found := live_checkpoints(connection).get(game):
+def ensure_live(connection: Connection, game: str, source: str = LOG) -> Checkpoint:
+    if found := live_checkpoints(connection, source).get(game):
         return found
     empty = upsert(connection, generations).values(
-        game=game, state=LIVE, position=0, fingerprint=""
+        game=game, source=source, state=LIVE, position=0, fingerprint=""
     )
     connection.execute(empty.on_conflict_do_nothing())
-    return live_checkpoints(connection)[game]
+    return live_checkpoints(connection, source)[game]
 
 
 def advance(connection: Connection, old: Checkpoint, new: Checkpoint) -> None:
@@ -60,21 +73,24 @@ def advance(connection: Connection, old: Checkpoint, new: Checkpoint) -> None:
         raise Overtaken
 
 
-def begin_building(connection: Connection, game: str) -> Checkpoint:
+def begin_building(connection: Connection, game: str, source: str = LOG) -> Checkpoint:
     """Takes over from any earlier rebuild, since one that was killed leaves no other sign."""
-    unfinished = update(generations).where(
-        generations.c.game == game, generations.c.state == BUILDING
-    )
+    unfinished = update(generations).filter_by(game=game, source=source, state=BUILDING)
     connection.execute(unfinished.values(state=RETIRED))
-    empty = insert(generations).values(game=game, state=BUILDING, position=0, fingerprint="")
+    empty = insert(generations).values(
+        game=game, source=source, state=BUILDING, position=0, fingerprint=""
+    )
     return Checkpoint(connection.execute(empty.returning(generations.c.generation)).scalar_one())
 
 
-def promote(connection: Connection, game: str, built: Checkpoint, *, may_go_back: bool) -> int:
+def promote(
+    connection: Connection, game: str, built: Checkpoint, source: str = LOG, *, may_go_back: bool
+) -> int:
     """Make a generation the live one and give 0, or give the position that it must reach first."""
     advance(connection, built, built)
-    ensure_live(connection, game)
-    live = connection.execute(_LIVE.where(generations.c.game == game).with_for_update()).first()
+    ensure_live(connection, game, source)
+    locked = _LIVE.where(generations.c.game == game).with_for_update()
+    live = connection.execute(locked, {"source": source}).first()
     if live is None:
         raise Overtaken
     if live.position > built.position and not may_go_back:

@@ -10,7 +10,9 @@ from sqlalchemy import Connection, FromClause, Select, bindparam, select, tuple_
 from kifu._domain.messages import listed_match, turn_message
 from kifu._domain.summary import Summary, encode_summary
 from kifu._errors import malformed, too_large
+from kifu._eventstore.contract import LEDGER
 from kifu._paging import read_token, write_token
+from kifu.v1.match_pb2 import MatchSummary
 from kifu.v1.projection_service_pb2 import ListUnfinishedResponse, MatchQuery, Unfinished
 from kifu.v1.requests_pb2 import ListMatchesResponse
 from kifu.v1.table_pb2 import (
@@ -22,7 +24,7 @@ from kifu.v1.table_pb2 import (
     STATUS_OPEN,
     STATUS_PLAYING,
 )
-from kifu_projection import match_store
+from kifu_projection import ledger_store, match_store
 from kifu_projection.generations import live_checkpoints
 from kifu_projection.match_store import ANYONE
 from kifu_projection.tables import listings, storable
@@ -91,9 +93,18 @@ def list_matches(connection: Connection, query: MatchQuery, size: int) -> ListMa
     page = keys[:size]
     found = _load(connection, generations, page)
     return ListMatchesResponse(
-        matches=[listed_match(found[key.game, key.number]) for key in page],
+        matches=_with_voidings(connection, [listed_match(found[k.game, k.number]) for k in page]),
         next_page_token=write_token(kind, *page[-1]) if keys[size:] else "",
     )
+
+
+def _with_voidings(connection: Connection, page: list[MatchSummary]) -> list[MatchSummary]:
+    if ended := [match for match in page if match.status == STATUS_ENDED]:
+        for game, live in live_checkpoints(connection, LEDGER).items():
+            own = {match.match_id: match for match in ended if match.game == game}
+            for match_id in ledger_store.voided_among(connection, live.generation, own):
+                own[match_id].voided = True
+    return page
 
 
 def list_unfinished(connection: Connection, game: str, token: str) -> ListUnfinishedResponse:

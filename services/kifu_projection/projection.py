@@ -1,6 +1,7 @@
-"""The projection as a whole: a follower for each game in the log, and the queries."""
+"""The projection as a whole: a follower for each game's log and ledger, and the queries."""
 
 import asyncio
+from functools import partial
 
 import structlog
 
@@ -11,6 +12,7 @@ from kifu._sql import DatabaseUnavailable
 from kifu_projection.follower import Follower
 from kifu_projection.generations import Checkpoint, live_checkpoints
 from kifu_projection.queries import Queries
+from kifu_projection.sources import sources_of
 from kifu_projection.storage import migrate, open_database
 
 _SURVEY_SECONDS = 0.5
@@ -24,7 +26,10 @@ class Projection:
         self._store = store
         self._database = open_database(settings.projection_url)
         self.queries = Queries(self._database, store, settings.max_page_rows)
-        self._followers: dict[str, Follower] = {}
+        self._followers: dict[str, dict[str, Follower]] = {
+            source.noun: {} for source in sources_of(store)
+        }
+        """By source, and then by game."""
         self._migrated = self._surveyed = False
         self._trouble = "The projection has not started."
         self._watching: asyncio.Task[None] | None = None
@@ -39,7 +44,7 @@ class Projection:
 
     async def stop(self) -> None:
         """The log stays open: it is the caller's."""
-        tasks = [follower.task for follower in self._followers.values()]
+        tasks = [follower.task for follower in self._all_followers()]
         if self._watching:
             tasks.append(self._watching)
         for task in tasks:
@@ -50,8 +55,11 @@ class Projection:
 
     def unready(self) -> str:
         """Why the read models can't be trusted to be current, or nothing if they can."""
-        reasons = (follower.unready() for follower in self._followers.values())
+        reasons = (follower.unready() for follower in self._all_followers())
         return self._trouble or next(filter(None, reasons), "")
+
+    def _all_followers(self) -> list[Follower]:
+        return [follower for some in self._followers.values() for follower in some.values()]
 
     async def _migrate(self) -> None:
         if not self._migrated:
@@ -64,7 +72,9 @@ class Projection:
             silence = "The projection's database or the log does not answer."
             alarm = loop.call_later(_SILENCE_SECONDS, self._set_trouble, silence)
             try:
-                await self._survey()
+                for source in sources_of(self._store):
+                    await self._survey(source)
+                self._surveyed = True
                 self._set_trouble("")
             except StoreUnavailable as error:
                 self._set_trouble(str(error))
@@ -78,25 +88,23 @@ class Projection:
                 alarm.cancel()
             await asyncio.sleep(_SURVEY_SECONDS)
 
-    async def _survey(self) -> None:
+    async def _survey(self, source: EventStore) -> None:
         """Find new games, measure the lag, and notice tables changed under an idle follower."""
-        ends = {game: await self._store.last_position(game) for game in await self._store.games()}
-        for game, follower in self._followers.items():
+        followers = self._followers[source.noun]
+        ends = {game: await source.last_position(game) for game in await source.games()}
+        for game, follower in followers.items():
             follower.note_end(ends.get(game, 0))
         await self._migrate()
-        known = {game: follower.checkpoint for game, follower in self._followers.items()}
-        stored = await self._database.read(live_checkpoints)
+        known = {game: follower.checkpoint for game, follower in followers.items()}
+        stored = await self._database.read(partial(live_checkpoints, source=source.noun))
         for game in {*ends, *stored}:
-            if game not in self._followers:
-                self._followers[game] = Follower(
-                    self._database, self._store, game, new=self._surveyed
-                )
-        self._surveyed = True
+            if game not in followers:
+                followers[game] = Follower(self._database, source, game, new=self._surveyed)
         for game, had in known.items():
             now = stored.get(game, Checkpoint(0))
             if had and (now.generation != had.generation or now.position < had.position):
-                self._followers[game].restart()
-            self._followers[game].note_position(now.position)
+                followers[game].restart()
+            followers[game].note_position(now.position)
 
     def _set_trouble(self, trouble: str, *, traceback: bool = False) -> None:
         if trouble and trouble != self._trouble:

@@ -10,10 +10,9 @@ from kifu._domain.entry import BrokenHistory, DecodedEntry, UnknownVersion, deco
 from kifu._domain.fold import fold_summary
 from kifu._domain.summary import Summary
 from kifu._eventstore import LogEntry
-from kifu._eventstore.reading import fingerprint
 from kifu._sql import Database
 from kifu.v1.table_pb2 import STATUS_PLAYING
-from kifu_projection import generations, match_store, ratings, scores
+from kifu_projection import generations, match_store, tallies
 from kifu_projection.generations import Checkpoint
 from kifu_projection.match_store import MatchRow
 from kifu_projection.storage import write_rows
@@ -42,9 +41,7 @@ class Projector:
     async def apply(self, batch: Sequence[LogEntry]) -> list[SetAside]:
         """Raises `Overtaken`, having written nothing, unless the stored checkpoint is ours."""
         old = self.checkpoint
-        if batch[0].position != old.position + 1:
-            raise ValueError(f"position {batch[0].position} does not follow {old.position}")
-        new = Checkpoint(old.generation, batch[-1].position, fingerprint(batch[-1]))
+        new = old.past(batch)
         # Outside the transaction, which during a rebuild leaves SQLite's lock free for live play.
         entries = list(map(_decoded, batch))
 
@@ -126,9 +123,7 @@ class _Changes:
             if not (before and before.status == row.match.status == STATUS_PLAYING)
         ]
         match_store.save_listings(connection, generation, relisted)
-        scores.add_tallies(connection, generation, relisted)
-        scores.add_results(connection, generation, self._ended)
-        ratings.rate(connection, generation, self._ended)
+        tallies.add_tallies(connection, generation, relisted)
         faults = [(generation, *fault) for fault in self.faults]
         write_rows(connection, set_aside, faults, changing_from="position")
         for match_id in self._skipped.union(match.terms.match_id for match in self._ended):

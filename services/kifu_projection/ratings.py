@@ -1,67 +1,65 @@
-"""Ratings. Endings are rated in the log's order, so every fold gives the same numbers."""
+"""What an ending, or its voiding, does to its players' standings. Nothing here reads or writes."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from openskill.models import PlackettLuce
-from sqlalchemy import Connection, bindparam, select
+from kifu.v1.ledger_pb2 import LedgerLeaf
+from kifu_projection import plackett_luce
+from kifu_projection.plackett_luce import Skill
 
-from kifu._domain.summary import Summary
-from kifu_projection.scores import Result, results_of
-from kifu_projection.storage import write_rows
-from kifu_projection.tables import standings
-
-_MU, _SIGMA = 25.0, 25 / 3
-# Spelt out, so that a change to the library's defaults changes no rebuild.
-_MODEL = PlackettLuce(mu=_MU, sigma=_SIGMA, beta=25 / 6, kappa=0.0001, tau=25 / 300)
-_PLAYERS_AT_ONCE = 10_000
+_Placing = LedgerLeaf.Placing
+_LEAST_SIGMA = 0.01
 
 
-class _Standing(NamedTuple):
-    rating: float = 0
-    mu: float = _MU
-    sigma: float = _SIGMA
+class Standing(NamedTuple):
+    """One player's on one ladder, in the order of its table's columns."""
+
+    rating: float = 0.0
+    mu: float = Skill().mu
+    sigma: float = Skill().sigma
     played: int = 0
     won: int = 0
     drawn: int = 0
 
+    @property
+    def skill(self) -> Skill:
+        return Skill(self.mu, self.sigma)
 
-_STANDINGS = select(standings.c.player_id, *standings.c[*_Standing._fields]).where(
-    standings.c.generation == bindparam("generation"),
-    standings.c.player_id.in_(bindparam("players")),
-)
-
-
-def _is_contest(match: Summary) -> bool:
-    """Rated, between people, and telling something about who is the better."""
-    if not match.terms.rated or len(match.seats) < 2 or any(seat.bot for seat in match.seats):
-        return False
-    results = {result for _, result in results_of(match)}
-    return Result.DRAWN in results or len(results) > 1
+    def counting(self, placing: _Placing, times: int, rating: float, skill: Skill) -> "Standing":
+        won = self.won + times * (placing.result == _Placing.RESULT_WON)
+        drawn = self.drawn + times * (placing.result == _Placing.RESULT_DRAWN)
+        return Standing(rating, *skill, self.played + times, won, drawn)
 
 
-def rate(connection: Connection, generation: int, ended: Sequence[Summary]) -> None:
-    contests = [match for match in ended if _is_contest(match)]
-    known = {player_id: _Standing() for match in contests for player_id, _ in results_of(match)}
-    players = list(known)
-    for start in range(0, len(players), _PLAYERS_AT_ONCE):
-        some = {"generation": generation, "players": players[start : start + _PLAYERS_AT_ONCE]}
-        known.update((row[0], _Standing(*row[1:])) for row in connection.execute(_STANDINGS, some))
-    for match in contests:
-        results = results_of(match)
-        before = [known[player_id] for player_id, _ in results]
-        rated = _MODEL.rate(
-            [[_MODEL.rating(old.mu, old.sigma)] for old in before],
-            ranks=[2 if result is Result.LOST else 1 for _, result in results],
-        )
-        for (player_id, result), old, (new,) in zip(results, before, rated, strict=True):
-            known[player_id] = _Standing(
-                new.ordinal(z=3),
-                new.mu,
-                new.sigma,
-                played=old.played + 1,
-                won=old.won + (result is Result.WON),
-                drawn=old.drawn + (result is Result.DRAWN),
-            )
-    rows = [(generation, player_id, *standing) for player_id, standing in known.items()]
-    write_rows(connection, standings, rows, changing_from="rating")
+def after_ending(ended: LedgerLeaf.Ended, before: Sequence[Standing]) -> list[Standing]:
+    """Each seat's standing after a match that counts."""
+    # One who gave up is behind their team, and so is a side of their own.
+    seats_of: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    for seat, placing in enumerate(ended.placings):
+        seats_of[placing.place, placing.team if placing.HasField("team") else seat].append(seat)
+    sides = [seats_of[key] for key in sorted(seats_of)]
+    places = [place for place, _ in sorted(seats_of)]
+    updated = plackett_luce.update([[before[n].skill for n in side] for side in sides], places)
+    # A match also shrinks uncertainty, which can outweigh its result. Lifecycle 1 let it.
+    bounded = ended.lifecycle_version > 1 and places[0] < places[-1]
+    after = list(before)
+    for side, place, skills in zip(sides, places, updated, strict=True):
+        came_last, won_alone = place == places[-1], bounded and place < places[1]
+        for seat, skill in zip(side, skills, strict=True):
+            old, rating = before[seat].rating, skill.rating
+            if (bounded and came_last and rating > old) or (won_alone and rating < old):
+                rating, skill = old, skill.with_rating(old)
+            after[seat] = before[seat].counting(ended.placings[seat], 1, rating, skill)
+    return after
+
+
+def after_voiding(placing: _Placing, now: Standing, before: Standing, after: Standing) -> Standing:
+    """Take back a match that changed a standing from `before` to `after`."""
+    if now.played == 1:
+        return Standing()
+    if now.skill == after.skill:
+        return now.counting(placing, -1, before.rating, before.skill)
+    sigma = max(now.sigma - (after.sigma - before.sigma), _LEAST_SIGMA)
+    skill = Skill(now.mu - (after.mu - before.mu), sigma)
+    return now.counting(placing, -1, skill.rating, skill)

@@ -1,12 +1,12 @@
 """The read models' database, and what differs in it between SQLite and PostgreSQL."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Table, exc
+from sqlalchemy import Connection, Row, Select, Table, exc
 from sqlalchemy.dialects import postgresql
 
 from kifu._errors import SetupError
@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # Few enough for every size of INSERT to stay in SQLite's statement cache.
 _SQLITE_SIZES = (256, 64, 32, 16, 8, 4, 2, 1)
+_KEYS_AT_ONCE = 10_000
 
 
 def open_database(url: str) -> Database:
@@ -71,6 +72,20 @@ def refresh_planner(connection: Connection) -> None:
     """PostgreSQL takes a generation that it has not sampled for empty, and plans to match."""
     if _is_postgresql(connection):
         connection.exec_driver_sql(f"ANALYZE {', '.join(table.name for table in READ_MODELS)}")
+
+
+def select_among(
+    connection: Connection,
+    query: Select[*tuple[Any, ...]],
+    keys: Collection[Any],
+    generation: int,
+    **values: object,
+) -> Iterator[Row[*tuple[Any, ...]]]:
+    """The rows of a query whose parameter `among` is any number of keys."""
+    among = list(keys)
+    for start in range(0, len(among), _KEYS_AT_ONCE):
+        some = {"generation": generation, "among": among[start : start + _KEYS_AT_ONCE]}
+        yield from connection.execute(query, some | values).all()
 
 
 def write_rows(

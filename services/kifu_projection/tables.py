@@ -1,4 +1,4 @@
-"""The read models' tables. Every row belongs to a generation: one fold of one game's log."""
+"""The read models' tables. Each row is of a generation: one fold of a game's log or ledger."""
 
 from sqlalchemy import (
     BigInteger,
@@ -41,7 +41,15 @@ generations = Table(
     # The checkpoint: the last entry folded in, and its fingerprint.
     Column("position", BigInteger, nullable=False),
     Column("fingerprint", Word, nullable=False),
-    Index("projection_live", "game", unique=True, sqlite_where=IS_LIVE, postgresql_where=IS_LIVE),
+    # What is folded: `log` or `ledger`.
+    Column("source", Word, nullable=False, server_default="log"),
+    Index(
+        "projection_live",
+        *("game", "source"),
+        unique=True,
+        sqlite_where=IS_LIVE,
+        postgresql_where=IS_LIVE,
+    ),
     sqlite_autoincrement=True,
 )
 
@@ -96,13 +104,46 @@ results = _of_a_generation(
 standings = _of_a_generation(
     "projection_standings",
     Column("player_id", Word, primary_key=True),
+    Column("ladder", Word, primary_key=True),
     Column("rating", Double, nullable=False),
     Column("mu", Double, nullable=False),
     Column("sigma", Double, nullable=False),
     Column("played", BigInteger, nullable=False),
     Column("won", BigInteger, nullable=False),
     Column("drawn", BigInteger, nullable=False),
-    Index("projection_standings_by_rating", "generation", "rating", "player_id"),
+    Index("projection_standings_by_rating", "generation", "ladder", "rating", "player_id"),
+)
+
+# What an ending or a voiding, named by its leaf's index, did to one player's standing.
+rating_changes = _of_a_generation(
+    "projection_rating_changes",
+    Column("player_id", Word, primary_key=True),
+    Column("ladder", Word, primary_key=True),
+    Column("leaf", BigInteger, primary_key=True),
+    Column("match_id", Word, nullable=False),
+    Column("private", Boolean, nullable=False),
+    Column("voided", Boolean, nullable=False),
+    Column("time_ms", BigInteger, nullable=False),
+    *(
+        Column(f"{name}_{when}", Double, nullable=False)
+        for when in ("before", "after")
+        for name in ("rating", "mu", "sigma")
+    ),
+)
+
+leaves = _of_a_generation(
+    "projection_leaves",
+    Column("match_id", Word, primary_key=True),
+    Column("kind", Word, primary_key=True),
+    Column("leaf", BigInteger, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# The hash of each perfect subtree of the ledger, by `kifu._ledger.tree.node_number`.
+nodes = _of_a_generation(
+    "projection_nodes",
+    Column("number", BigInteger, primary_key=True),
+    Column("hash", LargeBinary, nullable=False),
 )
 
 tallies = _of_a_generation(
@@ -119,4 +160,6 @@ set_aside = _of_a_generation(
     Column("why", Word, nullable=False),
 )
 
-READ_MODELS = (matches, listings, results, standings, tallies, set_aside)
+OF_THE_LOG = (matches, listings, tallies, set_aside)
+OF_THE_LEDGER = (nodes, leaves, results, standings, rating_changes)
+READ_MODELS = (*OF_THE_LOG, *OF_THE_LEDGER)

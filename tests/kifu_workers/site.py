@@ -17,6 +17,7 @@ from kifu._runtime.settings import Settings
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu_gateway.gateway import Gateway
 from kifu_projection import Projection
+from kifu_sequencer import Sequencer
 from kifu_workers.workers import Workers
 from tests.kifu_workers.dice import DICE, UNINSTALLED
 from tests.support.api import Caller, Table, eventually, http_client, ok
@@ -94,6 +95,10 @@ class Site:
             self.services[game.id] = GameService(game, self.log, self._keys(game.id), self.settings)
             self._stop_later(self.services[game.id].stop)
             await self.services[game.id].start()
+        self.sequencer = Sequencer(self.log, self._keys("sequencer"))
+        self._stop_later(self.sequencer.stop)
+        await self.sequencer.start()
+        await self.sequencer.catch_up(60)
         self.projection = Projection(self.settings, self.log)
         self._stop_later(self.projection.stop)
         await self.projection.start()
@@ -104,7 +109,7 @@ class Site:
         async def start():
             games = {g: Replicas.of(g, LocalLink(one)) for g, one in self.services.items()}
             keys, queries = self._keys("gateway"), self.projection.queries
-            self.gateway = Gateway(self.settings, keys, games, queries, lambda: "")
+            self.gateway = Gateway(self.settings, keys, games, queries, self.sequencer, lambda: "")
             await self.gateway.start()
 
         self.run(start())

@@ -14,6 +14,7 @@ Action = Literal[
     "ring_rotated",
     "token_minted",
     "match_aborted",
+    "match_voided",
     "match_adjudicated",
     "match_paused",
     "match_resumed",

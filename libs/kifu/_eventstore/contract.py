@@ -12,7 +12,7 @@ from kifu.rules._game import GAME_ID
 PAGE_BYTES = 4 * 1024 * 1024
 """A read stops with the entry that reaches this size."""
 
-LOG = "log"
+LOG, LEDGER = "log", "ledger"
 
 
 class LogEntry(NamedTuple):
@@ -45,7 +45,7 @@ class EventStore(ABC):
     @cached_property
     def ledgers(self) -> "EventStore":
         """Each game's ledger, as a log of batches. See `kifu._ledger.batches`."""
-        return self._beside("ledger")
+        return self._beside(LEDGER)
 
     @cached_property
     def registers(self) -> "EventStore":

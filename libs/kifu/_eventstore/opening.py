@@ -5,7 +5,7 @@ import ssl
 from kifu._errors import SetupError
 from kifu._eventstore.contract import EventStore
 from kifu._eventstore.sqlite import SqliteEventStore
-from kifu._keyring import NATS_READER, NATS_WRITER, KeyRing
+from kifu._keyring import NATS_READER, NATS_WRITER, SEQUENCER, KeyRing
 from kifu._runtime.settings import Settings
 
 LOG_FILE = "log.db"
@@ -32,7 +32,9 @@ async def open_event_store(settings: Settings, ring: KeyRing) -> EventStore:
 
 def _login(settings: Settings, ring: KeyRing) -> tuple[str, str]:
     known = ring.nats_passwords
-    user = settings.nats_user or (NATS_WRITER if NATS_WRITER in known else NATS_READER)
+    user = settings.nats_user or next(
+        (one for one in (NATS_WRITER, SEQUENCER) if one in known), NATS_READER
+    )
     if not (password := settings.nats_password.get_secret_value() or known.get(user)):
         raise SetupError(
             f"The key file has no password for the NATS login {user}. Set KIFU_NATS_PASSWORD."

@@ -72,6 +72,8 @@ class Settings(BaseSettings):
     """Game services, as `GAME=HOST:PORT,HOST:PORT GAME=...`. A name may have many addresses."""
     projection: Words = []
     """The projection service's addresses."""
+    sequencer: Words = []
+    """The sequencer's addresses, which a gateway needs to void a match."""
 
     tls_cert: Path | None = None
     """This service's certificate, which turns TLS on for its internal port."""

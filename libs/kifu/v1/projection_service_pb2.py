@@ -24,26 +24,32 @@ _sym_db = _symbol_database.Default()
 
 from kifu.v1 import entry_pb2 as kifu_dot_v1_dot_entry__pb2
 from kifu.v1 import game_service_pb2 as kifu_dot_v1_dot_game__service__pb2
+from kifu.v1 import ledger_pb2 as kifu_dot_v1_dot_ledger__pb2
 from kifu.v1 import notices_pb2 as kifu_dot_v1_dot_notices__pb2
 from kifu.v1 import requests_pb2 as kifu_dot_v1_dot_requests__pb2
+from kifu.v1 import sequencer_service_pb2 as kifu_dot_v1_dot_sequencer__service__pb2
 from kifu.v1 import standings_pb2 as kifu_dot_v1_dot_standings__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kifu/v1/projection_service.proto\x12\x07kifu.v1\x1a\x13kifu/v1/entry.proto\x1a\x1akifu/v1/game_service.proto\x1a\x15kifu/v1/notices.proto\x1a\x16kifu/v1/requests.proto\x1a\x17kifu/v1/standings.proto\"n\n\nMatchQuery\x12,\n\x07request\x18\x01 \x01(\x0b\x32\x1b.kifu.v1.ListMatchesRequest\x12\x1f\n\x06\x63\x61ller\x18\x02 \x01(\x0b\x32\x0f.kifu.v1.Caller\x12\x11\n\tmatch_ids\x18\x03 \x03(\t\"9\n\x15ListUnfinishedRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x16ListUnfinishedResponse\x12$\n\x07matches\x18\x01 \x03(\x0b\x32\x13.kifu.v1.Unfinished\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08position\x18\x03 \x01(\x04\"\x9b\x01\n\nUnfinished\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x0f\n\x07time_ms\x18\x03 \x01(\x03\x12\x1c\n\x05turns\x18\x04 \x03(\x0b\x32\r.kifu.v1.Turn\x12\x14\n\x0copen_seconds\x18\x05 \x01(\r\x12\x14\n\x0cidle_seconds\x18\x06 \x01(\r\x12\x0f\n\x07summary\x18\x07 \x01(\x0c\x32\xcd\x03\n\x11ProjectionService\x12@\n\x0bListMatches\x12\x13.kifu.v1.MatchQuery\x1a\x1c.kifu.v1.ListMatchesResponse\x12\x46\n\x0eGetLeaderboard\x12\x1e.kifu.v1.GetLeaderboardRequest\x1a\x14.kifu.v1.Leaderboard\x12U\n\x13GetPlayerStatistics\x12#.kifu.v1.GetPlayerStatisticsRequest\x1a\x19.kifu.v1.PlayerStatistics\x12O\n\x11GetGameStatistics\x12!.kifu.v1.GetGameStatisticsRequest\x1a\x17.kifu.v1.GameStatistics\x12\x33\n\x08ReadFeed\x12\x18.kifu.v1.ReadFeedRequest\x1a\r.kifu.v1.Feed\x12Q\n\x0eListUnfinished\x12\x1e.kifu.v1.ListUnfinishedRequest\x1a\x1f.kifu.v1.ListUnfinishedResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kifu/v1/projection_service.proto\x12\x07kifu.v1\x1a\x13kifu/v1/entry.proto\x1a\x1akifu/v1/game_service.proto\x1a\x14kifu/v1/ledger.proto\x1a\x15kifu/v1/notices.proto\x1a\x16kifu/v1/requests.proto\x1a\x1fkifu/v1/sequencer_service.proto\x1a\x17kifu/v1/standings.proto\"^\n\x12RatingChangesQuery\x12\x32\n\x07request\x18\x01 \x01(\x0b\x32!.kifu.v1.ListRatingChangesRequest\x12\x14\n\x0cname_private\x18\x02 \x01(\x08\"1\n\x0eInclusionQuery\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05\x65nded\x18\x02 \x01(\x08\"n\n\nMatchQuery\x12,\n\x07request\x18\x01 \x01(\x0b\x32\x1b.kifu.v1.ListMatchesRequest\x12\x1f\n\x06\x63\x61ller\x18\x02 \x01(\x0b\x32\x0f.kifu.v1.Caller\x12\x11\n\tmatch_ids\x18\x03 \x03(\t\"9\n\x15ListUnfinishedRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"i\n\x16ListUnfinishedResponse\x12$\n\x07matches\x18\x01 \x03(\x0b\x32\x13.kifu.v1.Unfinished\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08position\x18\x03 \x01(\x04\"\x9b\x01\n\nUnfinished\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\r\x12\x0f\n\x07time_ms\x18\x03 \x01(\x03\x12\x1c\n\x05turns\x18\x04 \x03(\x0b\x32\r.kifu.v1.Turn\x12\x14\n\x0copen_seconds\x18\x05 \x01(\r\x12\x14\n\x0cidle_seconds\x18\x06 \x01(\r\x12\x0f\n\x07summary\x18\x07 \x01(\x0c\x32\xab\x07\n\x11ProjectionService\x12@\n\x0bListMatches\x12\x13.kifu.v1.MatchQuery\x1a\x1c.kifu.v1.ListMatchesResponse\x12\x46\n\x0eGetLeaderboard\x12\x1e.kifu.v1.GetLeaderboardRequest\x1a\x14.kifu.v1.Leaderboard\x12U\n\x13GetPlayerStatistics\x12#.kifu.v1.GetPlayerStatisticsRequest\x1a\x19.kifu.v1.PlayerStatistics\x12O\n\x11GetGameStatistics\x12!.kifu.v1.GetGameStatisticsRequest\x1a\x17.kifu.v1.GameStatistics\x12\x33\n\x08ReadFeed\x12\x18.kifu.v1.ReadFeedRequest\x1a\r.kifu.v1.Feed\x12Q\n\x0eListUnfinished\x12\x1e.kifu.v1.ListUnfinishedRequest\x1a\x1f.kifu.v1.ListUnfinishedResponse\x12T\n\x11ListRatingChanges\x12\x1b.kifu.v1.RatingChangesQuery\x1a\".kifu.v1.ListRatingChangesResponse\x12\x37\n\tGetLedger\x12\x19.kifu.v1.GetLedgerRequest\x1a\x0f.kifu.v1.Ledger\x12\x45\n\x0eListLedgerKeys\x12\x18.kifu.v1.ListKeysRequest\x1a\x19.kifu.v1.ListKeysResponse\x12K\n\x0eGetConsistency\x12\x1e.kifu.v1.GetConsistencyRequest\x1a\x19.kifu.v1.ConsistencyProof\x12;\n\x0cGetInclusion\x12\x17.kifu.v1.InclusionQuery\x1a\x12.kifu.v1.Inclusion\x12?\n\x0eGetMatchLeaves\x12\x17.kifu.v1.InclusionQuery\x1a\x14.kifu.v1.MatchLeaves\x12;\n\nListLeaves\x12\x1a.kifu.v1.ListLeavesRequest\x1a\x11.kifu.v1.LeafPageb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kifu.v1.projection_service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_MATCHQUERY']._serialized_start=166
-  _globals['_MATCHQUERY']._serialized_end=276
-  _globals['_LISTUNFINISHEDREQUEST']._serialized_start=278
-  _globals['_LISTUNFINISHEDREQUEST']._serialized_end=335
-  _globals['_LISTUNFINISHEDRESPONSE']._serialized_start=337
-  _globals['_LISTUNFINISHEDRESPONSE']._serialized_end=442
-  _globals['_UNFINISHED']._serialized_start=445
-  _globals['_UNFINISHED']._serialized_end=600
-  _globals['_PROJECTIONSERVICE']._serialized_start=603
-  _globals['_PROJECTIONSERVICE']._serialized_end=1064
+  _globals['_RATINGCHANGESQUERY']._serialized_start=221
+  _globals['_RATINGCHANGESQUERY']._serialized_end=315
+  _globals['_INCLUSIONQUERY']._serialized_start=317
+  _globals['_INCLUSIONQUERY']._serialized_end=366
+  _globals['_MATCHQUERY']._serialized_start=368
+  _globals['_MATCHQUERY']._serialized_end=478
+  _globals['_LISTUNFINISHEDREQUEST']._serialized_start=480
+  _globals['_LISTUNFINISHEDREQUEST']._serialized_end=537
+  _globals['_LISTUNFINISHEDRESPONSE']._serialized_start=539
+  _globals['_LISTUNFINISHEDRESPONSE']._serialized_end=644
+  _globals['_UNFINISHED']._serialized_start=647
+  _globals['_UNFINISHED']._serialized_end=802
+  _globals['_PROJECTIONSERVICE']._serialized_start=805
+  _globals['_PROJECTIONSERVICE']._serialized_end=1744
 # @@protoc_insertion_point(module_scope)

@@ -10,6 +10,7 @@ from google.protobuf.internal import containers as _containers
 from kifu.v1 import entry_pb2 as _entry_pb2
 from kifu.v1 import game_service_pb2 as _game_service_pb2
 from kifu.v1 import requests_pb2 as _requests_pb2
+from kifu.v1 import standings_pb2 as _standings_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -20,6 +21,57 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+@_typing.final
+class RatingChangesQuery(_message.Message):
+    """A request for rating changes, and what its caller may know."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_FIELD_NUMBER: _builtins.int
+    NAME_PRIVATE_FIELD_NUMBER: _builtins.int
+    name_private: _builtins.bool
+    """Whether private matches are named."""
+    @_builtins.property
+    def request(self) -> _standings_pb2.ListRatingChangesRequest: ...
+    def __init__(
+        self,
+        *,
+        request: _standings_pb2.ListRatingChangesRequest | None = ...,
+        name_private: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name_private", b"name_private", "request", b"request"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RatingChangesQuery: _TypeAlias = RatingChangesQuery  # noqa: Y015
+
+@_typing.final
+class InclusionQuery(_message.Message):
+    """Names a match that the caller may see."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    ENDED_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    ended: _builtins.bool
+    """It has ended, so wait a moment for its ending's leaf."""
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        ended: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended", b"ended", "match_id", b"match_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InclusionQuery: _TypeAlias = InclusionQuery  # noqa: Y015
 
 @_typing.final
 class MatchQuery(_message.Message):

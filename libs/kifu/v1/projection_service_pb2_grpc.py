@@ -3,9 +3,11 @@
 import grpc
 import warnings
 
+from kifu.v1 import ledger_pb2 as kifu_dot_v1_dot_ledger__pb2
 from kifu.v1 import notices_pb2 as kifu_dot_v1_dot_notices__pb2
 from kifu.v1 import projection_service_pb2 as kifu_dot_v1_dot_projection__service__pb2
 from kifu.v1 import requests_pb2 as kifu_dot_v1_dot_requests__pb2
+from kifu.v1 import sequencer_service_pb2 as kifu_dot_v1_dot_sequencer__service__pb2
 from kifu.v1 import standings_pb2 as kifu_dot_v1_dot_standings__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -68,6 +70,41 @@ class ProjectionServiceStub:
                 request_serializer=kifu_dot_v1_dot_projection__service__pb2.ListUnfinishedRequest.SerializeToString,
                 response_deserializer=kifu_dot_v1_dot_projection__service__pb2.ListUnfinishedResponse.FromString,
                 _registered_method=True)
+        self.ListRatingChanges = channel.unary_unary(
+                '/kifu.v1.ProjectionService/ListRatingChanges',
+                request_serializer=kifu_dot_v1_dot_projection__service__pb2.RatingChangesQuery.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_standings__pb2.ListRatingChangesResponse.FromString,
+                _registered_method=True)
+        self.GetLedger = channel.unary_unary(
+                '/kifu.v1.ProjectionService/GetLedger',
+                request_serializer=kifu_dot_v1_dot_ledger__pb2.GetLedgerRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_ledger__pb2.Ledger.FromString,
+                _registered_method=True)
+        self.ListLedgerKeys = channel.unary_unary(
+                '/kifu.v1.ProjectionService/ListLedgerKeys',
+                request_serializer=kifu_dot_v1_dot_requests__pb2.ListKeysRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_requests__pb2.ListKeysResponse.FromString,
+                _registered_method=True)
+        self.GetConsistency = channel.unary_unary(
+                '/kifu.v1.ProjectionService/GetConsistency',
+                request_serializer=kifu_dot_v1_dot_ledger__pb2.GetConsistencyRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_ledger__pb2.ConsistencyProof.FromString,
+                _registered_method=True)
+        self.GetInclusion = channel.unary_unary(
+                '/kifu.v1.ProjectionService/GetInclusion',
+                request_serializer=kifu_dot_v1_dot_projection__service__pb2.InclusionQuery.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_ledger__pb2.Inclusion.FromString,
+                _registered_method=True)
+        self.GetMatchLeaves = channel.unary_unary(
+                '/kifu.v1.ProjectionService/GetMatchLeaves',
+                request_serializer=kifu_dot_v1_dot_projection__service__pb2.InclusionQuery.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_sequencer__service__pb2.MatchLeaves.FromString,
+                _registered_method=True)
+        self.ListLeaves = channel.unary_unary(
+                '/kifu.v1.ProjectionService/ListLeaves',
+                request_serializer=kifu_dot_v1_dot_ledger__pb2.ListLeavesRequest.SerializeToString,
+                response_deserializer=kifu_dot_v1_dot_ledger__pb2.LeafPage.FromString,
+                _registered_method=True)
 
 
 class ProjectionServiceServicer:
@@ -116,6 +153,55 @@ class ProjectionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListRatingChanges(self, request, context):
+        """A page of the changes to a player's rating.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLedger(self, request, context):
+        """A ledger's signed head.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLedgerKeys(self, request, context):
+        """The keys that signed the ledgers' heads, and no others.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetConsistency(self, request, context):
+        """Proof that a ledger only grew.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetInclusion(self, request, context):
+        """Proof that a match is in its ledger.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetMatchLeaves(self, request, context):
+        """A match's leaves, for the sequencer, which has no index of its own.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLeaves(self, request, context):
+        """A page of a ledger.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ProjectionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -148,6 +234,41 @@ def add_ProjectionServiceServicer_to_server(servicer, server):
                     servicer.ListUnfinished,
                     request_deserializer=kifu_dot_v1_dot_projection__service__pb2.ListUnfinishedRequest.FromString,
                     response_serializer=kifu_dot_v1_dot_projection__service__pb2.ListUnfinishedResponse.SerializeToString,
+            ),
+            'ListRatingChanges': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRatingChanges,
+                    request_deserializer=kifu_dot_v1_dot_projection__service__pb2.RatingChangesQuery.FromString,
+                    response_serializer=kifu_dot_v1_dot_standings__pb2.ListRatingChangesResponse.SerializeToString,
+            ),
+            'GetLedger': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLedger,
+                    request_deserializer=kifu_dot_v1_dot_ledger__pb2.GetLedgerRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_ledger__pb2.Ledger.SerializeToString,
+            ),
+            'ListLedgerKeys': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLedgerKeys,
+                    request_deserializer=kifu_dot_v1_dot_requests__pb2.ListKeysRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_requests__pb2.ListKeysResponse.SerializeToString,
+            ),
+            'GetConsistency': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetConsistency,
+                    request_deserializer=kifu_dot_v1_dot_ledger__pb2.GetConsistencyRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_ledger__pb2.ConsistencyProof.SerializeToString,
+            ),
+            'GetInclusion': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetInclusion,
+                    request_deserializer=kifu_dot_v1_dot_projection__service__pb2.InclusionQuery.FromString,
+                    response_serializer=kifu_dot_v1_dot_ledger__pb2.Inclusion.SerializeToString,
+            ),
+            'GetMatchLeaves': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetMatchLeaves,
+                    request_deserializer=kifu_dot_v1_dot_projection__service__pb2.InclusionQuery.FromString,
+                    response_serializer=kifu_dot_v1_dot_sequencer__service__pb2.MatchLeaves.SerializeToString,
+            ),
+            'ListLeaves': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLeaves,
+                    request_deserializer=kifu_dot_v1_dot_ledger__pb2.ListLeavesRequest.FromString,
+                    response_serializer=kifu_dot_v1_dot_ledger__pb2.LeafPage.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -313,6 +434,195 @@ class ProjectionService:
             '/kifu.v1.ProjectionService/ListUnfinished',
             kifu_dot_v1_dot_projection__service__pb2.ListUnfinishedRequest.SerializeToString,
             kifu_dot_v1_dot_projection__service__pb2.ListUnfinishedResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRatingChanges(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.ProjectionService/ListRatingChanges',
+            kifu_dot_v1_dot_projection__service__pb2.RatingChangesQuery.SerializeToString,
+            kifu_dot_v1_dot_standings__pb2.ListRatingChangesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLedger(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.ProjectionService/GetLedger',
+            kifu_dot_v1_dot_ledger__pb2.GetLedgerRequest.SerializeToString,
+            kifu_dot_v1_dot_ledger__pb2.Ledger.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLedgerKeys(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.ProjectionService/ListLedgerKeys',
+            kifu_dot_v1_dot_requests__pb2.ListKeysRequest.SerializeToString,
+            kifu_dot_v1_dot_requests__pb2.ListKeysResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetConsistency(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.ProjectionService/GetConsistency',
+            kifu_dot_v1_dot_ledger__pb2.GetConsistencyRequest.SerializeToString,
+            kifu_dot_v1_dot_ledger__pb2.ConsistencyProof.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetInclusion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.ProjectionService/GetInclusion',
+            kifu_dot_v1_dot_projection__service__pb2.InclusionQuery.SerializeToString,
+            kifu_dot_v1_dot_ledger__pb2.Inclusion.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetMatchLeaves(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.ProjectionService/GetMatchLeaves',
+            kifu_dot_v1_dot_projection__service__pb2.InclusionQuery.SerializeToString,
+            kifu_dot_v1_dot_sequencer__service__pb2.MatchLeaves.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLeaves(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/kifu.v1.ProjectionService/ListLeaves',
+            kifu_dot_v1_dot_ledger__pb2.ListLeavesRequest.SerializeToString,
+            kifu_dot_v1_dot_ledger__pb2.LeafPage.FromString,
             options,
             channel_credentials,
             insecure,

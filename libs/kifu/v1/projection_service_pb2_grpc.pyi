@@ -5,9 +5,11 @@ The queries on the read models. Callers present the deployment's credential."""
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from kifu.v1 import ledger_pb2 as _ledger_pb2
 from kifu.v1 import notices_pb2 as _notices_pb2
 from kifu.v1 import projection_service_pb2 as _projection_service_pb2
 from kifu.v1 import requests_pb2 as _requests_pb2
+from kifu.v1 import sequencer_service_pb2 as _sequencer_service_pb2
 from kifu.v1 import standings_pb2 as _standings_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -48,6 +50,20 @@ class ProjectionServiceStub:
     """A stretch of the feed, at once."""
     ListUnfinished: _grpc.UnaryUnaryMultiCallable[_projection_service_pb2.ListUnfinishedRequest, _projection_service_pb2.ListUnfinishedResponse]
     """A page of one game's matches that have not ended, for workers that are starting."""
+    ListRatingChanges: _grpc.UnaryUnaryMultiCallable[_projection_service_pb2.RatingChangesQuery, _standings_pb2.ListRatingChangesResponse]
+    """A page of the changes to a player's rating."""
+    GetLedger: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetLedgerRequest, _ledger_pb2.Ledger]
+    """A ledger's signed head."""
+    ListLedgerKeys: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ListKeysRequest, _requests_pb2.ListKeysResponse]
+    """The keys that signed the ledgers' heads, and no others."""
+    GetConsistency: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetConsistencyRequest, _ledger_pb2.ConsistencyProof]
+    """Proof that a ledger only grew."""
+    GetInclusion: _grpc.UnaryUnaryMultiCallable[_projection_service_pb2.InclusionQuery, _ledger_pb2.Inclusion]
+    """Proof that a match is in its ledger."""
+    GetMatchLeaves: _grpc.UnaryUnaryMultiCallable[_projection_service_pb2.InclusionQuery, _sequencer_service_pb2.MatchLeaves]
+    """A match's leaves, for the sequencer, which has no index of its own."""
+    ListLeaves: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.ListLeavesRequest, _ledger_pb2.LeafPage]
+    """A page of a ledger."""
 
 @_typing.type_check_only
 class ProjectionServiceAsyncStub(ProjectionServiceStub):
@@ -66,6 +82,20 @@ class ProjectionServiceAsyncStub(ProjectionServiceStub):
     """A stretch of the feed, at once."""
     ListUnfinished: _aio.UnaryUnaryMultiCallable[_projection_service_pb2.ListUnfinishedRequest, _projection_service_pb2.ListUnfinishedResponse]  # type: ignore[assignment]
     """A page of one game's matches that have not ended, for workers that are starting."""
+    ListRatingChanges: _aio.UnaryUnaryMultiCallable[_projection_service_pb2.RatingChangesQuery, _standings_pb2.ListRatingChangesResponse]  # type: ignore[assignment]
+    """A page of the changes to a player's rating."""
+    GetLedger: _aio.UnaryUnaryMultiCallable[_ledger_pb2.GetLedgerRequest, _ledger_pb2.Ledger]  # type: ignore[assignment]
+    """A ledger's signed head."""
+    ListLedgerKeys: _aio.UnaryUnaryMultiCallable[_requests_pb2.ListKeysRequest, _requests_pb2.ListKeysResponse]  # type: ignore[assignment]
+    """The keys that signed the ledgers' heads, and no others."""
+    GetConsistency: _aio.UnaryUnaryMultiCallable[_ledger_pb2.GetConsistencyRequest, _ledger_pb2.ConsistencyProof]  # type: ignore[assignment]
+    """Proof that a ledger only grew."""
+    GetInclusion: _aio.UnaryUnaryMultiCallable[_projection_service_pb2.InclusionQuery, _ledger_pb2.Inclusion]  # type: ignore[assignment]
+    """Proof that a match is in its ledger."""
+    GetMatchLeaves: _aio.UnaryUnaryMultiCallable[_projection_service_pb2.InclusionQuery, _sequencer_service_pb2.MatchLeaves]  # type: ignore[assignment]
+    """A match's leaves, for the sequencer, which has no index of its own."""
+    ListLeaves: _aio.UnaryUnaryMultiCallable[_ledger_pb2.ListLeavesRequest, _ledger_pb2.LeafPage]  # type: ignore[assignment]
+    """A page of a ledger."""
 
 class ProjectionServiceServicer(metaclass=_abc_1.ABCMeta):
     """Page sizes arrive with their defaults filled in. The projection knows no names and no references."""
@@ -117,5 +147,61 @@ class ProjectionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_projection_service_pb2.ListUnfinishedResponse, _abc.Awaitable[_projection_service_pb2.ListUnfinishedResponse]]:
         """A page of one game's matches that have not ended, for workers that are starting."""
+
+    @_abc_1.abstractmethod
+    def ListRatingChanges(
+        self,
+        request: _projection_service_pb2.RatingChangesQuery,
+        context: _ServicerContext,
+    ) -> _typing.Union[_standings_pb2.ListRatingChangesResponse, _abc.Awaitable[_standings_pb2.ListRatingChangesResponse]]:
+        """A page of the changes to a player's rating."""
+
+    @_abc_1.abstractmethod
+    def GetLedger(
+        self,
+        request: _ledger_pb2.GetLedgerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.Ledger, _abc.Awaitable[_ledger_pb2.Ledger]]:
+        """A ledger's signed head."""
+
+    @_abc_1.abstractmethod
+    def ListLedgerKeys(
+        self,
+        request: _requests_pb2.ListKeysRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_requests_pb2.ListKeysResponse, _abc.Awaitable[_requests_pb2.ListKeysResponse]]:
+        """The keys that signed the ledgers' heads, and no others."""
+
+    @_abc_1.abstractmethod
+    def GetConsistency(
+        self,
+        request: _ledger_pb2.GetConsistencyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.ConsistencyProof, _abc.Awaitable[_ledger_pb2.ConsistencyProof]]:
+        """Proof that a ledger only grew."""
+
+    @_abc_1.abstractmethod
+    def GetInclusion(
+        self,
+        request: _projection_service_pb2.InclusionQuery,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.Inclusion, _abc.Awaitable[_ledger_pb2.Inclusion]]:
+        """Proof that a match is in its ledger."""
+
+    @_abc_1.abstractmethod
+    def GetMatchLeaves(
+        self,
+        request: _projection_service_pb2.InclusionQuery,
+        context: _ServicerContext,
+    ) -> _typing.Union[_sequencer_service_pb2.MatchLeaves, _abc.Awaitable[_sequencer_service_pb2.MatchLeaves]]:
+        """A match's leaves, for the sequencer, which has no index of its own."""
+
+    @_abc_1.abstractmethod
+    def ListLeaves(
+        self,
+        request: _ledger_pb2.ListLeavesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ledger_pb2.LeafPage, _abc.Awaitable[_ledger_pb2.LeafPage]]:
+        """A page of a ledger."""
 
 def add_ProjectionServiceServicer_to_server(servicer: ProjectionServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

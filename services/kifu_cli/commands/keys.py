@@ -151,7 +151,10 @@ def init(data: DataOption = None, key_file: KeyFileOption = None) -> None:
 def split(
     folder: Annotated[Path, typer.Argument(help="Where to write NAME/keys.json for each.")],
     services: Annotated[
-        list[str], typer.Argument(help="gateway, projection, workers, or a game, as ID or game.ID.")
+        list[str],
+        typer.Argument(
+            help="gateway, projection, workers, sequencer, or a game, as ID or game.ID."
+        ),
     ],
     data: DataOption = None,
     key_file: KeyFileOption = None,

@@ -32,7 +32,7 @@ def rebuild(
     key_file: KeyFileOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Make lists, ratings and statistics anew from the log, also while matches are played.
+    """Make lists, ratings and statistics anew from the logs and ledgers, also during play.
 
     Exits with 1 if a match had to be set aside. The accounts are not touched.
     """
@@ -75,7 +75,12 @@ def _described(rebuilt: "Rebuilt") -> dict[str, object]:
         {"matchId": match_id, "position": position, "why": why}
         for match_id, position, why in rebuilt.set_aside
     ]
-    return {"game": rebuilt.game, "entries": rebuilt.entries, "setAside": set_aside}
+    return {
+        "game": rebuilt.game,
+        "entries": rebuilt.entries,
+        "leaves": rebuilt.leaves,
+        "setAside": set_aside,
+    }
 
 
 def _show(games: "list[Rebuilt]") -> None:
@@ -83,5 +88,9 @@ def _show(games: "list[Rebuilt]") -> None:
         say("The log has no games yet, so there is nothing to rebuild.")
     for rebuilt in games:
         say(f"{rebuilt.game}: rebuilt from {counted(rebuilt.entries, 'entry', 'entries')}.")
+        if rebuilt.leaves:
+            say(f"  Its ratings are from the ledger's {counted(rebuilt.leaves, 'leaf', 'leaves')}.")
+        elif rebuilt.entries:
+            say("  It has no ratings until the sequencer has run, and has begun its ledger.")
         for match_id, position, why in rebuilt.set_aside:
             say(f"  {match_id} is set aside at position {position}, {why}.")

@@ -14,7 +14,10 @@ app = typer.Typer(add_completion=False)
 @app.command()
 def service(
     name: Annotated[
-        str, typer.Argument(help="gateway, projection, workers, or a game, as ID or game.ID.")
+        str,
+        typer.Argument(
+            help="gateway, projection, workers, sequencer, or a game, as ID or game.ID."
+        ),
     ],
 ) -> None:
     """Run one service, set by KIFU_* variables. This is what a container runs."""

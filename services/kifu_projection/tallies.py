@@ -1,53 +1,17 @@
-"""Running totals: each player's results, and each game's tallies."""
+"""Running totals over all of a game's matches."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from enum import IntEnum
+from collections.abc import Iterable
 
 from sqlalchemy import Connection, select
 
-from kifu._domain.summary import Summary
-from kifu.rules import OutcomeKind
 from kifu.v1.standings_pb2 import GameStatistics
 from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_OPEN, STATUS_PLAYING
 from kifu_projection.match_store import Change
 from kifu_projection.storage import write_rows
-from kifu_projection.tables import results, storable, tallies
+from kifu_projection.tables import storable, tallies
 
 _STATUSES = {STATUS_OPEN: "open", STATUS_PLAYING: "playing", STATUS_ENDED: "ended"}
-
-
-class Result(IntEnum):
-    """In the order of their columns."""
-
-    WON = 0
-    DRAWN = 1
-    LOST = 2
-
-
-def results_of(match: Summary) -> list[tuple[str, Result]]:
-    """Each seat's player and result. None unless the match has ended with a result."""
-    outcome = match.outcome
-    if outcome is None or outcome.kind is OutcomeKind.NO_RESULT:
-        return []
-
-    def result(number: int) -> Result:
-        if outcome.kind is OutcomeKind.DRAW and not match.seats[number].resigned:
-            return Result.DRAWN
-        return Result.WON if number in outcome.winners else Result.LOST
-
-    return [(storable(seat.player_id), result(n)) for n, seat in enumerate(match.seats)]
-
-
-def add_results(connection: Connection, generation: int, ended: Sequence[Summary]) -> None:
-    """Anyone may read these, so a private match counts only if its players had it rated."""
-    gains: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
-    for match in ended:
-        if match.terms.rated or not match.terms.private:
-            for player_id, result in results_of(match):
-                gains[player_id][result] += 1
-    rows = [(generation, player_id, *gain) for player_id, gain in gains.items()]
-    write_rows(connection, results, rows, changing_from="won", add=True)
 
 
 def add_tallies(connection: Connection, generation: int, changes: Iterable[Change]) -> None:
