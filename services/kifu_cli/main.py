@@ -16,7 +16,7 @@ from kifu._errors import Refusal, SetupError
 _COMMANDS = (
     *("serve", "up", "service", "demo"),
     *("play", "watch", "matches", "host"),
-    *("export", "verify", "replay", "audit"),
+    *("export", "verify", "replay", "audit", "witness"),
     *("rebuild", "backup", "restore", "keys"),
     *("new-game", "check", "arena"),
 )

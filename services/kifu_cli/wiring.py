@@ -53,6 +53,7 @@ async def start_everything(process: Process) -> "Gateway":
     await sequencer.catch_up(_CATCH_UP_SECONDS)
     projection = await _projection(process, store)
     await _workers(process, store, games, projection.queries)
+    await projection.catch_up(_CATCH_UP_SECONDS)
     return await _gateway(process, keys, games, projection.queries, sequencer)
 
 

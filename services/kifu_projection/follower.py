@@ -55,6 +55,10 @@ class Follower:
         self._set_aside = _SET_ASIDE.labels(game)
         self.task = asyncio.create_task(self._run())
 
+    @property
+    def catching_up(self) -> bool:
+        return not (self._trouble or self._caught_up)
+
     def unready(self) -> str:
         if self._trouble:
             return self._trouble

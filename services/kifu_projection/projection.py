@@ -7,6 +7,8 @@ import structlog
 
 from kifu._errors import SetupError
 from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore.contract import LOG
+from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu._sql import DatabaseUnavailable
 from kifu_projection.follower import Follower
@@ -17,6 +19,7 @@ from kifu_projection.storage import migrate, open_database
 
 _SURVEY_SECONDS = 0.5
 _SILENCE_SECONDS = 3
+_NOT_STARTED = "The projection has not started."
 
 logger = structlog.get_logger()
 
@@ -31,7 +34,7 @@ class Projection:
         }
         """By source, and then by game."""
         self._migrated = self._surveyed = False
-        self._trouble = "The projection has not started."
+        self._trouble = _NOT_STARTED
         self._watching: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
@@ -41,6 +44,13 @@ class Projection:
         except DatabaseUnavailable as error:
             self._set_trouble(str(error))
         self._watching = asyncio.create_task(self._watch())
+
+    async def catch_up(self, seconds: float) -> None:
+        """Wait for what the logs and ledgers held at the start, but not for trouble to pass."""
+        async for _ in attempts(seconds, first=0.005, longest=0.05):
+            busy = any(follower.catching_up for follower in self._all_followers())
+            if self._trouble != _NOT_STARTED and (self._trouble or not busy):
+                return
 
     async def stop(self) -> None:
         """The log stays open: it is the caller's."""
@@ -97,7 +107,8 @@ class Projection:
         await self._migrate()
         known = {game: follower.checkpoint for game, follower in followers.items()}
         stored = await self._database.read(partial(live_checkpoints, source=source.noun))
-        for game in {*ends, *stored}:
+        # A game's ledger is followed before it is begun, so that its ratings come at once.
+        for game in {*ends, *stored, *self._followers[LOG]}:
             if game not in followers:
                 followers[game] = Follower(self._database, source, game, new=self._surveyed)
         for game, had in known.items():

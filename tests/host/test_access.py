@@ -68,6 +68,13 @@ TABLE = [
     public("GetGame", "game"),
     public("GetGameStatistics", "game"),
     public("GetLeaderboard", "game"),
+    public("GetLedger", "game"),
+    public("GetConsistency", "game"),
+    Row("ListLeaves", "game", NO_TOKEN, DENIED, OK, "audit"),
+    public("ListRatingChanges", "ratings"),
+    *reading("GetInclusion"),
+    for_scope("matches", "VoidMatch", "ended"),
+    for_scope("matches", "VoidMatch", "private_ended"),
     public("ListKeys"),
     public("ParseDocument"),
     public("ListMatches"),
@@ -129,7 +136,7 @@ class Scene:
         self.reference, self.external_id = {"reference": "order"}, {"external_id": "user"}
         self.reservation = self.game | {"reserved": [self.external_id]}
         self.person, self.address = {"player_id": self.player.id}, {"url": world.issuer.url}
-        self.new_name = self.person | self.name
+        self.new_name, self.ratings = self.person | self.name, self.person | self.game
         # A clock of its own keeps each request from being paired.
         self.wish = self.game | {"clock": {"move_seconds": 3600 + uuid.uuid4().int % 80_000}}
 

@@ -8,10 +8,11 @@ from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._runtime.settings import Settings
 from kifu_projection import Projection
 from kifu_projection.generations import ensure_live
-from kifu_projection.projector import Projector
 from kifu_projection.queries import Queries
+from kifu_projection.sources import projector_for, sources_of
 from kifu_projection.storage import migrate, open_database
 from tests.kifu_projection.scenes import put
+from tests.support.ledgers import sequence
 
 
 @pytest.fixture
@@ -52,13 +53,16 @@ def project(database, file_log):
 
     async def project(*histories, batch=5000):
         await put(file_log, *histories)
+        await sequence(file_log)
         faults = []
-        for game in await file_log.games():
-            start = await database.write(partial(ensure_live, game=game))
-            projector, end = Projector(database, start), await file_log.last_position(game)
-            async for entries in stretch(file_log, game, start.position, end):
-                for first in range(0, len(entries), batch):
-                    faults += await projector.apply(entries[first : first + batch])
+        for source in sources_of(file_log):
+            for game in await source.games():
+                start = await database.write(partial(ensure_live, game=game, source=source.noun))
+                projector = projector_for(source, database, start)
+                end = await source.last_position(game)
+                async for entries in stretch(source, game, start.position, end):
+                    for first in range(0, len(entries), batch):
+                        faults += await projector.apply(entries[first : first + batch])
         return faults
 
     return project

@@ -59,7 +59,8 @@ async def open_ledger(store: EventStore, game: str, signers: Signers) -> Batch:
         )
     await store.ledgers.prepare(game)
     if head is None:
-        head = next_batch(None, [], LedgerBatch.Reached(), signers)
+        # With the ring's first key alone, it is the very batch that a backup would bring.
+        head = next_batch(None, [], LedgerBatch.Reached(), signers._replace(keys=signers.keys[:1]))
         await append_batch(store, head)
     if not registered:
         await store.registers.prepare(_REGISTER)

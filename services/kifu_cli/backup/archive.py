@@ -15,11 +15,12 @@ from pydantic import AwareDatetime, BaseModel, Field, NonNegativeInt
 
 from kifu._errors import SetupError
 from kifu._eventstore import LogEntry
-from kifu._eventstore.contract import PAGE_BYTES
+from kifu._eventstore.contract import LEDGER, LOG, PAGE_BYTES
 from kifu._ids import split_match_id
 from kifu.rules._game import GAME_ID
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no ledgers."""
 KEYS = "keys.json"
 """The first member."""
 PAGE_ENTRIES = 2000
@@ -35,6 +36,7 @@ _UNREADABLE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error),
     *(EOFError, KeyError, ValueError, RuntimeError, OSError),
 )
+_Counts = dict[Annotated[str, Field(pattern=f"^{GAME_ID.pattern}$")], NonNegativeInt]
 
 
 class Manifest(BaseModel):
@@ -42,13 +44,19 @@ class Manifest(BaseModel):
     made_at: AwareDatetime
     deployment: str
     """The key ring's id."""
-    games: dict[Annotated[str, Field(pattern=f"^{GAME_ID.pattern}$")], NonNegativeInt]
+    games: _Counts
     """How many entries each has."""
+    ledgers: _Counts = {}
+    """How many batches each game's has."""
     accounts_version: str
     """The migration that the accounts had reached."""
     tables: dict[str, NonNegativeInt]
     """How many rows each has."""
     sha256: dict[str, str]
+
+    def ends(self, noun: str) -> dict[str, int]:
+        """By game, the last position of its log or of its ledger."""
+        return self.ledgers if noun == LEDGER else self.games
 
 
 class _Versioned(BaseModel):
@@ -70,8 +78,8 @@ def looks_like_backup(path: Path) -> bool:
     return False
 
 
-def log_member(game: str) -> str:
-    return f"log/{game}.entries"
+def log_member(game: str, noun: str = LOG) -> str:
+    return f"{noun}/{game}.entries"
 
 
 def table_member(table: str) -> str:
@@ -124,7 +132,7 @@ class Archive:
             self._archive = zipfile.ZipFile(file)
         with self._reading(_MANIFEST), self._archive.open(_MANIFEST) as member:
             text = member.read(_MOST_MANIFEST_BYTES)
-            if (found := _Versioned.model_validate_json(text).format) != FORMAT:
+            if (found := _Versioned.model_validate_json(text).format) not in (1, FORMAT):
                 raise SetupError(f"The backup {name} has format {found}. Upgrade Kifu.")
             self.manifest = Manifest.model_validate_json(text)
 
@@ -147,17 +155,18 @@ class Archive:
         self.check(KEYS)
         for table in self.manifest.tables:
             self.check(table_member(table))
-        for game in self.manifest.games:
-            self.check(log_member(game))
-            for _ in self.pages(game):
-                pass
+        for noun in (LEDGER, LOG):
+            for game in self.manifest.ends(noun):
+                self.check(log_member(game, noun))
+                for _ in self.pages(game, noun):
+                    pass
 
     def lines(self, member: str) -> Iterator[bytes]:
         with self._reading(member), self._archive.open(member) as file:
             yield from io.BufferedReader(file)  # type: ignore[type-var]
 
-    def pages(self, game: str) -> Iterator[list[LogEntry]]:
-        member = log_member(game)
+    def pages(self, game: str, noun: str = LOG) -> Iterator[list[LogEntry]]:
+        member = log_member(game, noun)
         position = 0
         with self._reading(member), self._archive.open(member) as packed:
             file = io.BufferedReader(packed, 1 << 16)  # type: ignore[type-var]
@@ -172,5 +181,5 @@ class Archive:
                     page, room = [], PAGE_BYTES
             if page:
                 yield page
-        if position != self.manifest.games[game]:
+        if position != self.manifest.ends(noun)[game]:
             raise Damaged(self.name, f"{member} has the wrong number of entries")

@@ -62,5 +62,6 @@ def summary(file: str, manifest: Manifest) -> dict[str, Any]:
         "madeAt": made_at(manifest),
         "deployment": manifest.deployment,
         "entries": manifest.games,
+        "ledgerBatches": manifest.ledgers,
         "rows": manifest.tables,
     }

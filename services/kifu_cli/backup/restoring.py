@@ -10,14 +10,15 @@ from sqlalchemy import Connection
 from kifu._accounts import accounts_database
 from kifu._errors import SetupError
 from kifu._eventstore import Conflict, EventStore
+from kifu._eventstore.contract import LEDGER
 from kifu._eventstore.opening import open_event_store
-from kifu._keyring import KeyRing
+from kifu._keyring import SEQUENCER, KeyRing
 from kifu._runtime.settings import Settings
 from kifu._sql import Database
 from kifu_cli.backup import account_rows
 from kifu_cli.backup.archive import KEYS, Archive, OnProgress
 from kifu_cli.backup.erasures import Erasures
-from kifu_cli.backup.saving import pages
+from kifu_cli.backup.saving import ends_of, pages
 from kifu_cli.data_folder import DataFolder, Kind
 from kifu_cli.deployment import with_nats
 from kifu_cli.nats_server import find_nats_server
@@ -71,8 +72,7 @@ async def restore(
             with accounts.transaction(writes=False) as connection:
                 _check_empty(connection, ring)
         with _held(folder, settings, ring, kind) as settings:
-            async with await open_event_store(settings, ring) as store:
-                await _restore_log(archive, store, settings.log_seconds, on_progress)
+            await _restore_event_store(archive, ring, settings, on_progress)
             with _filling(accounts) as connection:
                 _check_empty(connection, ring)
                 account_rows.load(accounts, connection, archive)
@@ -103,29 +103,50 @@ def _held(
             yield settings
 
 
-async def _restore_log(
-    archive: Archive, store: EventStore, seconds: float, on_progress: OnProgress
+async def _restore_event_store(
+    archive: Archive, ring: KeyRing, settings: Settings, on_progress: OnProgress
 ) -> None:
-    games = archive.manifest.games
-    ends = {game: await store.last_position(game) for game in await store.games()}
+    """The ledgers come first, so that a sequencer that is running can't make them anew."""
+    async with (
+        await open_event_store(settings, ring) as logs,
+        await open_event_store(settings, ring.part_for(SEQUENCER)) as sequencers,
+    ):
+        ledgers, seconds = sequencers.ledgers, settings.log_seconds
+        entries_there = await _restored_so_far(archive, logs, seconds)
+        batches_there = await _restored_so_far(archive, ledgers, seconds)
+        await _restore_rest(archive, ledgers, batches_there, lambda *_: None)
+        await _restore_rest(archive, logs, entries_there, on_progress)
+
+
+async def _restored_so_far(archive: Archive, store: EventStore, seconds: float) -> dict[str, int]:
+    """Where the logs, or the ledgers, end. Refuses if they hold anything but the backup's start."""
+    saved, ends = archive.manifest.ends(store.noun), await ends_of(store)
     for game, end in ends.items():
-        if end and not (
-            end <= games.get(game, 0) and await _agrees(archive, store, game, end, seconds)
-        ):
-            raise _occupied(f"The log has entries of {game} that are not in the backup")
-    for game, total in games.items():
+        # A ledger's first batch is empty, and the same wherever this ring signs it.
+        if not end or (store.noun == LEDGER and end == 1 and not saved.get(game)):
+            continue
+        if end > saved.get(game, 0) or not await _agrees(archive, store, game, end, seconds):
+            raise _occupied(f"The {store.noun} has entries of {game} that are not in the backup")
+    return ends
+
+
+async def _restore_rest(
+    archive: Archive, store: EventStore, ends: dict[str, int], on_progress: OnProgress
+) -> None:
+    for game, total in archive.manifest.ends(store.noun).items():
         await store.prepare(game)
         done = ends.get(game, 0)
-        for page in archive.pages(game):
+        for page in archive.pages(game, store.noun):
             try:
                 await store.restore(game, [entry for entry in page if entry.position > done])
             except Conflict:
-                raise _occupied(f"Something else is writing to the log of {game}") from None
+                cause = f"Something else is writing to the {store.noun} of {game}"
+                raise _occupied(cause) from None
             on_progress(game, page[-1].position, total)
 
 
 async def _agrees(archive: Archive, store: EventStore, game: str, end: int, seconds: float) -> bool:
-    ours = (entry for page in archive.pages(game) for entry in page)
+    ours = (entry for page in archive.pages(game, store.noun) for entry in page)
     async for page in pages(store, game, 0, end, seconds):
         if any(entry != next(ours) for entry in page):
             return False

@@ -1,11 +1,8 @@
 """Takes a backup, while matches are played or not."""
 
-import os
-import tempfile
-from collections.abc import AsyncIterator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import closing
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import IO
 
 from kifu._accounts import accounts_database
@@ -37,17 +34,22 @@ async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> 
             if not account_rows.exists(accounts):
                 raise SetupError(_NO_ACCOUNTS)
             with writing(file) as writer:
-                # In this order no checkpoint in the accounts is past the log's end, and no entry
-                # is newer than the keys.
+                # In this order no cursor in the accounts is past an end, no leaf names an entry
+                # that is left out, and no entry is newer than the keys.
                 with accounts.transaction(writes=False) as connection:
                     made_at = datetime.now(UTC)
                     if not (version := account_rows.begin_snapshot(connection)):
                         raise SetupError(_NO_ACCOUNTS)
-                    ends = {game: await store.last_position(game) for game in await store.games()}
+                    ledger_ends = await ends_of(store.ledgers)
+                    ends = await ends_of(store)
                     ring = _whole_ring(settings, account_rows.ring_id(connection))
                     with writer.member(KEYS) as write:
                         write(ring.encode())
                     tables = account_rows.save(connection, writer)
+                for game, end in ledger_ends.items():
+                    with writer.member(log_member(game, store.ledgers.noun)) as write:
+                        async for page in pages(store.ledgers, game, 0, end, settings.log_seconds):
+                            write(pack_entries(page))
                 for game, end in ends.items():
                     with writer.member(log_member(game)) as write:
                         async for page in pages(store, game, 0, end, settings.log_seconds):
@@ -58,12 +60,17 @@ async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> 
                     made_at=made_at,
                     deployment=ring.id,
                     games=ends,
+                    ledgers=ledger_ends,
                     accounts_version=version,
                     tables=tables,
                     sha256=writer.sha256,
                 )
                 writer.finish(manifest)
     return manifest
+
+
+async def ends_of(store: EventStore) -> dict[str, int]:
+    return {game: await store.last_position(game) for game in await store.games()}
 
 
 def _whole_ring(settings: Settings, accounts_ring: str | None) -> KeyRing:
@@ -86,25 +93,7 @@ async def pages(
         if not page or page[-1].position != after + len(page):
             had = {entry.position for entry in page}
             lacking = next(n for n in range(after + 1, end + 2) if n not in had)
-            raise SetupError(f"The log of {game} lacks position {lacking}. Run `kifu audit`.")
+            cause = f"The {store.noun} of {game} lacks position {lacking}"
+            raise SetupError(f"{cause}. Run `kifu audit`.")
         yield page
         after = page[-1].position
-
-
-@contextmanager
-def new_private_file(path: Path) -> Iterator[IO[bytes]]:
-    """It gets its name only once it is whole and on disk."""
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)

@@ -11,9 +11,10 @@ from typing import Annotated
 import typer
 
 from kifu._errors import SetupError
+from kifu._files import new_private_file
 from kifu_cli.auditing.output import say
 from kifu_cli.backup import reporting
-from kifu_cli.backup.saving import new_private_file, save
+from kifu_cli.backup.saving import save
 from kifu_cli.deployment import (
     AccountsDbOption,
     DataOption,
@@ -41,7 +42,7 @@ def backup(
     key_file: KeyFileOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Save the log, the keys and the accounts of a running or stopped deployment in one file.
+    """Save the logs, ledgers, keys and accounts of a running or stopped deployment in one file.
 
     The file holds every secret, so keep it as you would the key ring.
     """
