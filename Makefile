@@ -1,5 +1,7 @@
 PYTHON ?= python3
-BIN := .venv/bin
+# For a second Python beside the first: make bench PYTHON=python3.14 VENV=.venv-3.14
+VENV ?= .venv
+BIN := $(VENV)/bin
 NODE_BIN := node_modules/.bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
 
@@ -8,28 +10,28 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run up test test-heavy test-all lint generate lock bench chaos nats
 
-install: .venv/.runtime nats
+install: $(VENV)/.runtime nats
 
-run: .venv/.runtime
+run: $(VENV)/.runtime
 	@exec $(BIN)/kifu serve $(ARGS)
 
 up: install
 	@exec $(BIN)/kifu up $(ARGS)
 
-test: .venv/.dev nats
+test: $(VENV)/.dev nats
 	$(BIN)/pytest -n auto -m 'not heavy' $(ARGS)
 
-test-heavy: .venv/.dev nats node_modules/.package-lock.json
+test-heavy: $(VENV)/.dev nats node_modules/.package-lock.json
 	$(BIN)/pytest -n auto -m heavy $(ARGS)
 
-test-all: .venv/.dev nats node_modules/.package-lock.json
+test-all: $(VENV)/.dev nats node_modules/.package-lock.json
 	$(BIN)/pytest -n auto $(ARGS)
 
-lint: .venv/.dev node_modules/.package-lock.json
+lint: $(VENV)/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	cd examples/liars_dice && ../../$(BIN)/mypy
+	cd examples/liars_dice && $(abspath $(BIN))/mypy
 	$(BIN)/lint-imports
 	$(NODE_BIN)/buf lint
 	$(NODE_BIN)/buf format --diff --exit-code
@@ -38,13 +40,13 @@ lint: .venv/.dev node_modules/.package-lock.json
 	$(NODE_BIN)/tsc -p .
 	$(NODE_BIN)/tsc -p libs/js --noEmit
 
-bench: .venv/.dev nats
+bench: $(VENV)/.dev nats
 	$(BIN)/python -m tests.bench $(ARGS)
 
-chaos: .venv/.dev nats
+chaos: $(VENV)/.dev nats
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-generate: .venv/.dev node_modules/.package-lock.json
+generate: $(VENV)/.dev node_modules/.package-lock.json
 	$(BIN)/python scripts/generate.py
 	$(BIN)/python scripts/generate_js.py
 	node libs/js/bundle.js
@@ -58,16 +60,16 @@ nats: $(BIN)/uv
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Kifu needs Python 3.11 or newer. Name one with make PYTHON=...")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
-.venv/.runtime: pyproject.toml requirements.lock | $(BIN)/uv
+$(VENV)/.runtime: pyproject.toml requirements.lock | $(BIN)/uv
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/.dev: pyproject.toml requirements.lock | $(BIN)/uv
+$(VENV)/.dev: pyproject.toml requirements.lock | $(BIN)/uv
 	$(INSTALL) --editable '.[dev]'
-	@touch .venv/.runtime $@
+	@touch $(VENV)/.runtime $@
 
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund

@@ -6,7 +6,10 @@ import os
 import platform
 import subprocess
 import sys
+import sysconfig
+import time
 import traceback
+from pathlib import Path
 
 from tests.bench import cold, moves, race, scale, soak, stream
 from tests.bench.report import Targets, print_rows
@@ -61,25 +64,41 @@ PARTS = {
 }
 
 
+def interpreter():
+    optimized = "--enable-optimizations" in (sysconfig.get_config_var("CONFIG_ARGS") or "")
+    return f"Python {platform.python_version()} built {'with' if optimized else 'without'} PGO"
+
+
 def main():
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all but soak by default")
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        help=f"of {', '.join(PARTS)}. By default all, but the soak only with --json",
+    )
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=5, help="measured in each run")
     parser.add_argument("--small", action="store_true", help="only show that it runs")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="gets each named ratio's median")
     options = parser.parse_args(namespace=argparse.Namespace(live_entries=None))
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
+    if options.json and not options.json.parent.is_dir():
+        parser.error(f"there is no folder {options.json.parent}")
     install_peers()
-    print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
+    print(f"{os.cpu_count()} cores, {platform.platform()}, {interpreter()}")
     targets = Targets()
     broken = []
-    for name in options.parts or list(PARTS)[:-1]:
+    for name in options.parts or [part for part in PARTS if options.json or part != "soak"]:
+        began = time.monotonic()
         try:
             PARTS[name](options, targets)
         except Exception:
             traceback.print_exc()
             broken.append(name)
+        print(f"\n({name} took {time.monotonic() - began:.0f} s)", flush=True)
+        if options.json:
+            options.json.write_text(json.dumps(targets.medians, indent=2) + "\n")
     targets.print()
     sys.exit(f"These parts failed: {', '.join(broken)}." if broken else targets.missed)
 

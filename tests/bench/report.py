@@ -35,23 +35,32 @@ def ratios(runs, others, column):
 
 
 class Targets:
+    """A target's `name` is its key in the file that `--json` writes. `must` may be None."""
+
     def __init__(self):
         self.rows = []
+        self.medians = {}
         self.missed = False
 
-    def at_least(self, measure, values, must, aim=None):
-        self._add(measure, values, "≥", must, aim, lambda bound: median(values) >= bound)
+    def at_least(self, measure, values, must, aim=None, *, name=None):
+        self._add(measure, values, "≥", must, aim, name, lambda bound: median(values) >= bound)
 
-    def at_most(self, measure, values, must, aim=None):
-        self._add(measure, values, "≤", must, aim, lambda bound: median(values) <= bound)
+    def at_most(self, measure, values, must, aim=None, *, name=None):
+        self._add(measure, values, "≤", must, aim, name, lambda bound: median(values) <= bound)
 
-    def _add(self, measure, values, sign, must, aim, reaches):
-        verdict = "aim met" if aim and reaches(aim) else "met" if reaches(must) else "MISSED"
-        self.missed |= not reaches(must)
-        bounds = [f"{sign} {bound}" if bound else "" for bound in (must, aim)]
-        self.rows.append([measure, spread(values), *bounds, verdict])
+    def _add(self, measure, values, sign, must, aim, name, reaches):
+        missed = must is not None and not reaches(must)
+        self.missed |= missed
+        verdict = "**missed**" if missed else "met" if must is not None else ""
+        if aim is not None and reaches(aim):
+            verdict = "aim met"
+        bounds = ["" if bound is None else f"{sign} {bound}" for bound in (must, aim)]
+        self.rows.append([f"`{name}`" if name else "", measure, spread(values), *bounds, verdict])
+        if name:
+            self.medians[name] = median(values)
 
     def print(self):
         if self.rows:
             print("\nTargets\n")
-            print_rows([["Measure", "Median (spread)", "Must", "Aim", "Verdict"], *self.rows])
+            heads = ["Name", "Measure", "Median (spread)", "Must", "Aim", "Verdict"]
+            print_rows([heads, *self.rows])
