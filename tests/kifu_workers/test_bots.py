@@ -132,3 +132,16 @@ def test_without_the_projection_play_goes_on_and_old_turns_are_taken_once_it_is_
     site.queries.cut = False
     bot_move(site, old)
     eventually(lambda: not site.workers[0].unready())
+
+
+def test_a_bot_that_would_run_out_of_time_lets_a_weaker_one_move(open_site):
+    site = open_site().start_workers()
+    player = site.guest()
+    before = metric("kifu_bot_hurries_total", game="dice")
+    match_id = ok(player.create("dice", clock={"moveSeconds": 8}))["matchId"]
+    ok(player.command(match_id, "join"))
+    ok(player.command(match_id, "bots", level="LEVEL_STRONG"))
+
+    eventually(lambda: len(site.commands(match_id)) > 3)
+    assert site.commands(match_id)[3] == "move"
+    assert metric("kifu_bot_hurries_total", game="dice") > before

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+from kifu._runtime.fair_queue import FairQueue
 from kifu.v1.match_pb2 import Match
 from kifu_workers.bots import mind
 
@@ -73,15 +74,9 @@ class _Process:
 class Pool:
     def __init__(self, game: str, level: int, processes: int, seconds: float) -> None:
         self._terms = game, level, seconds
-        self._room = asyncio.Semaphore(processes)
+        self.queue = FairQueue(processes)
+        """Hold a turn in it to `think`."""
         self._idle: list[_Process] = []
-
-    async def __aenter__(self) -> None:
-        """Waits for a process to be free. `think` is for inside the block."""
-        await self._room.acquire()
-
-    async def __aexit__(self, *_: object) -> None:
-        self._room.release()
 
     async def think(self, seat: int, match: Match) -> bytes:
         """An encoded move. Raises `BotFailed`."""

@@ -12,7 +12,7 @@ from prometheus_client import Counter
 
 from kifu._accounts.heartbeats import Outage
 from kifu._domain.clock import MOST_SKEW_MS
-from kifu._domain.summary import Summary
+from kifu._domain.summary import Summary, Turn
 from kifu._errors import Code, Refusal
 from kifu._links.replicas import Replicas
 from kifu._runtime.steady_clock import steady_ms
@@ -22,7 +22,7 @@ from kifu_workers import calls
 from kifu_workers.clocks.alarms import Alarms
 from kifu_workers.roster import Roster
 
-_CALLS_AT_ONCE = 16
+_CALLS_AT_ONCE = 128
 _RETRY_MS = 500
 _RETRY_BROKEN_MS = 60_000
 
@@ -141,49 +141,48 @@ class Timekeeper:
                 self._alarms.set(match_id, max(due_ms, self._beat_ms + pause_ms))
 
     async def _settle(self, match_id: str, match: Summary) -> None:
-        beat_ms = self._beat_ms
+        beat_ms, made = self._beat_ms, 0
         for start_ms, end_ms in self._owed(match):
             extend = Command.ExtendClock(outage_start_ms=start_ms, outage_end_ms=end_ms)
-            await self._propose(
-                match_id, f"extend-{start_ms}-{end_ms}", Command(extend_clock=extend)
+            command_id = f"extend-{start_ms}-{end_ms}"
+            made = max(
+                made, await self._propose(match_id, command_id, Command(extend_clock=extend))
             )
         if _is_ahead(match):
             # Any entry puts the match on the present time, and this one does nothing else.
             nothing = Command(extend_clock=Command.ExtendClock())
-            await self._propose(match_id, f"step-{match.version}", nothing)
+            made = max(made, await self._propose(match_id, f"step-{match.version}", nothing))
+        if made > match.version:
+            return  # The deadlines have moved, and the roster is about to tell of it.
         expiry_ms = self._expiry_ms(match)
         if not match.started and match.full:
             if match.terms.starts_at_ms <= beat_ms:
                 await self._propose(match_id, "start", Command(start=Command.Start()))
             return
-        if any(0 < turn.deadline_ms <= min(beat_ms, expiry_ms) for turn in match.turns):
-            await self._call_time(match_id, beat_ms)
+        if late := [t for t in match.turns if 0 < t.deadline_ms <= min(beat_ms, expiry_ms)]:
+            await self._call_time(match, late, beat_ms)
         if expiry_ms <= beat_ms:
             await self._propose(match_id, "expire", Command(expire=Command.Expire()))
 
-    async def _call_time(self, match_id: str, beat_ms: int) -> None:
-        """By the deadlines as they are now: the roster has not seen the extensions yet."""
-        match = (await self._replicas.ask(calls.look(calls.SYSTEM, match_id))).match
-        deadlines = [(match.seats[seat].deadline.ToMilliseconds(), seat) for seat in match.to_act]
-        for deadline_ms, seat in sorted(deadlines):
-            if 0 < deadline_ms <= beat_ms:
-                command_id = f"time-out-{seat}-{deadline_ms}"
-                command = Command(time_out=Command.TimeOut(seat=seat, as_of_ms=beat_ms))
-                if await self._propose(match_id, command_id, command, match.version):
-                    _TIME_OUTS.inc()
+    async def _call_time(self, match: Summary, late: list[Turn], beat_ms: int) -> None:
+        """Lifecycle 2 judges them all at the first call, and lifecycle 1 one by one."""
+        for turn in sorted(late, key=lambda turn: turn.deadline_ms):
+            command_id = f"time-out-{turn.seat}-{turn.deadline_ms}"
+            command = Command(time_out=Command.TimeOut(seat=turn.seat, as_of_ms=beat_ms))
+            if await self._propose(match.terms.match_id, command_id, command, match.version):
+                _TIME_OUTS.inc()
 
     async def _propose(
         self, match_id: str, command_id: str, command: Command, version: int | None = None
-    ) -> bool:
+    ) -> int:
+        """Gives the version that the command made, now or earlier, or 0 if it was not due."""
+        call = calls.submit(calls.SYSTEM, match_id, command_id, command, version)
         try:
-            await self._replicas.ask(
-                calls.submit(calls.SYSTEM, match_id, command_id, command, version)
-            )
+            return (await self._replicas.ask(call)).match.version
         except Refusal as refusal:
             if refusal.reason not in ("not_due", "match_over", "command_id_reused"):
                 raise
-            return False
-        return True
+            return 0
 
     async def stop(self) -> None:
         await self._tasks.stop()
