@@ -20,7 +20,7 @@ RUN install --mode 644 ready.py /opt/ready.py
 FROM $BASE
 # A new volume takes the owner of the folder that it covers, which lets set-up write to it.
 RUN useradd --uid 10001 --user-group --create-home kifu \
-    && for name in ring nats postgres gateway projection workers bossa household kakomist; do \
+    && for name in ring nats postgres gateway projection workers sequencer bossa household kakomist; do \
          install -d -o kifu -g kifu /secrets/$name; \
        done
 COPY --from=build /opt/kifu /opt/kifu

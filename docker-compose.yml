@@ -72,6 +72,7 @@ services:
       - gateway-secrets:/secrets/gateway
       - projection-secrets:/secrets/projection
       - workers-secrets:/secrets/workers
+      - sequencer-secrets:/secrets/sequencer
       - bossa-secrets:/secrets/bossa
       - household-secrets:/secrets/household
       - kakomist-secrets:/secrets/kakomist
@@ -112,6 +113,7 @@ services:
     command: [service, gateway]
     environment:
       <<: [*keys, *accounts, *callees]
+      KIFU_SEQUENCER: sequencer:50051
     ports:
       - "${PUBLISH_ON:-127.0.0.1}:${HTTP_PORT:-8080}:8080"
       - "${PUBLISH_ON:-127.0.0.1}:${GRPC_PORT:-50051}:50051"
@@ -138,6 +140,16 @@ services:
     volumes: [{<<: *secrets, source: workers-secrets}]
     healthcheck: *check
     depends_on: *stores
+
+  sequencer:
+    <<: [*image, *lasting]
+    command: [service, sequencer]
+    environment:
+      <<: [*keys, *log]
+    volumes: [{<<: *secrets, source: sequencer-secrets}]
+    healthcheck: *check
+    depends_on:
+      nats: {condition: service_healthy}
 
   bossa:
     <<: *game
@@ -174,6 +186,7 @@ volumes:
   gateway-secrets:
   projection-secrets:
   workers-secrets:
+  sequencer-secrets:
   bossa-secrets:
   household-secrets:
   kakomist-secrets:

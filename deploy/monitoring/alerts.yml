@@ -17,6 +17,11 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "No workers answer, so bots, clocks and webhooks stand still."}
+      - alert: KifuNoSequencer
+        expr: absent(kifu_ledger_lag_entries)
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "No sequencer answers, so ledgers and ratings stand still."}
       - alert: KifuGameDown
         expr: min by (game) (kifu_game_up) == 0
         for: 1m
@@ -77,12 +82,24 @@ groups:
         expr: min by (game) (kifu_projection_lag_entries) > 5000
         for: 5m
         labels: {severity: warning}
-        annotations: {summary: "Lists and ratings of {{ $labels.game }} trail the log."}
+        annotations: {summary: "Lists of {{ $labels.game }} trail the log."}
       - alert: KifuWorkersBehind
         expr: min by (game) (kifu_workers_lag_entries) > 5000
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "Bots and clocks of {{ $labels.game }} trail the log."}
+      - alert: KifuLedgerBehind
+        expr: |
+          min by (game) (kifu_ledger_lag_entries) > 5000
+            or min by (game) (kifu_ledger_stalled) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The ledger and ratings of {{ $labels.game }} trail the log."}
+      - alert: KifuClockStepped
+        expr: max(abs(kifu_clock_offset_seconds)) > 2
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: The system's clock was stepped after Kifu started.}
       - alert: KifuBotsWaiting
         expr: max(kifu_bot_turns_waiting) > 100
         for: 5m

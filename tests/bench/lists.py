@@ -18,6 +18,7 @@ from contextlib import ExitStack, closing
 from sqlalchemy import text
 
 from kifu._domain.summary import Actor, Limits, Seat, Summary, Terms
+from kifu._eventstore.contract import LEDGER
 from kifu._paging import write_token
 from kifu._time import timestamp
 from kifu.rules import Outcome
@@ -63,8 +64,9 @@ def fill(database, count):
             index.drop(connection)
         for game in GAMES:
             generation = ensure_live(connection, game).generation
+            of_ledger = ensure_live(connection, game, LEDGER).generation
             _fill_matches(connection, generation, game, each, players)
-            for statement in _filling(generation, each):
+            for statement in _filling(generation, of_ledger, each):
                 connection.execute(text(statement))
         for index in indexes:
             index.create(connection)
@@ -90,16 +92,16 @@ def _fill_matches(connection, generation, game, count, players):
         match_store.save_listings(connection, generation, [(None, one) for one in rows])
 
 
-def _filling(generation, each):
+def _filling(generation, of_ledger, each):
     def numbers(last):
         more = f"SELECT n + 1 FROM upto WHERE n < {last}"
         return f"WITH RECURSIVE upto(n) AS (SELECT CAST(1 AS bigint) UNION ALL {more})"
 
     person = f"'p-' || {_digits('n', 24)}"
     yield f"""INSERT INTO projection_standings {numbers(each // 2)}
-        SELECT {generation}, {person}, n * 7919 % 40000 / 1000.0, 25, 8, 2, 1, 0 FROM upto"""
+        SELECT {of_ledger}, {person}, '', n * 7919 % 40000 / 1000.0, 25, 8, 2, 1, 0 FROM upto"""
     yield f"""INSERT INTO projection_results {numbers(each // 2)}
-        SELECT {generation}, {person}, 1, 0, 1 FROM upto"""
+        SELECT {of_ledger}, {person}, 1, 0, 1 FROM upto"""
     yield f"INSERT INTO projection_tallies VALUES ({generation}, 'status', 'ended', {each})"
 
 

@@ -107,8 +107,11 @@ def test_every_service_is_probed_scaled_budgeted_and_given_time_to_drain(resourc
         probes = [container[f"{kind}Probe"]["httpGet"] for kind in ("liveness", "readiness")]
         assert [probe["path"] for probe in probes] == ["/healthz", "/readyz"]
         assert all(("scheme" in probe) == ("KIFU_TLS_CA" in settings["data"]) for probe in probes)
-        scaling = of_kind(resources, "HorizontalPodAutoscaler")[name]["spec"]
-        assert (scaling["scaleTargetRef"]["name"], scaling["minReplicas"]) == (name, 2)
+        if name == "sequencer":
+            assert of_kind(resources, "Deployment")[name]["spec"]["replicas"] == 2
+        else:
+            scaling = of_kind(resources, "HorizontalPodAutoscaler")[name]["spec"]
+            assert (scaling["scaleTargetRef"]["name"], scaling["minReplicas"]) == (name, 2)
         assert container["resources"]["requests"]["cpu"]
         drain = int(settings["data"]["KIFU_DRAIN_SECONDS"])
         assert 0 < drain < pod["spec"]["terminationGracePeriodSeconds"]
@@ -122,7 +125,7 @@ def test_every_service_is_probed_scaled_budgeted_and_given_time_to_drain(resourc
 def test_every_address_in_the_settings_is_a_headless_service(resources):
     (settings,) = of_kind(resources, "ConfigMap").values()
     assert settings["data"]["KIFU_GAMES"].split() == [f"{game}={game}:50051" for game in GAMES]
-    for name in [*GAMES, "projection", "nats"]:
+    for name in [*GAMES, "projection", "sequencer", "nats"]:
         service = of_kind(resources, "Service")[name]["spec"]
         assert (service["clusterIP"], service["selector"]) == ("None", {"app": name})
     assert of_kind(resources, "StatefulSet")["nats"]["spec"]["replicas"] == 3
@@ -181,7 +184,8 @@ def test_the_network_admits_the_links_that_kifu_uses_and_no_other(resources):
             for one in ("gateway", "workers")
             for other in [*GAMES, "projection"]
         ),
-        *((one, "nats", 4222) for one in [*GAMES, "projection", "workers"]),
-        *((one, "postgres", 5432) for one in PLATFORM),
+        ("gateway", "sequencer", 50051),
+        *((one, "nats", 4222) for one in [*GAMES, "projection", "workers", "sequencer"]),
+        *((one, "postgres", 5432) for one in ("gateway", "projection", "workers")),
         ("nats", "nats", 6222),
     }

@@ -26,6 +26,9 @@ HEALTHY = {
     "kifu_rules_failures_total" + GAME: "3+0x30",
     "kifu_projection_lag_entries" + GAME: "50+0x30",
     "kifu_workers_lag_entries" + GAME: "50+0x30",
+    "kifu_ledger_lag_entries" + GAME: "50+0x30",
+    "kifu_ledger_stalled" + GAME: STILL,
+    "kifu_clock_offset_seconds": "0.2+0x30",
     "kifu_log_bytes": "70+0x30",
     "kifu_log_max_bytes": "100+0x30",
     "kifu_bot_turns_waiting": "5+0x30",
@@ -35,6 +38,7 @@ FAULTS = {
     "KifuNoGateway": {"kifu_sockets": "1 stale"},
     "KifuNoProjection": {"kifu_projection_lag_entries" + GAME: "1 stale"},
     "KifuNoWorkers": {"kifu_bot_turns_waiting": "1 stale"},
+    "KifuNoSequencer": {"kifu_ledger_lag_entries" + GAME: "1 stale"},
     "KifuGameDown": {"kifu_game_up" + GAME: STILL},
     "KifuLogDown": {"kifu_log_up" + GAME: STILL},
     "KifuLogFilling": {"kifu_log_bytes": "70+1x30"},
@@ -47,6 +51,8 @@ FAULTS = {
     "KifuRulesFailing": {"kifu_rules_failures_total" + GAME: "0+0x25 1+0x4"},
     "KifuProjectionBehind": {"kifu_projection_lag_entries" + GAME: RISING},
     "KifuWorkersBehind": {"kifu_workers_lag_entries" + GAME: RISING},
+    "KifuLedgerBehind": {"kifu_ledger_lag_entries" + GAME: RISING},
+    "KifuClockStepped": {"kifu_clock_offset_seconds": "-60+0x30"},
     "KifuBotsWaiting": {"kifu_bot_turns_waiting": RISING},
     "KifuWebhookBacklog": {"kifu_webhook_backlog": RISING},
 }
@@ -67,6 +73,7 @@ def test_each_alert_fires_on_its_own_fault_and_on_no_other(tmp_path):
 
     assert FAULTS.keys() == alerts().keys()
     cases = [case({}), *(case(changed, name) for name, changed in FAULTS.items())]
+    cases.append(case({"kifu_ledger_stalled" + GAME: "1+0x30"}, "KifuLedgerBehind"))
     suite = {"rule_files": [str(MONITORING / "alerts.yml")], "tests": cases}
     (tmp_path / "suite.yml").write_text(yaml.safe_dump(suite))
     assert "SUCCESS" in output_of(program("promtool"), "test", "rules", tmp_path / "suite.yml")

@@ -44,9 +44,11 @@ def test_each_secret_goes_only_to_those_that_need_it(tmp_path):
     ]
     assert sorted(holders) == sorted(
         [
-            ["chess", "gateway", "projection", "shogi", "workers"],  # The credential.
+            ["chess", "gateway", "projection", "sequencer", "shogi", "workers"],  # The credential.
             ["chess", "nats", "shogi"],  # The login that appends.
             ["nats", "projection", "workers"],  # The login that reads.
+            ["nats", "sequencer"],  # The login that appends to ledgers.
+            ["sequencer"],  # The ledgers' key.
             ["gateway", "postgres", "workers"],  # The accounts' password.
             ["postgres", "projection"],
             ["postgres"],
@@ -75,7 +77,7 @@ def test_a_lost_older_or_foreign_ring_is_named_and_nothing_is_replaced(tmp_path)
 
 
 def test_a_game_named_like_a_container_gets_secrets_of_its_own(tmp_path):
-    games = ["whole", "ring", "gateway", "workers", "projection", "nats", "postgres"]
+    games = ["whole", "ring", "gateway", "workers", "projection", "sequencer", "nats", "postgres"]
     settings = Settings(key_file=tmp_path / "ring" / "keys.json")
     ring = write_for_compose(settings, tmp_path, games)
     listed = json.loads(kubernetes_secrets(settings, games, "kifu"))["items"]

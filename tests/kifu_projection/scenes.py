@@ -38,7 +38,11 @@ async def put(log, *histories):
 
 
 def decided(number, winner, loser, game=BOSSA, **terms):
-    """A short match between two players, by their numbers. The winner has seat 0."""
+    """A short match between two players, by their numbers. The winner has seat 0.
+
+    Nobody moves, so a rated one is of lifecycle 1, in which such a match still counts.
+    """
+    terms.setdefault("lifecycle_version", 1 if terms.get("rated") else None)
     return History(game, number, **terms).fill(player(winner), player(loser)).resign(1)
 
 

@@ -18,11 +18,15 @@ TAMPERING = {
     " WHERE number = 2) WHERE number = 1": "hash is b",
     "UPDATE projection_matches SET summary = substr(summary, 2) WHERE number = 2": "version is N",
     "DELETE FROM projection_listings WHERE number = 2 AND player_id = ''": "the row is missing",
-    "UPDATE projection_results SET lost = 0 WHERE lost > 0": "lost is 0, but the log gives 2",
+    "UPDATE projection_results SET lost = 0 WHERE lost > 0": "lost is 0, but the ledger gives 2",
     "UPDATE projection_standings SET mu = mu + 0.001 WHERE won > 0": "mu is 29.6",
     "INSERT INTO projection_tallies VALUES (1, 'reason', 'Zz', 1)": "the log gives no such row",
     "INSERT INTO projection_set_aside VALUES (1, 'bossa-1', 1, '')": "match_id 'bossa-1'",
-    "UPDATE projection_generations SET fingerprint = 'x'": "not an entry of this log",
+    "UPDATE projection_nodes SET hash = substr(hash, 2) WHERE number = 1": "nodes, number 1: hash",
+    "DELETE FROM projection_leaves WHERE leaf = 0": "projection_leaves, match_id 'bossa-",
+    "UPDATE projection_rating_changes SET time_ms = 1 WHERE mu_after > 29": "time_ms is 1, but",
+    "UPDATE projection_generations SET fingerprint = 'x' WHERE source = 'log'": "of this log",
+    "UPDATE projection_generations SET fingerprint = 'x' WHERE source != 'log'": "of this ledger",
 }
 
 

@@ -134,7 +134,7 @@ async def test_a_summary_agrees_with_the_match_itself(database_url, project, que
     for history in histories:
         summary = summaries[history.match_id]
         match = MatchRenderer(history.match).fill(Match(), None, legal_moves=False)
-        for name in set(summary.DESCRIPTOR.fields_by_name) - {"updated_at"}:
+        for name in set(summary.DESCRIPTOR.fields_by_name) - {"updated_at", "voided"}:
             assert getattr(summary, name) == getattr(match, name), name
         assert summary.updated_at == timestamp(history.match.time_ms)
 
@@ -211,7 +211,7 @@ async def test_workers_get_every_unfinished_match_with_its_turns(
     for match in found:
         history = wanted[match.match_id]
         last, limits = history.decisions[-1].entry.body, history.match.terms.limits
-        assert (match.version, match.time_ms, match.turns) == (
+        assert (match.version, match.time_ms, match.turns[:]) == (
             last.version,
             last.time_ms,
             turns_of(last),

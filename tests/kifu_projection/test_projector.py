@@ -9,7 +9,7 @@ from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.projection_service_pb2 import ListUnfinishedRequest
 from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_PLAYING
 from kifu_bossa import GAME as BOSSA
-from kifu_projection import projector, ratings
+from kifu_projection import match_store, projector
 from kifu_projection.generations import Overtaken, ensure_live, live_checkpoints
 from kifu_projection.projector import Projector
 from tests.kifu_projection.scenes import assert_equal_to_a_fresh_fold, decided, listed, put
@@ -134,7 +134,7 @@ async def test_the_checkpoint_does_not_move_without_its_rows(
     database_url, database, file_log, queries, monkeypatch
 ):
     start, batch = await start_of(database, file_log, decided(0, 1, 2, rated=True))
-    monkeypatch.setattr(ratings, "rate", lambda *_: 1 / 0)
+    monkeypatch.setattr(match_store, "save_listings", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         await Projector(database, start).apply(batch)
     assert await database.read(live_checkpoints) == {"bossa": start}

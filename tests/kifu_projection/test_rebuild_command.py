@@ -29,7 +29,10 @@ async def test_deleted_read_models_come_back_the_same_and_accounts_are_untouched
 
     done = kifu("rebuild", "--data", tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.splitlines()[1] == "kakomist: rebuilt from 4 entries."
+    assert done.stdout.splitlines()[2:] == [
+        "kakomist: rebuilt from 4 entries.",
+        "  Its ratings are from the ledger's 2 leaves.",
+    ]
     assert await database.read(all_rows) == before
     assert (tmp_path / "accounts.db").read_bytes() == b"not to be opened"
 

@@ -35,7 +35,7 @@ def rated(numbers):
     return [decided(n, n % 3, 3 + n % 2, rated=True) for n in numbers]
 
 
-def editions_with_rows(connection):
+def generations_with_rows(connection):
     everywhere = (tables.generations, *tables.READ_MODELS)
     return {n for table in everywhere for n in connection.scalars(select(table.c.generation))}
 
@@ -53,7 +53,7 @@ async def test_a_rebuild_mends_the_rows_and_touches_no_other_table(
     assert [(each.game, each.entries) for each in rebuilt] == [("bossa", 48), ("kakomist", 4)]
     assert await listed(queries) == before
     assert await listed(queries, page_token=first_page.next_page_token) == before[5:]
-    assert len(await database.read(editions_with_rows)) == 2
+    assert len(await database.read(generations_with_rows)) == 4, "a log and a ledger for each game"
     assert (
         await database.read(lambda c: c.scalar(text("SELECT name FROM account_players"))) == "kept"
     )
@@ -100,7 +100,7 @@ async def test_lists_stay_whole_while_matches_are_played_through_rebuilds(
     await put(file_log, *rated([400]))
     await caught_up(database, file_log)
     await assert_equal_to_a_fresh_fold(database_url, file_log)
-    assert len(await database.read(editions_with_rows)) == 1
+    assert len(await database.read(generations_with_rows)) == 2, "of the log and of the ledger"
 
 
 async def test_a_generation_that_trails_the_live_one_is_not_swapped_in(database, project, queries):

@@ -37,11 +37,12 @@ async def results(queries, number):
 def ending_in(outcome, players=(1, 2), resigned=()):
     """A match of `elsewhere`, a game that is not installed."""
     match_id, stored, previous = "elsewhere-" + "0" * 32, [], b""
+    seats = [{"player_id": player(n).id, "resigned": s in resigned} for s, n in enumerate(players)]
     entries = [
         [{"match_created": {"seats": [{} for _ in players]}}],
         *([{"seat_taken": {"seat": s, "player_id": player(n).id}}] for s, n in enumerate(players)),
         [{"match_started": {}}, *({"seat_resigned": {"seat": seat}} for seat in resigned)],
-        [{"match_ended": {"outcome": outcome}}],
+        [{"match_ended": {"outcome": outcome, "seats": seats}}],
     ]
     header = {"format_version": 1, "lifecycle_version": 1, "rated": True}
     for version, events in enumerate(entries, 1):
@@ -52,7 +53,8 @@ def ending_in(outcome, players=(1, 2), resigned=()):
             previous_hash=previous,
             events=[{"lifecycle": event} for event in events],
         ).SerializeToString()
-        stored.append(StoredEntry(body=body).SerializeToString())
+        signature = b"signed" if version == len(entries) else b""
+        stored.append(StoredEntry(body=body, signature=signature).SerializeToString())
         previous = entry_hash(body)
     return SimpleNamespace(game=SimpleNamespace(id="elsewhere"), match_id=match_id, stored=stored)
 
@@ -62,7 +64,8 @@ async def test_overlapping_matches_all_count_in_the_order_of_their_endings(
 ):
     pairs = [(1, 2), (1, 3), (2, 1), (3, 2), (1, 2)]
     matches = [
-        History(BOSSA, n, rated=True).fill(*map(player, pair)) for n, pair in enumerate(pairs)
+        History(BOSSA, n, rated=True, lifecycle_version=1).fill(*map(player, pair))
+        for n, pair in enumerate(pairs)
     ]
     await project(*matches)
     await project(*(match.resign(1) for match in reversed(matches)), batch=2)

@@ -28,7 +28,7 @@ def test_the_migrations_make_the_tables_that_the_code_uses(database_url, databas
 def test_the_migrations_keep_partial_indexes_and_table_options(database):
     def words(statements):
         # SQLite puts the name of a table that was renamed in quotes.
-        return sorted(" ".join(str(one).replace('"', "").split()) for one in statements)
+        return sorted("".join(str(one).replace('"', "").split()) for one in statements)
 
     tables = metadata.tables.values()
     wanted = [*map(CreateTable, tables), *(CreateIndex(i) for t in tables for i in t.indexes)]

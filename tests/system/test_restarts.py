@@ -88,7 +88,7 @@ class TestTwoOfEach:
 
     def test_each_service_has_a_process_of_its_own(self, kifu):
         games = [f"{game}-{n}" for game in ("bossa", "household", "kakomist") for n in (0, 1)]
-        names = {"nats", "projection", "workers", "gateway-0", "gateway-1", *games}
+        names = {"nats", "projection", "workers", "sequencer", "gateway-0", "gateway-1", *games}
         assert {path.stem for path in (kifu.data / "run").glob("*.pid")} == names
         assert len({kifu.pid(name) for name in names}) == len(names)
 

@@ -10,6 +10,7 @@ resources:
   - gateway.yaml
   - projection.yaml
   - workers.yaml
+  - sequencer.yaml
   - bossa.yaml
   - household.yaml
   - kakomist.yaml
@@ -23,6 +24,7 @@ configMapGenerator:
       - KIFU_PROJECTION_DB=postgresql://projection@postgres/projection
       - KIFU_GAMES=bossa=bossa:50051 household=household:50051 kakomist=kakomist:50051
       - KIFU_PROJECTION=projection:50051
+      - KIFU_SEQUENCER=sequencer:50051
       # Time for load balancers and DNS to stop naming a pod that is on its way out.
       - KIFU_DRAIN_SECONDS=10
       # Longer than load balancers keep an idle connection. Google Cloud's keeps one for 600.

@@ -29,6 +29,18 @@ spec:
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
+metadata: {name: sequencer}
+spec:
+  podSelector:
+    matchLabels: {role: sequencer}
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels: {role: gateway}
+      ports: [{port: 50051}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
 metadata: {name: nats}
 spec:
   podSelector:
@@ -36,7 +48,7 @@ spec:
   ingress:
     - from:
         - podSelector:
-            matchExpressions: [{key: role, operator: In, values: [game, projection, workers]}]
+            matchExpressions: [{key: role, operator: In, values: [game, projection, workers, sequencer]}]
       ports: [{port: 4222}]
     - from:
         - podSelector:
