@@ -25,13 +25,18 @@ def declare_broken_games(folder, *names):
     """A process that finds this folder and ROOT has them installed. `unloadable` won't import."""
     entry_points = {name: f"tests.support.broken_games:{name.upper()}" for name in names}
     entry_points["unloadable"] = "unloadable_game:GAME"
+    declare(folder, entry_points)
+    (folder / "unloadable_game.py").write_text("\nGAME = Gmae()\n")
+    return folder
+
+
+def declare(folder, entry_points):
+    """Makes games look installed in this folder. Each id leads to a `module:NAME`."""
     info = folder / "test_games-0.dist-info"
     info.mkdir(parents=True)
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: test-games\nVersion: 0\n")
-    (folder / "unloadable_game.py").write_text("\nGAME = Gmae()\n")
     lines = [f"{game} = {target}\n" for game, target in entry_points.items()]
     (info / "entry_points.txt").write_text("[kifu.games]\n" + "".join(lines))
-    return folder
 
 
 @pytest.fixture

@@ -1,6 +1,11 @@
 // A message's field names and values, as nearly in words as can be without knowing the game.
+// The default presenter reads names by the same conventions, in kifu/rules/_plain.py.
 
 import { say } from "../shell/language.js";
+
+const SEAT = /(^| )(seat|winner|loser|leader|dealer|bidder|owner)s?$/;
+const FOR_EACH_SEAT =
+  /^(?!my |own )(.* )?(scores?|points|totals|counts|sizes|hands|players|teams|tricks|wins|bids|bets|coins|chips|money|lives|(by|per) seat)( |$)/;
 
 /**
  * @param {unknown} value
@@ -20,6 +25,16 @@ export function titled(name) {
 }
 
 /**
+ * Its length alone can't say, since a hand may have as many cards as there are seats.
+ * @param {string} name The field's.
+ * @param {unknown[]} list
+ * @param {string[]} names By seat.
+ */
+export function hasOneForEachSeat(name, list, names) {
+  return list.length === names.length && FOR_EACH_SEAT.test(titled(name).toLowerCase());
+}
+
+/**
  * @param {string} name The field's.
  * @param {unknown} value
  * @param {string[]} names By seat.
@@ -32,7 +47,9 @@ export function worded(name, value, names) {
     return `(${fields.map(([key, one]) => `${titled(key)} ${worded(key, one, names)}`).join(", ")})`;
   }
   if (typeof value === "boolean") return value ? say("Yes", "はい") : say("No", "いいえ");
-  if (typeof value === "number" && /^seats?$|Seats?$/.test(name)) return names[value] ?? `${value}`;
+  if (typeof value === "number" && SEAT.test(titled(name).toLowerCase())) {
+    return names[value] ?? `${value}`;
+  }
   const constant = /^[A-Z\d]+_([A-Z\d_]+)$/.exec(String(value))?.[1];
   if (constant) return constant.endsWith("UNSPECIFIED") ? "–" : titled(constant);
   return String(value ?? "") || "–";
