@@ -5,17 +5,18 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
-from types import SimpleNamespace
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
 from tests.host.operating import keys, server_key
 from tests.support.api import ok
-from tests.support.browser import REFUSED, browser, chromium, reach
+from tests.support.browser import REFUSED, UNREACHABLE, browser, chromium, reach
 from tests.support.deployment import Deployment, environment
 from tests.support.ports import free_port
 
@@ -25,24 +26,42 @@ ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "integrate" / "getting-started.md").read_text("utf-8")
 
 
+class Club:
+    def __init__(self, kifu, port):
+        self.kifu, self.host, self._port = kifu, server_key(kifu), port
+        self.url = f"http://127.0.0.1:{port}"
+
+    def start(self):
+        """With a new key, as for one who types the page's commands again."""
+        [made] = keys(self.kifu, *re.search(r"kifu keys (create club .*)\)", PAGE)[1].split())
+        flags = f"--port={self._port}", f"--kifu={self.kifu.url}"
+        self.process = subprocess.Popen(
+            [sys.executable, ROOT / "examples/host/club.py", *flags],
+            cwd=self.kifu.folder,
+            env=environment() | {"CLUB_SERVER_KEY": made["key"]},
+            stdout=subprocess.PIPE,
+        )
+        with self.process.stdout as printed:
+            assert b"The club is open" in printed.readline()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
 @pytest.fixture(scope="module")
 def club(tmp_path_factory):
     port, running = free_port(), PAGE.partition("## Run the example")[2].partition("\n## ")[0]
     settings = dict(re.findall(r"(KIFU_\w+)=(\S+)", running.replace(":9000", f":{port}")))
     with Deployment(tmp_path_factory.mktemp("club"), env=settings) as kifu:
-        [made] = keys(kifu, *re.search(r"kifu keys (create .*)\)", running)[1].split())
-        command = [sys.executable, "examples/host/club.py", f"--port={port}", f"--kifu={kifu.url}"]
-        env = environment() | {"CLUB_SERVER_KEY": made["key"]}
-        with subprocess.Popen(command, cwd=ROOT, env=env, stdout=subprocess.PIPE) as process:
-            try:
-                assert b"The club is open" in process.stdout.readline()
-                host = server_key(kifu)
-                yield SimpleNamespace(url=f"http://127.0.0.1:{port}", kifu=kifu, host=host)
-                process.send_signal(signal.SIGINT)
-                assert process.wait(60) == 0
-                assert ok(host.get("/v1/webhooks"))["webhooks"] == []
-            finally:
-                process.kill()
+        club = Club(kifu, port)
+        try:
+            club.start()
+            yield club
+            club.process.send_signal(signal.SIGINT)
+            assert club.process.wait(60) == 0
+        finally:
+            club.kill()
 
 
 def sign_in(browser, club, name, password="correct horse"):
@@ -103,6 +122,39 @@ def test_a_member_books_a_bot_and_a_forged_result_is_not_believed(browser, club)
     impostor = sign_in(browser, club, "East", "a guess")
     expect(impostor.get_by_role("alert")).to_have_text("That name has another password.")
     assert club.kifu.http.post(f"{club.url}/table-token").status_code == 401
+
+
+def test_the_club_carries_on_after_a_restart_in_mid_match(browser, club):
+    browser.allow(UNREACHABLE)
+    page = sign_in(browser, club, "West")
+    table, first = page.frame_locator("iframe"), book(page, "A bot")
+    reach(table, 3)
+    club.kill()
+    club.start()
+    page.reload()
+    page.get_by_role("button", name="Bossa with a bot").click()
+    resign(table)
+    expect(page.get_by_label("Your games")).to_contain_text("The bot won (resigned)")
+
+    page.reload()
+    assert book(page, "A bot") != first
+    reach(table, 3)
+    club.kill()
+    resign(table)
+    expect(page.get_by_role("status")).to_have_text("The game is over.")
+    club.start()
+    expect(page.get_by_text("The bot won (resigned)")).to_have_count(2)
+    assert len(ok(club.host.get("/v1/webhooks"))["webhooks"]) == 1
+
+
+@pytest.mark.heavy  # It shares its servers with the browser's tests.
+def test_a_booking_that_is_sent_many_times_at_once_opens_one_match(club):
+    with httpx.Client(base_url=club.url, timeout=60, trust_env=False) as member:
+        member.post("/sign-in", data={"name": "Twice", "password": "correct horse"})
+        with ThreadPoolExecutor() as pool:
+            sent = [pool.submit(member.post, "/bookings", data={"game": "bossa"}) for _ in range(4)]
+        [booking] = ok(member.get("/lobby"))["bookings"]
+    assert {ok(one.result())["matchId"] for one in sent} == {booking["matchId"]}
 
 
 def test_the_pages_code_is_the_examples():

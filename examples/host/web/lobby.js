@@ -6,8 +6,10 @@ import { embedTable } from "./table.js";
 /** @typedef {{kifu: string, games: Record<string, string>, others: string[], bookings: Booking[]}} Lobby */
 
 const REFRESH_MS = 1000;
+const AWAY = "The club can't be reached just now.";
 let kifu = "";
 let shown = "";
+let seatedAt = "";
 let leaveTable = () => {};
 
 /** @param {string} id */
@@ -20,7 +22,9 @@ function part(id) {
  * @param {URLSearchParams} [form]
  */
 async function ask(path, form) {
-  const response = await fetch(path, form && { method: "POST", body: form });
+  const response = await fetch(path, form && { method: "POST", body: form }).catch(() => {
+    throw new Error(AWAY);
+  });
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }
@@ -30,14 +34,30 @@ function complain(error) {
   part("trouble").textContent = error.message;
 }
 
+/**
+ * A token may expire while the club restarts, so this waits for it to come back.
+ * @returns {Promise<string>}
+ */
+async function getToken() {
+  try {
+    return (await ask("/table-token", new URLSearchParams())).token;
+  } catch (error) {
+    if (!(error instanceof Error && error.message === AWAY)) throw error;
+    await new Promise((done) => setTimeout(done, REFRESH_MS));
+    return getToken();
+  }
+}
+
 /** @param {string} matchId */
 function sit(matchId) {
+  if (matchId === seatedAt) return;
+  seatedAt = matchId;
   leaveTable();
   part("news").textContent = "";
   leaveTable = embedTable(part("table"), {
     kifu,
     matchId,
-    getToken: async () => (await ask("/table-token", new URLSearchParams())).token,
+    getToken,
     // A browser can say anything, so the result that counts comes by the webhook.
     onEnded: () => part("news").replaceChildren("The game is over."),
   });
@@ -46,6 +66,7 @@ function sit(matchId) {
 async function refresh() {
   /** @type {Lobby | null} */
   const lobby = await ask("/lobby");
+  if (part("trouble").textContent === AWAY) part("trouble").textContent = "";
   if (shown === JSON.stringify(lobby)) return;
   shown = JSON.stringify(lobby);
   part("sign-in").hidden = lobby !== null;
