@@ -9,9 +9,10 @@ import sys
 import sysconfig
 import time
 import traceback
+from functools import partial
 from pathlib import Path
 
-from tests.bench import cold, moves, race, scale, soak, stream
+from tests.bench import cold, moves, race, scale, soak, stream, web
 from tests.bench.report import Targets, print_rows
 from tests.bench.systems import install_peers
 
@@ -51,8 +52,10 @@ def audit(options, targets):
 
 PARTS = {
     "race": race.flat_out,
+    "web": web.web_moves,
     "steady": race.steady,
-    "matches": scale.many_matches,
+    "matches": partial(scale.many_matches, mode="serve"),
+    "matches-up": partial(scale.many_matches, mode="up"),
     "crowd": scale.crowd,
     "overload": scale.overload,
     "stream": stream.one_stream,

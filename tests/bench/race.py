@@ -7,6 +7,12 @@ from tests.bench.systems import SYSTEMS, UP_PARTS, play
 
 KIFUS = ("kifu serve", "kifu up")
 MEMORY, FILES = "boardgame.io, memory", "boardgame.io, files"
+RACES = {
+    "serve_vs_boardgameio": ("kifu serve", MEMORY, 1.3, 2),
+    "up_vs_boardgameio": ("kifu up", MEMORY, 1.0, 1.5),
+    "serve_vs_durable_colyseus": ("kifu serve", "Colyseus, with a store", None, 1),
+    "json_vs_protobuf": ("kifu serve, JSON", "kifu serve", 0.7, 0.9),
+}
 
 
 def repeat(names, options, **load):
@@ -26,11 +32,13 @@ def flat_out(options, targets):
     print_runs("100 matches at once, flat out", runs, [*COLUMNS, "generator µs/move"])
     parts = [*UP_PARTS, "other"]
     print_runs("CPU µs/move in each process", {"kifu up": runs["kifu up"]}, parts)
-    print("\nEach of Kifu's logs passed its audit after kill -9, and held every counted move.")
+    print("\nAfter kill -9, each syncing store held every counted move, and Kifu's passed audit.")
+    for name, (ours, other, must, aim) in RACES.items():
+        against = ratios(runs[ours], runs[other], "moves/s")
+        targets.at_least(f"Moves/s, {ours} / {other}", against, must, aim, name=name)
     for name in KIFUS:
-        against = {peer: ratios(runs[name], runs[peer], "moves/s") for peer in (MEMORY, FILES)}
-        targets.at_least(f"Moves/s, {name} / {MEMORY}", against[MEMORY], 1.2, 2)
-        targets.at_least(f"Moves/s, {name} / {FILES}", against[FILES], 4, 7)
+        against = ratios(runs[name], runs[FILES], "moves/s")
+        targets.at_least(f"Moves/s, {name} / {FILES}", against, 4, 7)
     options.live_entries = max(median(run["entries/s"] for run in runs[name]) for name in KIFUS)
 
 

@@ -13,24 +13,24 @@ def _windows(options):
     return {"seconds": options.seconds, "warm_up": 6, "windows": options.repeats}
 
 
-def many_matches(options, targets):
+def many_matches(options, targets, mode):
     """Both players watch each match. Each player has a socket, and sits at two matches."""
     few, many = (100, 1000) if options.small else (1000, 10_000)
-    for mode in ("serve", "up"):
-        runs = {}
-        for tables in (few, many):
-            with Kifu(mode).running() as server:
-                load = {"tables": tables, "players": tables, "rate": RATE}
-                runs[tables], _ = play(server, **_windows(options), **load)
-        named = {f"{tables:,} matches": own for tables, own in runs.items()}
-        print_runs(f"kifu {mode}: live, watched matches at {RATE} moves a second", named, COLUMNS)
-        slower = ratios(runs[many], runs[few], "p99 ms")
-        targets.at_most(f"p99, {many:,} / {few:,} matches, kifu {mode}", slower, 2, 1)
-        added = [
-            1000 * (more["memory MB"] - less["memory MB"]) / (many - few)
-            for less, more in zip(runs[few], runs[many], strict=True)
-        ]
-        targets.at_most(f"kB for each added live match, kifu {mode}", added, 60, 20)
+    runs = {}
+    for tables in (few, many):
+        with Kifu(mode).running() as server:
+            load = {"tables": tables, "players": tables, "rate": RATE}
+            runs[tables], _ = play(server, **_windows(options), **load)
+    named = {f"{tables:,} matches": own for tables, own in runs.items()}
+    print_runs(f"kifu {mode}: live, watched matches at {RATE} moves a second", named, COLUMNS)
+    slower = ratios(runs[many], runs[few], "p99 ms")
+    name = "p99_many_matches" if mode == "serve" else None
+    targets.at_most(f"p99, {many:,} / {few:,} matches, kifu {mode}", slower, 2, 1, name=name)
+    added = [
+        1000 * (more["memory MB"] - less["memory MB"]) / (many - few)
+        for less, more in zip(runs[few], runs[many], strict=True)
+    ]
+    targets.at_most(f"kB for each added live match, kifu {mode}", added, 60, 20)
 
 
 def crowd(options, targets):

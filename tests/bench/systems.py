@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import tempfile
 import time
@@ -31,8 +32,13 @@ def install_peers():
         raise SystemExit("The benchmark needs Node.js 20 or newer, with npm.")
     installed, lock = PEERS / "node_modules" / ".package-lock.json", PEERS / "package-lock.json"
     if not installed.exists() or installed.stat().st_mtime < lock.stat().st_mtime:
-        command = ["npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts"]
-        subprocess.run(command, cwd=PEERS, check=True, capture_output=True)
+        _npm("ci", "--no-audit", "--no-fund", "--ignore-scripts")
+
+
+def _npm(*arguments):
+    done = subprocess.run(["npm", *arguments], cwd=PEERS, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"npm {' '.join(arguments)} failed:\n{done.stderr}")
 
 
 @contextlib.contextmanager
@@ -78,7 +84,7 @@ class Server:
         return {}
 
     def check(self, reached):
-        """The peers keep no log to check."""
+        """Most peers keep no log to check."""
 
 
 @dataclass
@@ -90,8 +96,8 @@ class Peer(Server):
     @contextlib.contextmanager
     def running(self):
         self.port = free_port()
-        with tempfile.TemporaryDirectory() as folder:
-            arguments = [self.port, folder][: 1 + self.with_files]
+        with tempfile.TemporaryDirectory() as self.folder:
+            arguments = [self.port, self.folder][: 1 + self.with_files]
             with node(f"servers/{self.script}", *arguments) as self._process:
                 expect(self._process, "ready")
                 yield self
@@ -101,6 +107,26 @@ class Peer(Server):
 
     def plan(self, players):
         return {"client": self.client, "port": self.port}
+
+
+class DurableColyseus(Peer):
+    def running(self):
+        if not (PEERS / "node_modules/better-sqlite3/build/Release/better_sqlite3.node").exists():
+            _npm("rebuild", "better-sqlite3")
+        return super().running()
+
+    def check(self, reached):
+        """After `kill -9`, its store must hold every move that was counted."""
+        self._process.kill()
+        self._process.wait()
+        with contextlib.closing(sqlite3.connect(Path(self.folder, "history.db"))) as history:
+            stored = history.execute("SELECT room, count(*) FROM entries GROUP BY room")
+            _check_stored(dict(stored), reached)
+
+
+def _check_stored(stored, reached):
+    if lost := [match for match, version in reached.items() if stored.get(match, 0) < version]:
+        raise RuntimeError(f"Moves of {len(lost)} matches are not in the log: {lost[0]}, ...")
 
 
 @dataclass
@@ -143,9 +169,7 @@ class Kifu(Server):
         audit = self.deployment.operate("audit")
         if audit.returncode:
             raise RuntimeError(f"The audit failed:\n{audit.stdout}{audit.stderr}")
-        stored = asyncio.run(self._entries_by_match())
-        if lost := [match for match, version in reached.items() if stored.get(match, 0) < version]:
-            raise RuntimeError(f"Moves of {len(lost)} matches are not in the log: {lost[0]}, ...")
+        _check_stored(asyncio.run(self._entries_by_match()), reached)
 
     async def _entries_by_match(self):
         counts, position = {}, 0
@@ -164,16 +188,28 @@ SYSTEMS = {
     "boardgame.io, memory": Peer("boardgame.io", "boardgame-io.js"),
     "boardgame.io, files": Peer("boardgame.io", "boardgame-io.js", with_files=True),
     "Colyseus": Peer("colyseus", "colyseus.js"),
+    "Colyseus, with a store": DurableColyseus("colyseus", "colyseus.js", with_files=True),
 }
 
 
-def play(server, *, seconds, warm_up, windows=1, tables=100, rate=0, players=None, retries=False):
-    """The figures of each window, and the version that each of Kifu's matches reached.
+def play(
+    server,
+    *,
+    seconds,
+    warm_up,
+    windows=1,
+    tables=100,
+    rate=0,
+    players=None,
+    retries=False,
+    more=None,
+):
+    """The figures of each window, and the version that each match reached.
 
-    `rate` is in moves a second, and 0 is flat out.
+    `rate` is in moves a second, and 0 is flat out. `more` is added to the generator's plan.
     """
     plan = server.plan(players or 2 * tables) | {"tables": tables, "rate": rate, "retries": retries}
-    plan |= {"seconds": seconds, "warmUp": warm_up, "windows": windows}
+    plan |= {"seconds": seconds, "warmUp": warm_up, "windows": windows} | (more or {})
     figures = []
     with node("load.js", plan=plan) as load:
         for _ in range(windows):

@@ -1,16 +1,22 @@
 // The load generator. It reads a plan as JSON from its input. It prints "begin" before each window
-// of measured time and that window's result after it, and last what it saw of Kifu's matches. It
+// of measured time and that window's result after it, and last what it saw of the matches. It
 // stops by itself.
 
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { choose } from "./bossa.js";
 import { BoardgameIoTable } from "./clients/boardgame-io.js";
 import { ColyseusTable } from "./clients/colyseus.js";
 import { KifuTable } from "./clients/kifu.js";
+import { AnyGameTable } from "./clients/kifu-any-game.js";
 import { KifuSocket } from "./clients/kifu-socket.js";
+import { Table } from "./clients/wire.js";
 
-const CLIENTS = { kifu: KifuTable, "boardgame.io": BoardgameIoTable, colyseus: ColyseusTable };
+const CLIENTS = {
+  kifu: KifuTable,
+  "kifu, any game": AnyGameTable,
+  "boardgame.io": BoardgameIoTable,
+  colyseus: ColyseusTable,
+};
 const AT_ONCE = 100;
 
 const plan = JSON.parse(readFileSync(0, "utf8"));
@@ -31,9 +37,10 @@ async function open(table) {
 /** The time is taken from when the move was due, so that a stalled server can't hide its stall. */
 async function move(table, due) {
   const shown = table.bothShown();
-  table.send(choose(table.position));
+  const sent = table.move();
   await shown;
   if (counting) latencies.push(performance.now() - due);
+  await sent;
   if (table.ended && !stopped) await open(table);
 }
 
@@ -46,7 +53,8 @@ async function prepare() {
       await table.connect(plan, number);
       await open(table);
       // Matches are then at every stage, and do not all end together.
-      for (let made = 0; made < number % 10; made++) await move(table, 0);
+      const head = Math.floor(((number % 10) * (plan.stagger ?? 10)) / 10);
+      for (let made = 0; made < head; made++) await move(table, 0);
     }
   };
   await Promise.all(Array.from({ length: AT_ONCE }, fill));
@@ -109,4 +117,4 @@ for (let window = 0; window < plan.windows; window++) {
 }
 stopped = true;
 await playing;
-process.stdout.write(`${JSON.stringify(KifuTable.reached)}\n`, () => process.exit());
+process.stdout.write(`${JSON.stringify(Table.reached)}\n`, () => process.exit());

@@ -6,6 +6,8 @@ import { Position } from "../colyseus-state.js";
 import { connect, post, Table } from "./wire.js";
 
 const [JOIN, ERROR, DATA, STATE, PATCH] = [10, 11, 13, 14, 15];
+/** The entries of the deal and the two joins. */
+const BEFORE_MOVES = 3;
 const PLAY = Buffer.concat([Buffer.of(DATA), pack("play")]);
 
 export class ColyseusTable extends Table {
@@ -36,6 +38,7 @@ export class ColyseusTable extends Table {
           resolve(socket);
         } else if (data[0] === STATE || data[0] === PATCH) {
           decoder.decode(data, { offset: 1 });
+          Table.reached[room.roomId] = BEFORE_MOVES + decoder.state.moves;
           this.show(decoder.state, Boolean(decoder.state.reason));
         }
       });

@@ -29,6 +29,7 @@ export class KifuSocket {
   static async signedIn(port, token, json = false) {
     const live = new KifuSocket();
     live.json = json;
+    live.token = token;
     live.socket = await connect(port, "/v1/live", (data) => live.#receive(data));
     live.socket.on("close", (code) => {
       throw new Error(`the socket closed with ${code}`);

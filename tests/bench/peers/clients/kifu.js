@@ -16,8 +16,8 @@ const tileMessage = (tile) => ({ white: Math.floor(tile / 10), black: tile % 10 
 const sockets = new Map();
 
 export class KifuTable extends Table {
-  /** Each match's last version that both players were shown. */
-  static reached = {};
+  terms = { game: "bossa" };
+  watch = { view: true };
 
   /** With fewer than two tokens a table, a player sits at several tables. */
   async connect({ port, tokens, json }, number) {
@@ -32,24 +32,24 @@ export class KifuTable extends Table {
 
   async open() {
     for (const player of this.players) player.watchers.delete(this.matchId);
-    const create = { commandId: randomUUID(), game: "bossa" };
-    const { matchId } = (await this.players[0].ask({ create })).match;
+    const create = { commandId: randomUUID(), ...this.terms };
+    const { matchId, commitment } = (await this.players[0].ask({ create })).match;
     this.matchId = matchId;
-    for (const player of this.players) {
-      const join = { matchId, commandId: randomUUID(), entropy: randomUUID() };
+    for (const [seat, player] of this.players.entries()) {
+      const join = { matchId, seat, commitment, commandId: randomUUID(), entropy: randomUUID() };
       this.version = (await player.ask({ join })).match.version;
     }
     const shown = this.bothShown();
-    for (const player of this.players) {
-      player.watchers.set(matchId, ({ match }) => this.#update(match));
-      player.ask({ watch: { matchId, after: this.version, view: true } });
+    for (const [seat, player] of this.players.entries()) {
+      player.watchers.set(matchId, ({ match }) => this.update(match, seat));
+      player.ask({ watch: { ...this.watch, matchId, after: this.version } });
     }
     await shown;
   }
 
-  #update(match) {
+  update(match) {
     const view = this.json ? match.view : View.decode(match.view.value);
-    KifuTable.reached[this.matchId] = this.version = match.version;
+    Table.reached[this.matchId] = this.version = match.version;
     const position = {
       dice: [view.dice.white, view.dice.black],
       spots: view.spots.map(({ line, number, tiles }) => ({

@@ -2,28 +2,35 @@
 
 import http from "node:http";
 import WebSocket from "ws";
+import { choose } from "../bossa.js";
 
 const HOST = "127.0.0.1";
 const agent = new http.Agent({ keepAlive: true });
 
-export function post(port, path, body) {
+/** A POST if there is a body, and otherwise a GET. Gives the answer's bytes. */
+export function request(port, path, headers, body) {
   return new Promise((resolve, reject) => {
-    const headers = { "Content-Type": "application/json" };
-    const request = http.request({ host: HOST, port, path, method: "POST", agent, headers });
+    const method = body ? "POST" : "GET";
+    const sent = http.request({ host: HOST, port, path, method, agent, headers });
     // A server may close an idle connection just as it is used again.
     const failed = (error) =>
-      request.reusedSocket ? resolve(post(port, path, body)) : reject(error);
-    request.on("error", failed).on("response", (response) => {
-      let text = "";
-      response.on("data", (chunk) => {
-        text += chunk;
+      sent.reusedSocket ? resolve(request(port, path, headers, body)) : reject(error);
+    sent.on("error", failed).on("response", (response) => {
+      const chunks = [];
+      response.on("data", (chunk) => chunks.push(chunk));
+      response.on("end", () => {
+        const bytes = Buffer.concat(chunks);
+        if (response.statusCode === 200) resolve(bytes);
+        else reject(new Error(`${path}: ${response.statusCode} ${bytes}`));
       });
-      response.on("end", () =>
-        response.statusCode === 200 ? resolve(JSON.parse(text)) : reject(new Error(text)),
-      );
     });
-    request.end(JSON.stringify(body));
+    sent.end(body);
   });
+}
+
+export async function post(port, path, body) {
+  const headers = { "Content-Type": "application/json" };
+  return JSON.parse(await request(port, path, headers, JSON.stringify(body)));
 }
 
 export function connect(port, path, onMessage) {
@@ -37,6 +44,9 @@ export function connect(port, path, onMessage) {
 
 /** Two players at one match after another. A move counts once both can draw the new position. */
 export class Table {
+  /** For a server that keeps a log: how many entries of each match the players were shown. */
+  static reached = {};
+
   position;
   ended = false;
   #missing = 0;
@@ -48,6 +58,10 @@ export class Table {
     return new Promise((resolve) => {
       this.#arrived = resolve;
     });
+  }
+
+  move() {
+    this.send(choose(this.position));
   }
 
   show(position, ended) {
