@@ -48,6 +48,7 @@ _CLOSING = f"""
 | `KIFU_REPLICAS` | `1` | For `kifu up`: how many gateways, and copies of each game's service. |
 | `KIFU_SERVER` | | For the [terminal client](../play/terminal.md): the gateway's address. |
 | `KIFU_TOKEN` | | For the same: a player's token, or a server key. |
+| `KIFU_CLOCK_ANCHOR_NS` | | `kifu up` sets it, so that its processes keep the same time. |
 
 ## Proxies
 

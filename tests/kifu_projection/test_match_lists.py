@@ -211,7 +211,7 @@ async def test_workers_get_every_unfinished_match_with_its_turns(
     for match in found:
         history = wanted[match.match_id]
         last, limits = history.decisions[-1].entry.body, history.match.terms.limits
-        assert (match.version, match.time_ms, match.turns[:]) == (
+        assert (match.version, match.time_ms, match.turns) == (
             last.version,
             last.time_ms,
             turns_of(last),

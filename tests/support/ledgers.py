@@ -5,8 +5,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from kifu._keyring import SEQUENCER, KeyFile
+from kifu._ledger.batches import leaves_in, read_batches
+from kifu._ledger.leaves import kind_of
+from kifu.v1.sequencer_service_pb2 import VoidOrder
 from kifu_sequencer import Sequencer
-from tests.support.histories import RING
+from tests.support.histories import HOST, RING
 
 
 @asynccontextmanager
@@ -27,3 +30,20 @@ async def sequence(store, ring=RING):
     """Give every creation and ending in the store its leaf."""
     async with running_sequencer(store, ring) as sequencer:
         assert not sequencer.unready(), sequencer.unready()
+
+
+async def leaves_of(store, game="bossa"):
+    """The kind and the match of each."""
+    batches = [batch async for batch in read_batches(store, game)]
+    return [(kind_of(leaf), leaf.match_id) for batch in batches for _, leaf in leaves_in(batch)]
+
+
+def void_order(match_id, command_id="void", note=""):
+    """From read models that know nothing yet."""
+    request = {"match_id": match_id, "command_id": command_id, "note": note}
+    return VoidOrder(request=request, actor={"role": HOST.role, "id": HOST.id})
+
+
+async def void(store, *match_ids, ring=RING):
+    async with running_sequencer(store, ring) as sequencer:
+        return [await sequencer.void_match(void_order(match_id)) for match_id in match_ids]

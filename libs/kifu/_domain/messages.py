@@ -54,6 +54,7 @@ def turn_message(match: Summary, turn: Turn) -> entry_pb2.Turn:
         since=turn.since,
         deadline_ms=turn.deadline_ms,
         running_since_ms=turn.running_since_ms,
+        began_ms=turn.began_ms,
     )
 
 

@@ -35,12 +35,14 @@ class _File(_Marked):
     ledgers: dict[str, _Kept]
 
 
-def read_witness_file(path: Path) -> dict[str, Witnessed]:
+def read_witness_file(path: Path, *, missing_ok: bool = False) -> dict[str, Witnessed]:
     """By game, with each signature checked. Raises `SetupError`, which names the cause."""
     try:
         with path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
     except OSError as error:
+        if missing_ok and isinstance(error, FileNotFoundError):
+            return {}
         raise SetupError(f"The witness's file {path} can't be read: {error.strerror}.") from None
     try:
         return _decode(data)

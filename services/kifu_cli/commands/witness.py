@@ -58,7 +58,7 @@ def witness_command(
 
 def _check(client: Client, path: Path, *, quiet: bool) -> bool:
     """One round. Gives whether every ledger could be asked, and exits at a fault."""
-    kept = read_witness_file(path) if path.exists() else {}
+    kept = read_witness_file(path, missing_ok=True)
     found = _ask(client, kept)
     for failure in found.failures:
         say(f"kifu: {failure}", err=True)

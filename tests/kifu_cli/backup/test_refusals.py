@@ -70,7 +70,7 @@ def manifest_with(**fields):
         (lambda members: members.update({"accounts/account_players.jsonl": b""}), "checksum"),
         (manifest_with(games={GAME: 31}), "wrong number of entries"),
         (manifest_with(games={"../x": 1}), "kifu-backup.json can't be read"),
-        (manifest_with(format=2, games=None), "has format 2. Upgrade Kifu."),
+        (manifest_with(format=99, games=None), "has format 99. Upgrade Kifu."),
         (manifest_with(accounts_version="later"), "made by a later Kifu"),
     ],
 )
