@@ -31,6 +31,9 @@ def unpack(name, folder):
 
 
 def check_whole(kifu, seen):
+    # A proof is given once the read models, and so the ratings, have folded the ledger.
+    for match in ok(kifu.stranger.get("/v1/matches", status="STATUS_ENDED"))["matches"]:
+        assert ok(kifu.stranger.get(f"/v1/matches/{match['matchId']}/inclusion"))["kind"] == "ended"
     for answer in seen["answers"]:
         response = Caller(kifu.http, kifu.url, answer["token"]).get(answer["path"])
         assert response.status_code == answer["status"], answer["path"]
