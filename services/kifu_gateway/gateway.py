@@ -51,7 +51,7 @@ from kifu_gateway.operations.players import PlayerOperations
 from kifu_gateway.operations.reads import MatchReads
 from kifu_gateway.operations.rematches import Rematches
 from kifu_gateway.operations.webhooks import WebhookOperations
-from kifu_gateway.pages import page_routes
+from kifu_gateway.pages import Pages
 from kifu_gateway.transports.bounds import Bounds
 from kifu_gateway.transports.rest import rest_routes
 from kifu_gateway.transports.rpc import public_server
@@ -149,17 +149,18 @@ class Gateway:
             settings.silence_seconds,
             settings.keep_alive_seconds or 6 * settings.silence_seconds,
         )
+        pages = Pages(catalogue, settings.embed_origins)
         routes = [
             *rest_routes(api, catalogue, proxies, bounds),
             web.get("/v1/live", LiveEndpoint(needs, sessions, catalogue, proxies, bounds).handle),
             *status_routes(self.unready),
             openapi_route(catalogue),
-            *page_routes(catalogue, settings.embed_origins),
+            *pages.routes(),
         ]
         http = Endpoint(
             settings.host, settings.port, settings.public_tls_cert, settings.public_tls_key
         )
-        self.web = WebServer(http, bounds, settings.cors_origins, routes)
+        self.web = WebServer(http, bounds, settings.cors_origins, routes, pages.missing)
         grpc = http._replace(port=settings.grpc_port)
         self.rpc = public_server(grpc, needs, sessions, catalogue, proxies, bounds)
 

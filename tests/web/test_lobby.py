@@ -37,7 +37,7 @@ def test_a_new_match_takes_its_settings_and_keeps_them_through_a_mistake(site, b
     browser.allow(REFUSED)
     page = browser.visit(site.url)
     button(bossa(page), "New match…").click()
-    page.get_by_label("Time for each move").select_option(label="10 minutes")
+    page.get_by_label("Clock").select_option(label="10 min + 10 sec a move")
     page.get_by_label("Rated").check()
     page.get_by_label("Private").check()
     page.get_by_text("Another set of tiles").click()
@@ -53,7 +53,9 @@ def test_a_new_match_takes_its_settings_and_keeps_them_through_a_mistake(site, b
     reach(page, 3)
 
     match = player_of(page, site).match(match_of(page))
-    assert (match["clock"], match["rated"], match["private"]) == ({"moveSeconds": 600}, True, True)
+    assert match["clock"] == {"moveSeconds": 0, "bankSeconds": 600, "incrementSeconds": 10}
+    assert match["private"]
+    expect(page.locator(".kifu-players")).not_to_contain_text("Rated")
     assert match["options"] == {"tiles": [{"white": 9, "black": 8}] * 12}
     assert match["seats"][1]["bot"] == "LEVEL_STRONG"
 

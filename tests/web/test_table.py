@@ -142,7 +142,9 @@ def test_a_private_match_without_its_code_is_an_error_page_that_leads_back(site,
     page = browser.visit(f"{site.url}/table?match={site.table('bossa', private=True).id}")
 
     expect(page.locator("main")).to_contain_text("There is no such match, or it is private.")
-    expect(page.get_by_role("link", name="Lobby", exact=True)).to_have_attribute("href", "/")
+    expect(page.get_by_role("link", name="Lobby", exact=True)).to_have_attribute(
+        "href", f"{site.url}/"
+    )
 
 
 def test_one_who_left_before_the_start_is_not_taken_for_the_next_in_that_seat(site, browser):

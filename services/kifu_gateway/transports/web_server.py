@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -26,7 +26,9 @@ class WebServer:
         bounds: Bounds,
         cors_origins: Iterable[str],
         routes: Iterable[web.AbstractRouteDef],
+        missing_page: Callable[[web.Request], web.Response | None],
     ) -> None:
+        self._missing_page = missing_page
         self.connections = Connections(bounds)
         self._origins = frozenset(origin.rstrip("/") for origin in cors_origins)
         self._tls = server_tls(endpoint)
@@ -84,6 +86,8 @@ class WebServer:
         try:
             return await handler(request)
         except web.HTTPNotFound:
+            if (page := self._missing_page(request)) is not None:
+                return page
             message = "There is no such route. /openapi.json lists them."
             return error_response(request, Refusal(Code.NOT_FOUND, "no_such_route", message))
         except web.HTTPMethodNotAllowed as error:

@@ -40,6 +40,7 @@
  * @property {number | null} seat Whose point of view this is. Null for a spectator's.
  * @property {boolean} playing Whether that seat can send moves, in turn or not. Never in a replay.
  * @property {number[]} toAct
+ * @property {number[]} standIns The seats that a bot is playing for their player.
  * @property {string[]} names By seat.
  * @property {Entry[]} entries From version 1 to the one that `view` shows.
  * @property {Outcome | null} outcome
@@ -51,6 +52,7 @@
  * @typedef {object} Refusal
  * @property {string} reason A stable word. For an illegal move it names the rule.
  * @property {string} text In the reader's language.
+ * @property {string} [detail] The server's own sentence, in English, where it names a setting.
  */
 
 /**
@@ -95,6 +97,8 @@
  * What `setup(root, {language})` returns.
  * @typedef {object} Setup
  * @property {() => Terms | Promise<Terms>} read May throw an Error, whose message is shown.
+ * @property {(message: string) => string | undefined} [explain] Says in the reader's language why
+ *   the rules refused the options, given their own sentence.
  */
 
 /**

@@ -1,6 +1,7 @@
 // The page at /api. Its address ends in #OPERATION or #message/NAME.
 
 import { html } from "../kit.js";
+import { address } from "../shell/addresses.js";
 import { describeMessage, describeOperation, overview, verbOf } from "./describing.js";
 import { fetchReference, operationsOf } from "./reference.js";
 import { trial } from "./trying.js";
@@ -14,7 +15,7 @@ const logo = html("img", { src: "/static/art/icon.svg", alt: "", width: 28, heig
 const header = html(
   "header",
   {},
-  html("a", { class: "brand", href: "/" }, logo, "Kifu"),
+  html("a", { class: "brand", href: address("/") }, logo, "Kifu"),
   html("a", { href: "#" }, "API"),
   html("a", { class: "soft", href: "/openapi.json" }, "openapi.json"),
 );

@@ -15,6 +15,8 @@ const token = html("input", { type: "password", autocomplete: "off", placeholder
  * @type {Record<string, unknown>}
  */
 const carried = { name: "Guest" };
+/** The latest token from an answer, and its player. */
+let [givenToken, signedInAs] = ["", ""];
 
 /**
  * @param {Reference} reference
@@ -82,7 +84,7 @@ function labelled(name, control) {
 function inputFor({ name, required }, schema) {
   const props = {
     required,
-    value: required ? String(carried[name] ?? schema.enum?.[0] ?? "") : "",
+    value: required ? String(filled(name) ?? schema.enum?.[0] ?? "") : "",
   };
   const choices = schema.type === "boolean" ? ["true", "false"] : schema.enum;
   if (!choices) return html("input", { ...props, autocomplete: "off", spellcheck: "false" });
@@ -97,7 +99,7 @@ function example({ properties = {}, required = [] }) {
     const { $ref, enum: choices } = properties[name];
     return [
       name,
-      name === "commandId" ? random : (carried[name] ?? choices?.[0] ?? ($ref ? {} : "")),
+      name === "commandId" ? random : (filled(name) ?? choices?.[0] ?? ($ref ? {} : "")),
     ];
   });
   return JSON.stringify(Object.fromEntries(fields), null, 2);
@@ -158,7 +160,21 @@ async function send(method, url, body) {
 function carry(answer) {
   for (const name of CARRIED) carried[name] = answer[name] || carried[name];
   carried.move = answer.legalMoves?.[0] ?? carried.move;
-  if (!answer.token || token.value) return "";
-  token.value = answer.token;
+  if (!answer.token) return "";
+  // A token that the reader typed, such as a server key, is kept.
+  if (token.value && token.value !== givenToken)
+    return ". The token that you entered stays in use.";
+  token.value = givenToken = answer.token;
+  signedInAs = answer.playerId;
   return ". This token is used from now on.";
+}
+
+/**
+ * What a field is filled in with. While the token is one that this page got, the player is its own.
+ * @param {string} name
+ */
+function filled(name) {
+  if (name !== "playerId") return carried[name];
+  if (token.value && token.value === givenToken) return signedInAs;
+  return token.value && !token.value.startsWith("kifu_") ? "me" : carried[name];
 }

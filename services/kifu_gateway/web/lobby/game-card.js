@@ -1,23 +1,26 @@
 // A game in the lobby, with every way to start a match of it.
 
 import { html } from "../kit.js";
+import { acting } from "../shell/acting.js";
 import { cover, LEVELS, rulesButton, usualLevel } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
-import { acting } from "../shell/notices.js";
 import { openFinder } from "./finding.js";
 import { inviteFriend, openNewMatch, playBots } from "./starting.js";
 
-/** @param {import("../messages.js").Game} game */
+/** @param {import("../client.js").Game} game */
 export function gameCard(game) {
   const { minSeats, maxSeats, titles } = game;
   const seats = minSeats === maxSeats ? minSeats : `${minSeats}${say("–", "〜")}${maxSeats}`;
-  const other = say(titles.ja, titles.en);
+  const other = say(titles?.ja, titles?.en);
   const level = html(
     "select",
     { "aria-label": say("The bot's level", "ボットの強さ"), value: usualLevel(game) },
     game.levels.map((value) => html("option", { value }, LEVELS[value])),
   );
-  const bots = { class: "primary", onclick: acting(() => playBots(game, level.value)) };
+  const bots = {
+    class: "primary",
+    onclick: acting(() => playBots(game, level.value), { leaves: true }),
+  };
   const company = maxSeats > 1;
   return html(
     "article",
@@ -47,7 +50,7 @@ export function gameCard(game) {
         { class: "ways" },
         html(
           "button",
-          { onclick: acting(() => inviteFriend(game)) },
+          { onclick: acting(() => inviteFriend(game), { leaves: true }) },
           say("Invite a friend", "友だちを招待"),
         ),
         html("button", { onclick: () => openFinder(game) }, say("Find me a game", "相手を探す")),

@@ -1,13 +1,15 @@
 // Each game's best rated players.
 
 import { html, redraw } from "../kit.js";
+import { playerAddress } from "../shell/addresses.js";
+import { ask } from "../shell/fresh.js";
 import { read, say } from "../shell/language.js";
-import { visitor } from "../shell/visitor.js";
-import { ask, Listing } from "./listing.js";
+import { client, visitor } from "../shell/visitor.js";
+import { Listing } from "./listing.js";
 
 /** @typedef {{playerId: string, name: string, rating: number, played: number, won: number}} Standing */
 
-/** @param {import("../messages.js").Game[]} games */
+/** @param {import("../client.js").Game[]} games */
 export function leaderboard(games) {
   const element = html("section", { key: "leaders", class: "leaders" });
   const choice = html(
@@ -28,7 +30,7 @@ export function leaderboard(games) {
   const listing = new Listing(
     10,
     async (pageSize) => {
-      const page = await ask(`/v1/leaderboards/${choice.value}`, { pageSize });
+      const page = await ask(client, `/v1/leaderboards/${choice.value}`, { pageSize });
       return { rows: page.standings, more: Boolean(page.nextPageToken) };
     },
     () => redraw(body, listing.shown(empty, table)),
@@ -37,7 +39,7 @@ export function leaderboard(games) {
     html("header", {}, html("h2", {}, say("Leaderboard", "ランキング")), choice),
     body,
   );
-  listing.restart();
+  redraw(body, listing.shown(empty, table));
   return element;
 }
 
@@ -49,7 +51,15 @@ function table(standings) {
       "tr",
       { "aria-current": playerId === visitor.playerId },
       html("td", {}, place + 1),
-      html("th", { scope: "row" }, html("bdi", {}, name || say("No name", "名前なし"))),
+      html(
+        "th",
+        { scope: "row" },
+        html(
+          "a",
+          { href: playerAddress(playerId) },
+          html("bdi", {}, name || say("No name", "名前なし")),
+        ),
+      ),
       html("td", {}, `${won} / ${played}`),
       html("td", {}, rating.toFixed(1)),
     ),

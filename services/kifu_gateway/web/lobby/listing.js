@@ -1,32 +1,28 @@
-// A list from the API that keeps itself fresh while the page is in view.
+// A list from the API that keeps itself fresh.
 
 import { html } from "../kit.js";
+import { acting } from "../shell/acting.js";
+import { signInButton } from "../shell/frame.js";
+import { keepFresh } from "../shell/fresh.js";
 import { say } from "../shell/language.js";
 import { loading, nothing } from "../shell/notices.js";
-import { client } from "../shell/visitor.js";
+import { explain, isRefusal } from "../shell/refusals.js";
 
 const REFRESH_MS = 5000;
 const MOST_ROWS = 500;
 
-/**
- * The page shows a list's failure in its place, and the next refresh tries again.
- * @param {string} path
- * @param {Record<string, unknown>} query
- */
-export function ask(path, query) {
-  return client.request("GET", path, query, { patience: 0 });
-}
-
 /** @template Row */
 export class Listing {
-  /** @type {{rows: Row[], more: boolean} | "loading" | "failed"} */
-  state = "loading";
+  /** @type {{rows: Row[], more: boolean} | undefined} */
+  page;
+  /** @type {unknown} */
+  #failure;
   #fetch;
   #draw;
   #firstSize;
   #size;
   #round = 0;
-  #timer = 0;
+  #fresh = keepFresh(() => this.#refresh(), REFRESH_MS);
 
   /**
    * @param {number} size
@@ -38,15 +34,14 @@ export class Listing {
     this.#size = size;
     this.#fetch = fetch;
     this.#draw = draw;
-    document.addEventListener("visibilitychange", () => this.#refresh());
-    addEventListener("kifu:renamed", () => this.#refresh());
   }
 
-  /** At first, and whenever `fetch` would ask for something else. */
+  /** Whenever `fetch` would ask for something else. */
   restart() {
-    [this.state, this.#size] = ["loading", this.#firstSize];
+    this.page = this.#failure = undefined;
+    this.#size = this.#firstSize;
     this.#draw();
-    this.#refresh();
+    this.#fresh.now();
   }
 
   /**
@@ -54,9 +49,11 @@ export class Listing {
    * @param {(rows: Row[]) => import("../kit.js").Child} draw
    */
   shown(empty, draw) {
-    const { state } = this;
-    if (state === "loading") return loading();
-    if (state === "failed") {
+    const { page } = this;
+    if (isRefusal(this.#failure, "no_token")) {
+      return nothing(explain(this.#failure).text, html("br"), signInButton());
+    }
+    if (this.#failure) {
       return nothing(
         say(
           "This list can't be had just now. Trying again…",
@@ -64,23 +61,22 @@ export class Listing {
         ),
       );
     }
-    if (state.rows.length === 0 && !state.more) return nothing(empty);
-    const onclick = () => {
+    if (!page) return loading();
+    if (page.rows.length === 0 && !page.more) return nothing(empty);
+    const onclick = acting(() => {
       this.#size = Math.min(this.#size * 3, MOST_ROWS);
-      this.#refresh();
-    };
+      return this.#fresh.now();
+    });
     const more = html("button", { class: "quiet more", onclick }, say("Show more", "もっと見る"));
-    return [draw(state.rows), state.more && this.#size < MOST_ROWS && more];
+    return [draw(page.rows), page.more && this.#size < MOST_ROWS && more];
   }
 
   async #refresh() {
     const round = ++this.#round;
-    clearTimeout(this.#timer);
-    if (document.hidden) return;
-    const state = await this.#fetch(this.#size).catch(() => /** @type {const} */ ("failed"));
+    const [answer] = await Promise.allSettled([this.#fetch(this.#size)]);
     if (round !== this.#round) return;
-    this.state = state;
+    this.page = answer.status === "fulfilled" ? answer.value : undefined;
+    this.#failure = answer.status === "rejected" ? answer.reason : undefined;
     this.#draw();
-    this.#timer = setTimeout(() => this.#refresh(), REFRESH_MS);
   }
 }

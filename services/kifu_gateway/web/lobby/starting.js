@@ -2,34 +2,36 @@
 
 import { matchPath } from "../client.js";
 import { html } from "../kit.js";
-import { field, openForm } from "../shell/dialog.js";
+import { go } from "../shell/acting.js";
+import { addressOf } from "../shell/addresses.js";
+import { field, openForm, tickBox } from "../shell/dialog.js";
 import { boardScript, usualSeatCount } from "../shell/games.js";
-import { duration, language, read, say } from "../shell/language.js";
-import { addressOf } from "../shell/matches.js";
+import { language, read, say } from "../shell/language.js";
+import { takeSeat } from "../shell/receipts.js";
+import { isRefusal } from "../shell/refusals.js";
 import { client, signIn } from "../shell/visitor.js";
+import { clockMenu } from "./time-controls.js";
 
 /** @import { Setup, Terms } from "../contract.js" */
-/** @import { Game } from "../messages.js" */
-
-const CLOCK_SECONDS = [15, 30, 60, 180, 600, 3600, 86_400, 259_200];
+/** @import { Game } from "../client.js" */
 
 /**
  * @param {Game} game
  * @param {string} level
  */
 export async function playBots(game, level) {
-  const terms = (await boardScript(game))?.againstBots;
-  const match = await open(game, { seatCount: usualSeatCount(game), ...terms });
-  for (const [seat, { playerId }] of match.seats.entries()) {
-    if (!playerId) await client.command(matchPath(match.matchId, "bots"), { seat, level });
-  }
-  location.assign(addressOf("table", match));
+  const [script] = await Promise.all([boardScript(game), signIn()]);
+  const terms = { seatCount: usualSeatCount(game), ...script?.againstBots };
+  const match = await open(game, terms);
+  const path = matchPath(match.matchId, "bots");
+  await Promise.all(match.seats.slice(1).map(() => client.command(path, { level })));
+  await go(addressOf("table", match));
 }
 
 /** @param {Game} game */
 export async function inviteFriend(game) {
   const match = await open(game, { seatCount: usualSeatCount(game), private: true });
-  location.assign(addressOf("table", match));
+  await go(addressOf("table", match));
 }
 
 /** @param {Game} game */
@@ -37,12 +39,7 @@ export async function openNewMatch(game) {
   const fields = html("div", { class: "setup" });
   const setup =
     (await boardScript(game))?.setup?.(fields, { language }) ?? plainSetup(fields, game);
-  const clock = html(
-    "select",
-    {},
-    html("option", { value: "0" }, say("No clock", "なし")),
-    CLOCK_SECONDS.map((seconds) => html("option", { value: `${seconds}` }, duration(seconds))),
-  );
+  const clock = clockMenu();
   const [rated, hidden] = [
     html("input", { type: "checkbox" }),
     html("input", { type: "checkbox" }),
@@ -50,26 +47,31 @@ export async function openNewMatch(game) {
   async function submit() {
     const { options, seatCount, seat } = await setup.read();
     const chosen = {
-      clock: { moveSeconds: Number(clock.value) },
+      clock: JSON.parse(clock.value),
       rated: rated.checked,
       private: hidden.checked,
     };
-    location.assign(addressOf("table", await open(game, { options, seatCount, seat, ...chosen })));
+    const match = await open(game, { options, seatCount, seat, ...chosen }).catch((error) => {
+      const worded = isRefusal(error, "bad_options") && setup.explain?.(error.message);
+      throw worded ? new Error(worded) : error;
+    });
+    await go(addressOf("table", match));
   }
   openForm(
     {
       title: say(`A new match of ${read(game.titles)}`, `${read(game.titles)}の対局を作る`),
       action: say("Open the table", "卓を開く"),
       submit,
+      leaves: true,
     },
     fields,
-    field(say("Time for each move", "1手の持ち時間"), clock),
+    field(say("Clock", "持ち時間"), clock),
     tickBox(
       rated,
       say("Rated", "レート戦"),
       say(
-        "Counts for the leaderboard, if no bot plays",
-        "ボットがいなければランキングに反映されます",
+        "Counts for the leaderboard, if no bot plays and the game is the usual one",
+        "ボットがおらず、通常の設定ならランキングに反映されます",
       ),
     ),
     tickBox(
@@ -81,14 +83,15 @@ export async function openNewMatch(game) {
 }
 
 /**
- * Creates a match and sits down at it.
+ * Creates a match and sits down at it. Gives the match as it was created.
  * @param {Game} game
  * @param {Terms & Record<string, unknown>} terms
  */
 async function open(game, { seat, ...terms }) {
   await signIn();
-  const { matchId, inviteCode } = await client.create(game.id, terms);
-  return client.join(matchId, { seat, inviteCode });
+  const match = await client.create(game.id, terms);
+  await takeSeat(client, match.matchId, { seat, inviteCode: match.inviteCode });
+  return match;
 }
 
 /**
@@ -123,21 +126,14 @@ function plainSetup(root, game) {
           seatCount: seats.valueAsNumber,
           options: JSON.parse(options.value.trim() || "{}"),
         };
-      } catch (error) {
+      } catch {
         throw new Error(
-          `${say("The options are not JSON.", "設定が JSON になっていません。")} ${error}`,
+          say(
+            'The options are not JSON, which looks like {"name": 1}.',
+            '設定が JSON になっていません。{"name": 1} の形で書いてください。',
+          ),
         );
       }
     },
   };
-}
-
-/**
- * @param {HTMLInputElement} box
- * @param {string} label
- * @param {string} meaning
- */
-function tickBox(box, label, meaning) {
-  const words = html("span", {}, label, " ", html("span", { class: "soft" }, meaning));
-  return html("label", { class: "kifu-tick" }, box, words);
 }

@@ -2,26 +2,31 @@
 
 import { matchPath } from "../client.js";
 import { html, redraw } from "../kit.js";
+import { addressed, addressOf } from "../shell/addresses.js";
 import { linkToCopy } from "../shell/copying.js";
 import { field } from "../shell/dialog.js";
 import { openPage } from "../shell/frame.js";
+import { keepFresh } from "../shell/fresh.js";
 import { boardScript } from "../shell/games.js";
 import { language, read, say } from "../shell/language.js";
-import { addressed, addressOf, seatOf } from "../shell/matches.js";
+import { seatOf } from "../shell/matches.js";
 import { nothing, notify } from "../shell/notices.js";
 import { explain, refusal } from "../shell/refusals.js";
 import { client, visitor } from "../shell/visitor.js";
-import { Names } from "../table/names.js";
+import { stopped } from "../table/clock.js";
+import { NAMES_REFRESH_MS, Names } from "../table/names.js";
+import { prompt } from "../table/offers.js";
 import { banner, players } from "../table/panels.js";
 import { lookUp } from "../table/sitting.js";
 import { Stage } from "../table/stage.js";
 import { Story } from "../table/story.js";
 import { Wording } from "../table/wording.js";
+import { ledgerLine, voidingWords } from "./ledger.js";
 import { proof } from "./proof.js";
 import { Scrubber } from "./scrubber.js";
 
 /** @import { Entry } from "../contract.js" */
-/** @import { Match } from "../messages.js" */
+/** @import { Match } from "../client.js" */
 
 const POSITIONS_KEPT = 200;
 const { matchId, inviteCode } = addressed();
@@ -56,7 +61,7 @@ openPage(async (main) => {
     historyFor(seat),
     known.learn(latest.seats),
   ]);
-  const names = known.of(latest.seats);
+  let names = known.of(latest.seats);
   const first = told.find(({ events }) => events.some((event) => event.matchStarted))?.version ?? 1;
   const stage = new Stage(game, script, () =>
     Promise.reject(new Error(refusal("match_over").text)),
@@ -69,14 +74,25 @@ openPage(async (main) => {
     (version) => scrubber.go(version),
   );
   const element = html("div", { key: "table", class: "table replay" });
-  const checked = latest.outcome
-    ? proof(latest, names, told)
-    : html(
-        "p",
-        { key: "proof", class: "kifu-proof card" },
-        say("This match is still being played. ", "この対局は進行中です。"),
-        toTable,
-      );
+  /** @type {import("../client.js").Voiding | undefined} */
+  let voiding;
+  const ledger =
+    latest.outcome &&
+    ledgerLine(latest, (inclusion) => {
+      if (voiding || !inclusion.voiding) return;
+      voiding = inclusion.voiding;
+      catchUp();
+    });
+  const checks = () =>
+    ledger
+      ? proof(latest, names, told, ledger)
+      : html(
+          "p",
+          { key: "proof", class: "kifu-proof card" },
+          say("This match is still being played. ", "この対局は進行中です。"),
+          toTable,
+        );
+  let checked = checks();
   let fetching = false;
 
   /** One position is fetched at a time, so a fast drag skips those in between. */
@@ -84,11 +100,11 @@ openPage(async (main) => {
     if (fetching) return;
     fetching = true;
     try {
-      for (let shown = ""; shown !== `${scrubber.version} ${seat}`; ) {
+      for (let drawn = ""; drawn !== `${scrubber.version} ${seat}`; ) {
         const [version, from] = [scrubber.version, seat];
         const [match, entries] = await Promise.all([positionAt(version, from), historyFor(from)]);
         draw(match, entries.slice(0, latest.version), from);
-        shown = `${version} ${from}`;
+        drawn = `${version} ${from}`;
       }
     } catch (error) {
       notify(explain(error).text);
@@ -105,16 +121,30 @@ openPage(async (main) => {
   function draw(match, all, from) {
     const { options, view, toAct, version, outcome = null } = match;
     const entries = all.slice(0, version);
+    const last = entries.at(-1);
+    // Whether it counted is known only from the ending.
+    const terms = { rated: latest.outcome?.rated ?? latest.rated, voided: Boolean(voiding) };
+    const shown = { game, match: { ...match, ...terms }, wording, names, seat: own };
     const url = addressOf("replay", latest);
     url.searchParams.set("at", `${version}`);
     url.searchParams.set("seat", `${from ?? "none"}`);
     Object.assign(element.dataset, { version, status: match.status });
     redraw(
       element,
-      banner({ game, match, names, seat: null, wording, last: entries.at(-1) }),
+      banner(
+        { ...shown, seat: null },
+        {
+          last,
+          aside: last && html("time", { class: "soft", datetime: last.time }, timeOfDay(last.time)),
+          prompts: voiding && prompt("voided", voidingWords(voiding)),
+        },
+      ),
       scrubber.element,
       stage.element,
-      players({ game, match, names, seat: own, wording }),
+      players(
+        shown,
+        match.seats.map((one) => clockAt(one, last)),
+      ),
       story.element,
       html(
         "footer",
@@ -132,6 +162,7 @@ openPage(async (main) => {
       seat: from,
       playing: false,
       toAct,
+      standIns: match.seats.flatMap((one, at) => (one.standIn ? [at] : [])),
       names,
       entries,
       outcome,
@@ -159,7 +190,42 @@ openPage(async (main) => {
   }
 
   await catchUp();
+  keepFresh(async () => {
+    await known.refresh(latest.seats);
+    if (known.of(latest.seats).join("\n") === names.join("\n")) return;
+    names = known.of(latest.seats);
+    checked.remove();
+    checked = checks();
+    await catchUp();
+  }, NAMES_REFRESH_MS);
 });
+
+/**
+ * A seat's bank and deadline, as they stood when an entry was made.
+ * @param {import("../client.js").Seat} seat
+ * @param {Entry} [entry]
+ */
+function clockAt({ bankMs, waitingSince, deadline }, entry) {
+  const usedMs =
+    entry && waitingSince && deadline ? Date.parse(entry.time) - Date.parse(waitingSince) : 0;
+  const due =
+    deadline && say(`due ${timeOfDay(deadline, entry)}`, `期限 ${timeOfDay(deadline, entry)}`);
+  if (bankMs === undefined && !due) return undefined;
+  return [
+    bankMs !== undefined && stopped(bankMs - usedMs),
+    due && html("span", { class: "due" }, due),
+  ];
+}
+
+/**
+ * @param {string} time
+ * @param {Entry} [entry] The date is given too, if it is not this entry's.
+ */
+function timeOfDay(time, entry) {
+  const [moment, then] = [new Date(time), new Date(entry?.time ?? time)];
+  const dateStyle = moment.toDateString() === then.toDateString() ? undefined : "short";
+  return moment.toLocaleString(language, { dateStyle, timeStyle: "medium", hour12: false });
+}
 
 let addressTimer = 0;
 

@@ -2,36 +2,30 @@
 
 import { matchPath } from "../client.js";
 import { html, redraw, saveFile } from "../kit.js";
+import { acting } from "../shell/acting.js";
 import { listed, say } from "../shell/language.js";
-import { acting, stones } from "../shell/notices.js";
+import { stones } from "../shell/notices.js";
+import { receiptsButton } from "../shell/receipts.js";
 import { explain } from "../shell/refusals.js";
 import { client } from "../shell/visitor.js";
-import { receiptsButton } from "../table/panels.js";
+
+/** @import { Verification } from "../client.js" */
 
 /**
- * @typedef {object} Verification
- * @property {boolean} sound
- * @property {number} badVersion
- * @property {string} why
- * @property {number} entries
- * @property {number[]} entropySeats
- * @property {boolean} rulesMissing
- */
-
-/**
- * @param {import("../messages.js").Match} match
+ * @param {import("../client.js").Match} match
  * @param {string[]} names
  * @param {import("../contract.js").Entry[]} entries
+ * @param {Node} ledger What the ledger says of it.
  */
-export function proof({ matchId, inviteCode }, names, entries) {
+export function proof({ matchId, inviteCode }, names, entries, ledger) {
   const finding = html(
     "div",
     { role: "status" },
     html("h2", {}, say("Verifying", "検証中"), stones()),
   );
   const download = acting(async () => {
-    const record = await client.request("GET", matchPath(matchId, "record"), { inviteCode });
-    saveFile(`${matchId}.json`, JSON.stringify(record));
+    const record = await client.getRecordFile(matchId, { inviteCode });
+    saveFile(`${matchId}.json`, record.slice());
   });
   const receipts = client.receipts(matchId);
   const broken = receipts.find(({ version, hash }) => entries[version - 1]?.hash !== hash);
@@ -46,6 +40,7 @@ export function proof({ matchId, inviteCode }, names, entries) {
     "section",
     { key: "proof", class: "kifu-proof card" },
     finding,
+    ledger,
     html(
       "p",
       { class: "soft" },

@@ -1,8 +1,9 @@
 // Modal sheets.
 
 import { html, redraw } from "../kit.js";
+import { acting } from "./acting.js";
 import { say } from "./language.js";
-import { acting } from "./notices.js";
+import { notify } from "./notices.js";
 
 /** @import { Child, Children } from "../kit.js" */
 
@@ -31,24 +32,40 @@ export function openDialog(title, ...children) {
 
 /**
  * Closes once `submit` has succeeded. Until then it stays, with what was entered and the cause.
- * @param {{title: string, action: string, submit: () => Promise<unknown>, aside?: Child}} form
+ * @param {{title: string, action: string, submit: () => Promise<unknown>, aside?: Child, leaves?: boolean}} form
  * @param {Children} fields
  */
-export function openForm({ title, action, submit, aside }, ...fields) {
-  const problem = html("p", { class: "kifu-problem", role: "alert" });
+export function openForm({ title, action, submit, aside, leaves }, ...fields) {
+  const problem = html("div", { class: "kifu-problem", role: "alert" });
+  const cancel = html(
+    "button",
+    { type: "button", onclick: () => dialog.close() },
+    say("Cancel", "やめる"),
+  );
   const send = async () => {
     redraw(problem);
-    await submit();
+    // What has been sent can't be called back.
+    cancel.disabled = true;
+    await submit().finally(() => {
+      cancel.disabled = false;
+    });
     dialog.close();
+  };
+  /** @param {import("../contract.js").Refusal} refusal */
+  const show = ({ text, detail }) => {
+    if (!dialog.open) return notify(text);
+    const more = html("summary", {}, say("Details", "詳細（英語）"));
+    redraw(problem, text, detail && html("details", {}, more, html("p", { lang: "en" }, detail)));
+    problem.scrollIntoView({ block: "nearest" });
   };
   const buttons = html(
     "div",
     { class: "row actions" },
     aside,
-    html("button", { type: "button", onclick: () => dialog.close() }, say("Cancel", "やめる")),
+    cancel,
     html("button", { type: "submit", class: "primary" }, action),
   );
-  const onsubmit = acting(send, (text) => redraw(problem, text));
+  const onsubmit = acting(send, { show, leaves });
   const dialog = openDialog(title, html("form", { onsubmit }, fields, problem, buttons));
   return dialog;
 }
@@ -59,4 +76,14 @@ export function openForm({ title, action, submit, aside }, ...fields) {
  */
 export function field(label, ...control) {
   return html("label", { class: "field" }, html("span", {}, label), control);
+}
+
+/**
+ * @param {HTMLInputElement} box
+ * @param {string} label
+ * @param {string} [meaning]
+ */
+export function tickBox(box, label, meaning) {
+  const more = meaning && [" ", html("span", { class: "soft" }, meaning)];
+  return html("label", { class: "kifu-tick" }, box, html("span", {}, label, more));
 }

@@ -1,11 +1,14 @@
 // What surrounds every page but the embedded one: the masthead, and the visitor's own settings.
 
 import { html, redraw, svg } from "../kit.js";
+import { acting, go } from "./acting.js";
+import { address, playerAddress } from "./addresses.js";
 import { field, openForm } from "./dialog.js";
 import { say } from "./language.js";
 import { failure, loading } from "./notices.js";
+import { isRefusal } from "./refusals.js";
 import { prefer } from "./storage.js";
-import { erase, recognise, rename, visitor } from "./visitor.js";
+import { erase, recognise, rename, signIn, visitor } from "./visitor.js";
 
 /**
  * Draws the frame, and has `fill` draw the page in it. A failure takes the page's place.
@@ -22,12 +25,22 @@ export async function openPage(fill) {
     await fill(main);
   } catch (error) {
     const again = html("button", { onclick: () => location.reload() }, say("Try again", "再試行"));
-    main.replaceChildren(failure(error, again, lobbyLink()));
+    const way = isRefusal(error, "no_token") ? signInButton(() => location.reload()) : again;
+    main.replaceChildren(failure(error, way, lobbyLink()));
   }
 }
 
 export function lobbyLink() {
-  return html("a", { key: "lobby", class: "button", href: "/" }, say("Lobby", "ロビーへ"));
+  return html("a", { key: "lobby", class: "button", href: address("/") }, say("Lobby", "ロビーへ"));
+}
+
+/**
+ * For a site that shows nothing to strangers.
+ * @param {() => void} [then]
+ */
+export function signInButton(then) {
+  const onclick = acting(() => signIn().then(then));
+  return html("button", { key: "guest", onclick }, say("Go on as a guest", "ゲストとして続ける"));
 }
 
 function masthead() {
@@ -48,7 +61,7 @@ function masthead() {
   return [
     html(
       "a",
-      { class: "brand", href: "/", "aria-label": say("Kifu: the lobby", "Kifu ロビー") },
+      { class: "brand", href: address("/"), "aria-label": say("Kifu: the lobby", "Kifu ロビー") },
       html("img", { src: "/static/art/icon.svg", alt: "", width: 28, height: 28 }),
       "Kifu",
     ),
@@ -93,10 +106,7 @@ function openProfile() {
       title: say("Your name", "あなたの名前"),
       action: say("Save", "保存"),
       aside: visitor.playerId && html("button", eraser, say("Erase me…", "自分を消去…")),
-      async submit() {
-        await rename(name.value.trim());
-        dispatchEvent(new Event("kifu:renamed"));
-      },
+      submit: () => rename(name.value.trim()),
     },
     field(say("Name", "名前"), name),
     html(
@@ -107,6 +117,12 @@ function openProfile() {
         "ほかのプレイヤーに表示されます。アカウントは不要で、このブラウザがあなたを覚えています。",
       ),
     ),
+    visitor.playerId &&
+      html(
+        "a",
+        { href: playerAddress(visitor.playerId) },
+        say("Your results and ratings", "あなたの成績とレート"),
+      ),
   );
 }
 
@@ -115,14 +131,14 @@ function openEraser() {
     {
       title: say("Erase yourself?", "自分を消去しますか？"),
       action: say("Erase me for good", "完全に消去する"),
-      submit: () => erase().then(() => location.assign("/")),
+      submit: () => erase().then(() => go(address("/"))),
     },
     html(
       "p",
       {},
       say(
-        "Your name goes from every match and leaderboard, and you can't return to your seats. The moves stay, with no name on them. This can't be undone.",
-        "すべての対局とランキングから名前が消え、席には戻れなくなります。棋譜は名前なしで残ります。元には戻せません。",
+        "Your name goes from every match and leaderboard, and you forfeit the matches that you are playing. The moves stay, with no name on them. This can't be undone.",
+        "すべての対局とランキングから名前が消え、進行中の対局は棄権になります。棋譜は名前なしで残ります。元には戻せません。",
       ),
     ),
   );

@@ -4,9 +4,9 @@ import { html } from "../kit.js";
 import { openDialog } from "./dialog.js";
 import { read, say } from "./language.js";
 
-/** @import { Game, Level } from "../messages.js" */
+/** @import { Game } from "../client.js" */
 
-/** @type {Record<Level, string>} */
+/** @type {Record<string, string>} */
 export const LEVELS = {
   LEVEL_RANDOM: say("Random", "ランダム"),
   LEVEL_CASUAL: say("Casual", "ふつう"),
@@ -42,7 +42,12 @@ export function boardScript(game) {
 async function load({ id, assets }) {
   if (!assets.includes("board.js")) return null;
   const styled = new Promise((done) => {
-    const link = { rel: "stylesheet", href: `/games/${id}/board.css`, onload: done, onerror: done };
+    const link = {
+      rel: "stylesheet",
+      href: import.meta.resolve(`/games/${id}/board.css`),
+      onload: done,
+      onerror: done,
+    };
     if (assets.includes("board.css")) document.head.append(html("link", link));
     else done(null);
   });
@@ -56,8 +61,14 @@ async function load({ id, assets }) {
 
 /** @param {Game} game */
 export function cover({ id, assets }) {
-  const src = assets.includes("cover.svg") ? `/games/${id}/cover.svg` : "/static/art/cover.svg";
-  return html("img", { class: "kifu-cover", src, alt: "", width: 640, height: 400 });
+  const path = assets.includes("cover.svg") ? `/games/${id}/cover.svg` : "/static/art/cover.svg";
+  return html("img", {
+    class: "kifu-cover",
+    src: import.meta.resolve(path),
+    alt: "",
+    width: 640,
+    height: 400,
+  });
 }
 
 /** @param {Game} game */

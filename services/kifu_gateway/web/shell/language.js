@@ -19,7 +19,7 @@ export function say(en, ja) {
   return language === "ja" ? ja : en;
 }
 
-/** @param {import("../messages.js").Text} [text] A game's, which may lack its Japanese. */
+/** @param {import("../client.js").Text} [text] A game's, which may lack its Japanese. */
 export function read(text) {
   return text?.[language] || text?.en || "";
 }
@@ -36,11 +36,15 @@ const UNITS = [
   ["minute", 60],
 ];
 
-/** @param {number} seconds */
-export function duration(seconds) {
+/**
+ * @param {number} seconds
+ * @param {"long" | "short"} [unitDisplay]
+ */
+export function duration(seconds, unitDisplay = "long") {
   const [unit, size] = UNITS.find(([, size]) => seconds % size === 0) ?? ["second", 1];
-  const format = new Intl.NumberFormat(language, { style: "unit", unit, unitDisplay: "long" });
-  return format.format(seconds / size);
+  const format = new Intl.NumberFormat(language, { style: "unit", unit, unitDisplay });
+  const words = format.format(seconds / size);
+  return say(words, words.replace(" ", ""));
 }
 
 /** @param {number} milliseconds Since it happened. */

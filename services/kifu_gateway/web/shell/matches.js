@@ -1,36 +1,51 @@
-// A match in words, and the addresses of its pages.
+// A match in words.
 
+import { html } from "../kit.js";
 import { LEVELS } from "./games.js";
 import { duration, listed, say } from "./language.js";
 
-/** @import { MatchSummary, Seat } from "../messages.js" */
+/** @import { Clock, Match, MatchSummary, Seat } from "../client.js" */
+/** @typedef {(Match | MatchSummary) & {voided?: boolean}} AnyMatch */
 
 /**
- * @param {"table" | "replay"} page
- * @param {{matchId: string, inviteCode?: string}} match
- */
-export function addressOf(page, { matchId, inviteCode }) {
-  const url = new URL(`/${page}`, location.href);
-  const lang = new URLSearchParams(location.search).get("lang");
-  url.searchParams.set("match", matchId);
-  if (inviteCode) url.searchParams.set("invite", inviteCode);
-  if (lang) url.searchParams.set("lang", lang);
-  return url;
-}
-
-/** The match that this page's address names. */
-export function addressed() {
-  const query = new URLSearchParams(location.search);
-  return { matchId: query.get("match") || "-", inviteCode: query.get("invite") ?? "" };
-}
-
-/**
- * @param {MatchSummary} match
+ * @param {AnyMatch} match
  * @param {string} playerId
  */
 export function seatOf(match, playerId) {
   const seat = match.seats.findIndex((seat) => seat.playerId === playerId);
   return playerId && seat >= 0 ? seat : null;
+}
+
+/**
+ * Whether an open match keeps a seat for this player, who has not taken it.
+ * @param {AnyMatch} match
+ * @param {string} playerId
+ */
+export function isAwaited({ status, seats }, playerId) {
+  const kept = seats.some((seat) => !seat.playerId && seat.reservedFor === playerId);
+  return Boolean(playerId) && kept && status === "STATUS_OPEN";
+}
+
+/**
+ * Whether the person in this seat can move now.
+ * @param {AnyMatch} match
+ * @param {number | null} seat
+ */
+export function isTurnOf({ toAct, seats, paused }, seat) {
+  return seat !== null && toAct.includes(seat) && !seats[seat].standIn && !paused;
+}
+
+/** @param {Seat} seat */
+export function isBot({ bot }) {
+  return bot !== "LEVEL_UNSPECIFIED";
+}
+
+/**
+ * The seats that people are playing.
+ * @param {AnyMatch} match
+ */
+export function peopleOf({ seats }) {
+  return seats.flatMap((seat, at) => (isBot(seat) || seat.standIn || seat.resigned ? [] : [at]));
 }
 
 /**
@@ -49,15 +64,42 @@ export function namesOf(seats, known) {
   });
 }
 
-/** @param {MatchSummary} match */
-export function termsOf({ rated, private: hidden, clock }) {
-  const time = clock?.moveSeconds && duration(clock.moveSeconds);
-  const terms = [
-    time && say(`${time} a move`, `1手 ${time}`),
-    rated && say("Rated", "レート戦"),
-    hidden && say("Private", "非公開"),
+/**
+ * What tells a bot from a person, who can take any name.
+ * @param {Seat} seat
+ */
+export function botMark(seat) {
+  const word = seat.standIn ? say("Stand-in", "代打ち") : isBot(seat) && "BOT";
+  return word && html("span", { class: "kifu-tag bot" }, word);
+}
+
+/**
+ * Empty for no clock.
+ * @param {Partial<Clock>} [clock]
+ */
+export function clockWords({ moveSeconds, bankSeconds, incrementSeconds } = {}) {
+  const bank = bankSeconds && duration(bankSeconds, "short");
+  const more = incrementSeconds && duration(incrementSeconds, "short");
+  const move = moveSeconds && duration(moveSeconds);
+  const parts = [
+    bank && !more && say(`${bank} each`, `持ち時間${bank}`),
+    bank && more && say(`${bank} + ${more} a move`, `持ち時間${bank}＋1手${more}`),
+    move && !bank && say(`${move} a move`, `1手${move}`),
+    move && bank && say(`at most ${move} a move`, `1手${move}まで`),
   ];
-  return terms.filter((term) => typeof term === "string");
+  return parts.filter(Boolean).join(say(", ", "、"));
+}
+
+/** @param {AnyMatch} match */
+export function termsOf(match) {
+  const rated = match.outcome?.rated ?? (match.rated && !match.seats.some(isBot));
+  const terms = [
+    clockWords(match.clock),
+    match.voided ? say("Voided", "無効") : rated && say("Rated", "レート戦"),
+    match.private && say("Private", "非公開"),
+    match.rematchOf && say("Rematch", "再戦"),
+  ];
+  return terms.flatMap((term) => term || []);
 }
 
 /**
@@ -72,4 +114,18 @@ export function verdictOf({ kind, winners }, names, seat) {
   if (seat !== null && winners.includes(seat)) return say("You win", "あなたの勝ち");
   const who = listed(winners.map((winner) => names[winner]));
   return say(`${who} ${winners.length > 1 ? "win" : "wins"}`, `${who}の勝ち`);
+}
+
+/** @param {number} place From 1. */
+export function placeWords(place) {
+  const form = new Intl.PluralRules("en", { type: "ordinal" }).select(place);
+  const ending = { one: "st", two: "nd", few: "rd" }[/** @type {string} */ (form)] ?? "th";
+  return say(`${place}${ending}`, `${place}位`);
+}
+
+/** @param {import("../client.js").RatingChange} change */
+export function changeWords({ ratingBefore, ratingAfter }) {
+  // Between the two figures as they are shown, so that it adds up.
+  const change = Number(ratingAfter.toFixed(1)) - Number(ratingBefore.toFixed(1));
+  return `${change > 0 ? "+" : change < 0 ? "−" : "±"}${Math.abs(change).toFixed(1)}`;
 }

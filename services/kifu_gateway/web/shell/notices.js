@@ -39,28 +39,6 @@ export function notify(text) {
   timer = setTimeout(notify, NOTICE_MS + text.length * 50);
 }
 
-/**
- * A handler that can't run twice at once, marks its control as busy, and shows its failure.
- * @param {() => Promise<unknown>} work
- * @param {(text: string) => void} [show]
- * @returns {(event: Event) => Promise<void>}
- */
-export function acting(work, show = notify) {
-  return async (event) => {
-    const control = /** @type {HTMLElement} */ (event.currentTarget);
-    event.preventDefault();
-    if (control.ariaBusy) return;
-    control.ariaBusy = "true";
-    try {
-      await work();
-    } catch (error) {
-      show(explain(error).text);
-    } finally {
-      control.ariaBusy = null;
-    }
-  };
-}
-
 export function stones() {
   return html(
     "span",
@@ -88,7 +66,7 @@ export function nothing(...children) {
 export function failure(error, ...ways) {
   return html(
     "div",
-    { class: "kifu-state failure", role: "alert" },
+    { key: "failure", class: "kifu-state failure", role: "alert" },
     html("h1", {}, say("That didn't work", "うまくいきませんでした")),
     html("p", {}, explain(error).text),
     html("div", { class: "row" }, ways),

@@ -2,66 +2,54 @@
 
 import { KifuError } from "../client.js";
 import { read, say } from "./language.js";
+import { REASONS } from "./reasons.js";
 
-const signedOut = say(
-  "You are no longer signed in. Reload the page.",
-  "サインインが無効になりました。ページを再読み込みしてください。",
-);
-const down = say("The server can't be reached just now.", "現在サーバーに接続できません。");
+/** @import { Refusal } from "../contract.js" */
 
-/** @type {Record<string, string>} */
-const REASONS = {
-  already_seated: say("You already have a seat here.", "すでに席に着いています。"),
-  already_started: say("The match has already started.", "対局はすでに始まっています。"),
-  bad_token: signedOut,
-  busy: say("Your last move is still on its way.", "前の手を送信中です。"),
-  guests_off: say(
-    "Guests can't play here. Sign in on the site that sent you.",
-    "ここではゲストは遊べません。案内元のサイトからサインインしてください。",
-  ),
-  history_diverged: say(
-    "The server now tells another history than the one you saw. Save your receipts, and tell its operator.",
-    "サーバーの履歴が、これまでに見たものと異なります。受領証を保存し、運営者に連絡してください。",
-  ),
-  match_over: say("The match is over.", "対局は終了しています。"),
-  no_such_game: say("That game isn't played here.", "そのゲームはここでは遊べません。"),
-  no_such_match: say(
-    "There is no such match, or it is private. Check that the link is whole.",
-    "対局が見つからないか、非公開です。リンクが途中で切れていないか確かめてください。",
-  ),
-  no_token: signedOut,
-  not_seated: say("You have no seat in this match.", "この対局にあなたの席はありません。"),
-  out_of_turn: say("It isn't your turn yet.", "あなたの手番ではありません。"),
-  resigned: say("You have resigned from this match.", "すでに投了しています。"),
-  seat_reserved: say("That seat is kept for someone else.", "その席はほかの人の予約席です。"),
-  seat_taken: say("Someone took that seat first.", "その席は先に埋まりました。"),
-  stale_version: say(
-    "The table changed before your move arrived. Look again.",
-    "手が届く前に局面が変わりました。もう一度確認してください。",
-  ),
-  token_expired: signedOut,
-  token_revoked: signedOut,
-  too_many_open_matches: say(
-    "Too many of your matches are waiting for players. Fill one first.",
-    "参加者を待っている対局が多すぎます。先にどれかを始めてください。",
-  ),
-};
+/** The server's own sentence names the very setting, which a form shows on request. */
+const DETAILED = ["bad_options", "malformed", "too_large"];
 
-/** @param {string} reason One that the page finds by itself. */
+/**
+ * @param {string} reason One that the page finds by itself.
+ * @returns {Refusal}
+ */
 export function refusal(reason) {
-  return { reason, text: REASONS[reason] };
+  return { reason, text: say(...REASONS[reason]) };
 }
 
 /**
  * @param {unknown} error
- * @param {import("../messages.js").Game} [game] Explains its own rules.
- * @returns {import("../contract.js").Refusal}
+ * @param {import("../client.js").Game} [game] Explains its own rules.
+ * @returns {Refusal}
  */
 export function explain(error, game) {
   if (!(error instanceof KifuError)) {
     return { reason: "failed", text: error instanceof Error ? error.message : String(error) };
   }
   const { code, reason, message } = error;
-  const rule = code === "INVALID_ARGUMENT" && read(game?.reasons[reason]);
-  return { reason, text: rule || REASONS[reason] || (code === "UNAVAILABLE" ? down : message) };
+  const ofRules = game && code === "INVALID_ARGUMENT";
+  if (ofRules && game.reasons[reason]) return { reason, text: read(game.reasons[reason]) };
+  if (Object.hasOwn(REASONS, reason)) {
+    return { ...refusal(reason), detail: DETAILED.includes(reason) ? message : undefined };
+  }
+  // A rule that its game has not worded, or a reason that is newer than this page.
+  if (ofRules) return { reason, text: say(message, `その手はルール上できません（${message}）`) };
+  return { ...refusal(code === "UNAVAILABLE" ? "unavailable" : "internal"), reason };
+}
+
+/**
+ * Whether the server has been caught out, and the player should keep the evidence.
+ * @param {unknown} error
+ */
+export function isAlarm(error) {
+  const reasons = ["bad_receipt", "commitment_changed", "commitment_differs", "history_diverged"];
+  return error instanceof KifuError && reasons.includes(error.reason);
+}
+
+/**
+ * @param {unknown} error
+ * @param {string[]} reasons
+ */
+export function isRefusal(error, ...reasons) {
+  return error instanceof KifuError && reasons.includes(error.reason);
 }

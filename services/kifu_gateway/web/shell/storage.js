@@ -40,7 +40,7 @@ export function remember(key, value) {
   return false;
 }
 
-/** @typedef {"theme" | "language" | "tips" | "sound" | "title" | "pace"} Preference */
+/** @typedef {"theme" | "language" | "tips" | "sound" | "title" | "search"} Preference */
 
 /**
  * @param {Preference} name

@@ -1,8 +1,10 @@
 // Who is at this browser. A visitor becomes a guest only on first taking part in something.
 
 import { Kifu, KifuError } from "../client.js";
+import { refreshAll } from "./fresh.js";
 import { say } from "./language.js";
 import { showConnection } from "./notices.js";
+import { isRefusal } from "./refusals.js";
 import { recall, remember, storage } from "./storage.js";
 
 const SESSION = "kifu.session";
@@ -57,6 +59,14 @@ export const client = new Kifu({
 /** @type {Promise<void> | undefined} */
 let signingIn;
 
+// Another tab has renamed, erased or made the guest.
+addEventListener("storage", ({ key }) => {
+  if (key !== SESSION && key !== null) return;
+  const { token = "", name = "" } = recall(SESSION);
+  if (client.token && token !== client.token) return location.reload();
+  if (token !== client.token || name !== visitor.name) become(recall(SESSION));
+});
+
 /** Learns the name, and drops a token that this server no longer takes. */
 export async function recognise() {
   if (!client.token) return;
@@ -73,7 +83,7 @@ export async function signIn(name) {
   // Another tab may have made the guest since this one was opened.
   if (!client.token) become(recall(SESSION));
   if (client.token) return;
-  signingIn ??= client.signInAsGuest(name?.trim() || madeUpName()).then(become);
+  signingIn ??= client.signInAsGuest(name?.trim() || madeUpName()).then(become, refuseName);
   await signingIn.finally(() => {
     signingIn = undefined;
   });
@@ -83,19 +93,19 @@ export async function signIn(name) {
 export async function rename(name) {
   await signIn(name);
   if (visitor.name === name) return;
-  const player = await client.request("POST", "/v1/players/me/name", { name });
+  const player = await client.request("POST", "/v1/players/me/name", { name }).catch(refuseName);
   become({ ...player, token: client.token });
 }
 
 export async function erase() {
-  await client.request("DELETE", "/v1/players/me");
+  await client.deletePlayer("me", { forfeit: true });
   become({});
 }
 
 /** @param {{playerId?: string, name?: string, token?: string}} session */
 function become({ playerId = "", name = "", token = "" }) {
   Object.assign(visitor, { playerId, name });
-  client.token = token;
+  if (token !== client.token) client.signIn(token);
   if (!remember(SESSION, token ? { playerId, name, token } : {}) && token) {
     become({});
     throw new Error(
@@ -106,6 +116,23 @@ function become({ playerId = "", name = "", token = "" }) {
     );
   }
   visitor.changed();
+  refreshAll();
+}
+
+/**
+ * @param {unknown} error
+ * @returns {never}
+ */
+function refuseName(error) {
+  if (isRefusal(error, "too_large")) {
+    throw new Error(say("That name is too long.", "名前が長すぎます。"));
+  }
+  if (isRefusal(error, "malformed")) {
+    throw new Error(
+      say("A name is one line of visible characters.", "名前は、見える文字で1行にしてください。"),
+    );
+  }
+  throw error;
 }
 
 function madeUpName() {

@@ -1,13 +1,22 @@
 // One reader's stay at one match: what they know of it, kept up to date, and their moves.
 
-import { KifuError, matchPath } from "../client.js";
+import { matchPath } from "../client.js";
 import { language } from "../shell/language.js";
-import { seatOf } from "../shell/matches.js";
+import { isBot, seatOf } from "../shell/matches.js";
+import { takeSeat } from "../shell/receipts.js";
+import { isAlarm, isRefusal } from "../shell/refusals.js";
+import { ServerTime } from "./clock.js";
 import { Names } from "./names.js";
 
-/** @import { Kifu } from "../client.js" */
+/** @import { Kifu, KifuError } from "../client.js" */
 /** @import { Entry } from "../contract.js" */
-/** @import { Game, Match } from "../messages.js" */
+/** @import { Game, Match } from "../client.js" */
+
+/**
+ * @typedef {object} Reader
+ * @property {string} playerId Empty for a stranger, who may yet sign in.
+ * @property {() => Promise<void>} [renewToken] Ends once the client has a token for the expired one.
+ */
 
 const BOT_PAUSE_MS = 800;
 const MOST_HELD = 6;
@@ -33,6 +42,7 @@ export class Sitting {
   entries = [];
   /** @type {KifuError | null} Why the match can no longer be followed. */
   failure = null;
+  time = new ServerTime();
   #changes = new EventTarget();
   #stop = () => {};
   /** @type {Match[]} Bots' moves that have come, and wait to be shown. */
@@ -42,7 +52,7 @@ export class Sitting {
 
   /**
    * @param {Kifu} client
-   * @param {{playerId: string}} reader Who may yet sign in.
+   * @param {Reader} reader
    * @param {Match} match
    */
   constructor(client, reader, match) {
@@ -51,6 +61,7 @@ export class Sitting {
     this.match = match;
     this.inviteCode = match.inviteCode;
     this.names = new Names(client);
+    this.time.check(client.now());
   }
 
   get seat() {
@@ -59,15 +70,24 @@ export class Sitting {
 
   get playing() {
     const { seat, match } = this;
-    return seat !== null && match.status === "STATUS_PLAYING" && !match.seats[seat].resigned;
+    if (seat === null || match.status !== "STATUS_PLAYING") return false;
+    return !match.seats[seat].resigned && !match.seats[seat].standIn;
+  }
+
+  /** The seat whose player declined the match, or withdrew from it. */
+  get declinedBy() {
+    const declined = this.entries.at(-1)?.events.find((event) => event.seatDeclined);
+    return /** @type {number | null} */ (declined?.seatDeclined.seat ?? null);
   }
 
   /** @returns {import("./stage.js").Position} */
   get scene() {
-    const { options, view, legalMoves, toAct, seats, outcome = null, version } = this.match;
+    const { options, view, toAct, seats, outcome = null, version, paused } = this.match;
     const { seat, playing } = this;
+    const legalMoves = playing && !paused ? this.match.legalMoves : [];
+    const standIns = seats.flatMap((one, at) => (one.standIn ? [at] : []));
     const [names, entries] = [this.names.of(seats), this.entries.slice(0, version)];
-    return { options, view, legalMoves, seat, playing, toAct, names, entries, outcome };
+    return { options, view, legalMoves, seat, playing, toAct, names, entries, outcome, standIns };
   }
 
   /** @param {() => void} listener */
@@ -86,9 +106,14 @@ export class Sitting {
       inviteCode: this.inviteCode,
       onUpdate: ({ entry, match }) => {
         if (entry) this.entries.push(entry);
+        if (entry && match) this.time.heard(entry);
         if (match) this.#pace(match, entry);
       },
       onError: (error) => {
+        if (this.reader.renewToken && isRefusal(error, "token_expired")) {
+          this.reader.renewToken();
+          return;
+        }
         this.failure = error;
         this.#announce();
       },
@@ -100,36 +125,77 @@ export class Sitting {
   }
 
   async refreshNames() {
-    this.names.doubt();
-    await this.names.learn(this.match.seats);
+    if (!(await this.names.refresh(this.match.seats))) return;
+    this.time.check(this.client.now());
     this.#announce();
   }
 
-  /** @param {number} [seat] */
+  /**
+   * Takes a seat, or takes it back from a stand-in.
+   * @param {number} [seat]
+   */
   async join(seat) {
+    const { client, match, inviteCode } = this;
     try {
-      await this.client.join(this.match.matchId, { seat, inviteCode: this.inviteCode });
+      await this.#reach(
+        await this.#signedIn(() => takeSeat(client, match.matchId, { seat, inviteCode })),
+      );
     } catch (error) {
-      if (!(error instanceof KifuError && error.reason === "already_seated")) throw error;
-    } finally {
-      this.follow();
+      if (isAlarm(error)) {
+        this.close();
+        this.failure = /** @type {KifuError} */ (error);
+        this.#announce();
+      }
+      throw error;
+    }
+  }
+
+  /** Gives the seat up, or declines it. A private match can't be followed afterwards. */
+  async leave() {
+    await this.client.command(matchPath(this.match.matchId, "leave"));
+    this.close();
+  }
+
+  /**
+   * Ends once the command is stored and its entry has come back. Throws KifuError.
+   * @param {"bots" | "resign" | "draw" | "pause" | "resume" | "stand-in"} verb
+   * @param {Record<string, unknown>} [fields]
+   */
+  async command(verb, fields) {
+    const path = matchPath(this.match.matchId, verb);
+    await this.#reach((await this.#signedIn(() => this.client.command(path, fields))).version);
+  }
+
+  /**
+   * Sends again with a new token, if the reader can get one.
+   * @template Answer
+   * @param {() => Promise<Answer>} send
+   */
+  async #signedIn(send) {
+    for (;;) {
+      const { token } = this.client;
+      try {
+        return await send();
+      } catch (error) {
+        if (!this.reader.renewToken || !isRefusal(error, "token_expired")) throw error;
+        if (token === this.client.token) await this.reader.renewToken();
+      }
     }
   }
 
   /**
-   * @param {"bots" | "leave" | "resign"} verb
-   * @param {Record<string, unknown>} [fields]
-   */
-  command(verb, fields) {
-    return this.client.command(matchPath(this.match.matchId, verb), fields);
-  }
-
-  /**
-   * Ends once the move is stored and its entry has come back. Throws KifuError.
+   * Ends once the move's entry has come back, which may be before its answer. Throws KifuError.
    * @param {unknown} move
    */
   async play(move) {
-    await this.#reach((await this.#send(move)).version);
+    const from = this.match.version;
+    const answer = this.#signedIn(() => this.#send(move));
+    const isShown = () =>
+      this.entries
+        .slice(from, this.match.version)
+        .some((one) => one.command === "move" && one.seat === this.seat);
+    const shown = this.#until(isShown);
+    await Promise.race([shown, answer.then(({ version }) => this.#reach(version))]);
   }
 
   /**
@@ -144,7 +210,7 @@ export class Sitting {
       try {
         return await this.client.move(matchId, move, alone ? version : undefined);
       } catch (error) {
-        if (!(error instanceof KifuError && error.reason === "stale_version")) throw error;
+        if (!isRefusal(error, "stale_version")) throw error;
         await this.#reach(version + 1);
         const since = this.entries.slice(version);
         const moved = since.some((one) => one.seat === this.seat && one.command !== "extend_clock");
@@ -155,8 +221,13 @@ export class Sitting {
   }
 
   /** @param {number} version */
-  async #reach(version) {
-    while (this.match.version < version && !this.failure) {
+  #reach(version) {
+    return this.#until(() => this.match.version >= version);
+  }
+
+  /** @param {() => boolean} done */
+  async #until(done) {
+    while (!done() && !this.failure) {
       await new Promise((wake) => this.#changes.addEventListener("change", wake, { once: true }));
     }
   }
@@ -169,8 +240,9 @@ export class Sitting {
    */
   #pace(match, entry) {
     const mover = entry?.command === "move" && match.seats[entry.seat ?? 0];
-    const byBot = mover && mover.bot !== "LEVEL_UNSPECIFIED";
-    const hurried = match.clock?.moveSeconds || this.match.legalMoves.length > 0 || STILL.matches;
+    const byBot = mover && (isBot(mover) || mover.standIn);
+    const timed = match.clock?.moveSeconds || match.clock?.bankSeconds;
+    const hurried = timed || this.match.legalMoves.length > 0 || STILL.matches;
     if (!byBot || hurried || this.#held.length >= MOST_HELD) this.#held = [];
     else if (this.#held.push(match) > 1) return;
     clearTimeout(this.#timer);

@@ -9,7 +9,7 @@ import { Notes } from "./notes.js";
 import * as plain from "./plain.js";
 
 /** @import { Board, BoardScript, Entry, Scene, Table } from "../contract.js" */
-/** @import { Game } from "../messages.js" */
+/** @import { Game } from "../client.js" */
 
 /** @typedef {Omit<Scene, "sending" | "room">} Position */
 

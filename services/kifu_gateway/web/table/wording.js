@@ -14,7 +14,7 @@ export class Wording {
 
   /**
    * @param {BoardScript | null} script
-   * @param {import("../messages.js").Match} match
+   * @param {import("../client.js").Match} match
    */
   constructor(script, { options, unusualOptions = [], seats }) {
     const asked = { options, unusualOptions, seatCount: seats.length, language };
@@ -45,11 +45,15 @@ export class Wording {
    */
   sentences(entry, names) {
     const name = (seat = 0) => html("bdi", {}, names[seat] || say("Someone", "誰か"));
+    // A host's note is a piece of a sentence too, and its words are not the game's.
+    const noted = entry.command === "forfeit" || entry.command === "adjudicate";
     return entry.sentences.map(({ parts }) =>
       html(
         "span",
         {},
-        parts.map(({ text, seat }) => (text === undefined ? name(seat) : this.#drawn(text))),
+        parts.map(({ text, seat }) =>
+          text === undefined ? name(seat) : noted ? text : this.#drawn(text),
+        ),
       ),
     );
   }
