@@ -230,8 +230,8 @@ def world(kifu, issuer, transports):
         transports=transports,
         opponent=kifu.guest(),
         auditor=server_key(kifu, "audit"),
-        keys={scope: server_key(kifu, scope) for scope in scopes},
-        lacking={one: server_key(kifu, *scopes - {one}) for one in scopes},
+        keys={scope: server_key(kifu, scope) for scope in {*scopes, "audit"}},
+        lacking={one: server_key(kifu, *scopes - {one}) for one in {*scopes, "audit"}},
         bad_tokens=bad_tokens(kifu, issuer.signers[0]),
     )
 

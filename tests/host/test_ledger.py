@@ -109,6 +109,12 @@ def test_a_host_voids_a_match_once_and_everyone_is_told(kifu, host, auditor):
     assert refusal(host.command(match_id, "void")) == (409, "already_voided")
     assert inclusion(kifu.stranger, match_id, "ended")["voiding"] == done
     assert ranked(host, "voiding") == []
+    for query in ({"ladder": "voiding"}, {"matchId": match_id}):
+        changes = ok(winner.get("/v1/players/me/ratings/bossa", **query))["changes"]
+        assert [(one["voided"], one["ratingAfter"] > 0) for one in changes] == [
+            (True, False),
+            (False, True),
+        ]
     assert [one["voided"] for one in ok(winner.get("/v1/matches", player="me"))["matches"]] == [
         True
     ]

@@ -12,6 +12,7 @@ from kifu._schema import LearntSchema
 from kifu._wire import has_unknown_fields
 from kifu.v1.live_pb2 import LiveRequest
 from kifu.v1.requests_pb2 import CreateMatchRequest, MakeMoveRequest
+from kifu.v1.standings_pb2 import ListRatingChangesRequest
 from kifu_gateway.catalogue import Catalogue
 
 M = TypeVar("M", bound=Message)
@@ -90,5 +91,7 @@ def schema_for(request: Message, games: Catalogue) -> LearntSchema | None:
     """That of the game whose messages the request and its answer may hold."""
     if isinstance(request, CreateMatchRequest):
         return games.named(request.game).schema
+    if isinstance(request, ListRatingChangesRequest):
+        return None  # Its match is only a filter, and may be left out.
     match_id: str | None = getattr(request, "match_id", None)
     return None if match_id is None else games.of_match(match_id).schema
