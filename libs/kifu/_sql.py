@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Table, create_engine, event, exc, text
 from sqlalchemy.dialects import postgresql, sqlite
 
 from kifu._errors import SetupError
+from kifu._runtime.effort import in_thread
 from kifu._sql_url import database_url
 
 T = TypeVar("T")
@@ -103,7 +104,7 @@ class Database:
             raise DatabaseUnavailable(f"The {self.name} database is too busy.")
         self._waiting += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+            return await in_thread(self._threads, run)
         finally:
             self._waiting -= 1
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import structlog
 from prometheus_client import Counter, Histogram
@@ -13,6 +13,9 @@ from kifu_gateway.authentication.authenticator import Authenticator
 from kifu_gateway.identity import Identity, spectator, unauthenticated
 from kifu_gateway.limits import Limits
 from kifu_gateway.routes import ROUTES, Route
+from kifu_gateway.shares import Shares
+
+T = TypeVar("T")
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15)
 _SECONDS = Histogram(
@@ -34,6 +37,7 @@ class Api:
         groups: Sequence[object],
         authenticator: Authenticator,
         limits: Limits,
+        shares: Shares,
         *,
         strangers: bool,
     ) -> None:
@@ -44,6 +48,7 @@ class Api:
         self._strangers = strangers
         self._authenticator = authenticator
         self._limits = limits
+        self.shares = shares
         self._operations: dict[Route, tuple[Callable[..., Awaitable[Any]], Histogram]] = {
             route: (getattr(group, route.operation), _SECONDS.labels(route.name))
             for group in groups
@@ -64,6 +69,8 @@ class Api:
     def admit(self, route: Route, who: Identity) -> None:
         """Comes before the request is parsed, so that a refused one costs little."""
         self._limits.spend(who)
+        if account := self.shares.account(who, commands=route.is_command):
+            account.check()
         if route.anyone and route.name not in _ALWAYS_OPEN:
             self.admit_spectator(who)
         if route.anyone or (route.players and who.player_id) or route.scopes & who.scopes:
@@ -76,6 +83,10 @@ class Api:
     def admit_spectator(self, who: Identity) -> None:
         if not (self._strangers or who.signed_in):
             raise unauthenticated("no_token", "Only those who have signed in may look here.")
+
+    def charged(self, route: Route, who: Identity, work: Awaitable[T]) -> Awaitable[T]:
+        """Put it around all that an admitted request takes, from parsing it to encoding."""
+        return self.shares.pay_for(who, work, commands=route.is_command)
 
     async def call(self, route: Route, who: Identity, request: Any) -> Any:
         operation, seconds = self._operations[route]

@@ -52,6 +52,7 @@ from kifu_gateway.operations.reads import MatchReads
 from kifu_gateway.operations.rematches import Rematches
 from kifu_gateway.operations.webhooks import WebhookOperations
 from kifu_gateway.pages import Pages
+from kifu_gateway.shares import Shares
 from kifu_gateway.transports.bounds import Bounds
 from kifu_gateway.transports.rest import rest_routes
 from kifu_gateway.transports.rpc import public_server
@@ -86,9 +87,10 @@ class Gateway:
         self._games = catalogue = Catalogue(games, tasks)
         self._authenticator = authenticator = _authenticator(settings, keys, accounts, tasks)
         self._limits = limits = _limits(settings)
+        self._shares = shares = Shares(settings.cpu_share if settings.rate_limit else 0)
         id_key, page_rows = keys.ring.id_key, settings.max_page_rows
         invitations, watches = Invitations(id_key), Quota(_cap(settings, "max_watches"), "watches")
-        self._hub = hub = Hub(catalogue, invitations, watches, tasks)
+        self._hub = hub = Hub(catalogue, invitations, watches, shares, tasks)
         self._waiting = waiting = Waiting(watches)
         for game in catalogue:
             game.replicas.on_push = hub.deliver
@@ -96,11 +98,11 @@ class Gateway:
             _GAME_UP.labels(game.id).set_function(partial(_is_up, game))
 
         open_matches = OpenMatches(catalogue, _cap(settings, "max_open_matches"))
-        calls = MatchCalls(catalogue, invitations, open_matches, accounts)
+        calls = MatchCalls(catalogue, invitations, open_matches, accounts, shares)
         anyone_rates = settings.rated_by == "anyone"
         operations = [
             GameOperations(catalogue, queries),
-            DocumentOperations(limits.bytes_parsed),
+            DocumentOperations(limits.bytes_parsed, shares),
             PlayerOperations(
                 accounts,
                 authenticator,
@@ -134,7 +136,8 @@ class Gateway:
             Matchmaking(catalogue, queries, accounts, waiting, id_key),
             WebhookOperations(accounts, catalogue, id_key, page_rows),
         ]
-        api = Api(operations, authenticator, limits, strangers=settings.spectators == "anyone")
+        strangers = settings.spectators == "anyone"
+        api = Api(operations, authenticator, limits, shares, strangers=strangers)
         proxies = Proxies(settings.trusted_proxies)
 
         self._sessions = sessions = Sessions()
@@ -174,6 +177,7 @@ class Gateway:
         tasks.every(1, self._sessions.check)
         tasks.every(1, self.web.connections.drop_silent)
         tasks.every(10, self._limits.forget_idle)
+        tasks.every(10, self._shares.forget_idle)
         await self.rpc.start()
         await self.web.start()
 

@@ -17,21 +17,28 @@ class Rate:
         self._what = what
         self._full_at: dict[str, float] = {}
 
-    def spend(self, caller: str) -> None:
-        if not self._interval:
-            return
-        now = time.monotonic()
-        full_at = max(self._full_at.get(caller, now), now)
-        if (early := full_at - now - self._tolerance) > 0:
-            seconds = math.ceil(early)
+    def seconds_early(self, caller: str) -> float:
+        """How long the caller must wait for a token."""
+        if (full_at := self._full_at.get(caller)) is None:
+            return 0
+        return max(0, full_at - time.monotonic() - self._tolerance)
+
+    def check(self, caller: str) -> None:
+        if seconds := math.ceil(self.seconds_early(caller)):
             message = f"Too many {self._what}. Try again in {seconds} s."
             raise too_many("rate_limited", message, seconds)
-        self._full_at[caller] = full_at + self._interval
 
-    def charge(self, caller: str, tokens: int) -> None:
-        """Takes more for work that `spend` admitted. The bucket may go into debt."""
-        if caller in self._full_at:
-            self._full_at[caller] += tokens * self._interval
+    def spend(self, caller: str) -> None:
+        if self._interval:
+            self.check(caller)
+            self.charge(caller, 1)
+
+    def charge(self, caller: str, tokens: float) -> None:
+        """For work that was admitted. The bucket may go into debt."""
+        if self._interval:
+            now = time.monotonic()
+            full_at = max(self._full_at.get(caller, now), now)
+            self._full_at[caller] = full_at + tokens * self._interval
 
     def forget_idle(self) -> None:
         now = time.monotonic()

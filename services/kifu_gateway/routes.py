@@ -20,6 +20,8 @@ class Route:
     anyone: bool
     players: bool
     scopes: frozenset[str]
+    is_command: bool
+    """Whether it changes something, and so draws on the share for commands."""
     request: type[Message]
     response: type[Message]
 
@@ -37,6 +39,7 @@ def _routes() -> dict[str, Route]:
                 option.anyone,
                 option.players,
                 frozenset(option.scopes),
+                verb != "get" and method.name != "ParseDocument",
                 message_factory.GetMessageClass(method.input_type),
                 message_factory.GetMessageClass(method.output_type),
             )

@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections import OrderedDict, deque
+from collections.abc import Sequence
+from functools import partial
 
 from kifu._domain.entry import DecodedEntry, decode, open_envelope
 from kifu._domain.fold import fold_match
@@ -10,8 +12,12 @@ from kifu._domain.proof import entry_hash
 from kifu._domain.state import MatchState
 from kifu._errors import Refusal
 from kifu._game_service.rendering import Heading, MatchRenderer
+from kifu._runtime.effort import aside
+from kifu.rules import Game
 
 _ENDED_SECONDS = 5
+_FOLDED_AT_ONCE = 16
+_MILESTONE = 128
 
 
 def command_key(role: int, actor_id: str, command_id: str) -> str:
@@ -22,13 +28,23 @@ class CachedMatch:
     """One match's entries, and the state after the last. Hold `lock` to add any."""
 
     __slots__ = (
-        *("_heading", "_past", "commands", "fault", "known_position", "lock", "match"),
+        *(
+            "_heading",
+            "_past",
+            "_replaying",
+            "commands",
+            "fault",
+            "known_position",
+            "lock",
+            "match",
+        ),
         *("match_id", "position", "seed", "size", "stored", "used_at"),
     )
 
     def __init__(self, match_id: str) -> None:
         self.match_id = match_id
         self.lock = asyncio.Lock()
+        self._replaying: asyncio.Lock | None = None
         self.used_at = 0.0
         self.known_position = 0
         """The latest position at which the log is known to have an entry of this match."""
@@ -44,7 +60,8 @@ class CachedMatch:
         self.seed = b""
         self.fault: Refusal | None = None
         """Why the match is set aside."""
-        self._past: MatchState | None = None
+        self._past: tuple[MatchState, ...] = ()
+        """The last past version that was asked for, and milestones on the way to any."""
         self._heading = Heading()
 
     def add(self, match: MatchState, entry: DecodedEntry, data: bytes, position: int) -> None:
@@ -65,23 +82,38 @@ class CachedMatch:
         return MatchRenderer(match, self._heading)
 
     async def state_at(self, version: int) -> MatchState:
-        """The match at a version. It goes on from the last one asked for, as a replay does."""
+        """The match at a version. It goes on from the nearest earlier one that is at hand."""
         latest, stored = self.match, self.stored
         assert latest is not None
         if version == latest.version:
             return latest
-        match = self._past if self._past and self._past.version <= version else None
-        for count, data in enumerate(stored[match.version if match else 0 : version], 1):
-            match = fold_match(latest.game, match, decode(data))
-            await let_others_run(count)
-        assert match is not None
-        if stored is self.stored:
-            self._past = match
-        return match
+        self._replaying = self._replaying or asyncio.Lock()
+        async with self._replaying:
+            past = self._past if stored is self.stored else ()
+            earlier = (one for one in past if one.version <= version)
+            start = max(earlier, key=lambda one: one.version, default=None)
+            if start and start.version == version:
+                return start
+            entries = stored[start.version if start else 0 : version]
+            replay = partial(_replay, latest.game, start, entries)
+            reached = await aside(replay) if len(entries) > _FOLDED_AT_ONCE else replay()
+            if stored is self.stored:
+                self._past = (*(one for one in past if one.version % _MILESTONE == 0), *reached)
+            return reached[-1]
+
+
+def _replay(game: Game, match: MatchState | None, stored: Sequence[bytes]) -> list[MatchState]:
+    """The milestones that the entries pass, and last the match after them all."""
+    reached = []
+    for count, data in enumerate(stored, 1):
+        match = fold_match(game, match, decode(data))
+        if match.version % _MILESTONE == 0 or count == len(stored):
+            reached.append(match)
+    return reached
 
 
 async def let_others_run(entries_folded: int) -> None:
-    if entries_folded % 64 == 0:
+    if entries_folded % _FOLDED_AT_ONCE == 0:
         await asyncio.sleep(0)
 
 

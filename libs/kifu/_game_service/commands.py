@@ -17,6 +17,7 @@ from kifu._game_service.cache import CachedMatch, command_key
 from kifu._game_service.metrics import GameMetrics
 from kifu._game_service.rendering import EntryRenderer, MatchRenderer
 from kifu._game_service.repository import Repository, visible_match
+from kifu._game_service.showing import Showing
 from kifu._game_service.signing import new_seed, seal, seed_of
 from kifu._game_service.watchers import Watchers
 from kifu._ids import check_command_id
@@ -58,6 +59,7 @@ class Commands:
         self,
         repository: Repository,
         watchers: Watchers,
+        showing: Showing,
         keys: KeyFile,
         metrics: GameMetrics,
         *,
@@ -68,6 +70,7 @@ class Commands:
         """`limits` are for new matches. `retry_seconds` bounds the retries after conflicts."""
         self._repository = repository
         self._watchers = watchers
+        self._showing = showing
         self._game = repository.game
         self._keys = keys
         self._metrics = metrics
@@ -118,7 +121,7 @@ class Commands:
         after = cached.renderer(decision.match)
         entry = EntryRenderer(self._game, decision.entry, decision.match.turns)
         after.build_views()
-        _fill_answer(answer, request, after, entry)
+        await self._fill_answer(answer, request, after, entry)
 
         # Append.
         await self._repository.append(cached, decision, seal(decision, self._keys.ring))
@@ -150,7 +153,18 @@ class Commands:
         if entry.body.command != stored_form(request.command):
             message = "That commandId was used for another command. Choose a new one."
             raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
-        _fill_answer(answer, request, cached.renderer(match), EntryRenderer(self._game, entry))
+        after = cached.renderer(match)
+        await self._fill_answer(answer, request, after, EntryRenderer(self._game, entry))
+
+    async def _fill_answer(
+        self, answer: Answer, request: _Request, after: MatchRenderer, entry: EntryRenderer
+    ) -> None:
+        answer.ClearField("kind")
+        if request.kind == "move":
+            entry.fill_move_result(answer.moved)
+        else:
+            seat, moves = after.match.seat_of(request.actor), after.match.is_mover(request.actor)
+            await self._showing.fill_match(answer.match, after, seat, legal_moves=moves)
 
     def _report(self, decision: Decision, request: _Request) -> None:
         match, command_id = decision.match, request.command_id
@@ -163,14 +177,3 @@ class Commands:
             log.info("match_created", match_id=match_id, command_id=command_id)
         elif self._log_all:
             log.debug(request.kind, match_id=match_id, command_id=command_id, version=match.version)
-
-
-def _fill_answer(
-    answer: Answer, request: _Request, after: MatchRenderer, entry: EntryRenderer
-) -> None:
-    answer.ClearField("kind")
-    if request.kind == "move":
-        entry.fill_move_result(answer.moved)
-    else:
-        match, actor = after.match, request.actor
-        after.fill(answer.match, match.seat_of(actor), legal_moves=match.is_mover(actor))

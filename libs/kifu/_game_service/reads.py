@@ -1,34 +1,33 @@
 """What can be asked about a match. Nothing here writes."""
 
-import asyncio
-from collections.abc import Iterator
+import hashlib
+from functools import partial
 
 from kifu._audit.record import build_record
 from kifu._audit.verifying import verify_stored
 from kifu._domain.entry import open_envelope
-from kifu._domain.narration import LANGUAGES, Narrator
 from kifu._domain.redaction import may_look_from_any_seat
 from kifu._domain.state import MatchState
 from kifu._domain.summary import Actor
-from kifu._errors import Code, Refusal, malformed, no_such, not_allowed, unavailable
+from kifu._errors import Code, Refusal, no_such, not_allowed, unavailable
 from kifu._game_service.cache import CachedMatch
-from kifu._game_service.rendering import EntryRenderer, encoded_sentences
 from kifu._game_service.repository import Repository
+from kifu._game_service.showing import Showing
 from kifu._game_service.signing import receipt
 from kifu._keyring import KeyFile
 from kifu._paging import bad_token, read_token, write_token
-from kifu._units import MIB
 from kifu.v1.game_service_pb2 import Backlog, Caller
 from kifu.v1.live_pb2 import Watch
-from kifu.v1.match_pb2 import Entry, EntryPage, Match, Receipt
+from kifu.v1.match_pb2 import EntryPage, Match, Receipt
 from kifu.v1.record_pb2 import Record, Verification
 from kifu.v1.requests_pb2 import GetMatchRequest, GetReceiptRequest, ListEntriesRequest
 
-_PAGE_BYTES = MIB
-
 
 class Reads:
-    def __init__(self, repository: Repository, keys: KeyFile, page_rows: int) -> None:
+    def __init__(
+        self, repository: Repository, showing: Showing, keys: KeyFile, page_rows: int
+    ) -> None:
+        self._showing = showing
         self._repository = repository
         self._game = repository.game
         self._keys = keys
@@ -45,7 +44,9 @@ class Reads:
         match = await cached.state_at(request.version or latest.version)
         actor = Actor(caller.role, caller.id)
         own = seat == latest.seat_of(actor) and match.is_mover(actor)
-        return cached.renderer(match).fill(Match(), seat, legal_moves=own or caller.support)
+        shown, after = Match(), cached.renderer(match)
+        await self._showing.fill_match(shown, after, seat, legal_moves=own or caller.support)
+        return shown
 
     async def list_entries(
         self, match_id: str, caller: Caller, request: ListEntriesRequest
@@ -57,8 +58,11 @@ class Reads:
         _check_history(cached, match, after, digest)
         seat = _point_of_view(match, caller, request)
         rows = min(request.page_size or self._page_rows, self._page_rows)
-        entries = self._entries(cached, match, after, rows, seat, request.language, caller)
-        page = EntryPage(entries=entries)
+        versions, reader = (
+            slice(after, min(after + rows, match.version)),
+            Actor(caller.role, caller.id),
+        )
+        page = await self._showing.entries(cached, match, versions, seat, request.language, reader)
         if page.entries and (last := page.entries[-1]).version < match.version:
             page.next_page_token = write_token(match_id, last.version, last.hash)
         return page
@@ -66,7 +70,7 @@ class Reads:
     async def fill_backlog(
         self, backlog: Backlog, match_id: str, caller: Caller, watch: Watch
     ) -> None:
-        """What a new watcher has missed. It awaits nothing after the read, so no push is lost."""
+        """What a new watcher has missed. Await nothing before adding it, or a push may be lost."""
         resumed = watch.after if watch.HasField("after") else None
         cached, match = await self._repository.read(
             match_id, caller, known=watch.after, enough=resumed
@@ -74,43 +78,29 @@ class Reads:
         after = match.version if resumed is None else resumed
         _check_history(cached, match, after, watch.hash if resumed else "")
         seat = match.seat_of(actor := Actor(caller.role, caller.id))
-        backlog.version = after
-        for entry in self._entries(cached, match, after, self._page_rows, seat, watch.language):
+        versions = slice(after, min(after + self._page_rows, match.version))
+        backlog.version, backlog.hash = after, "" if versions.stop > after else match.hash.hex()
+        page = await self._showing.entries(cached, match, versions, seat, watch.language)
+        for entry in page.entries:
             backlog.updates.add(match_id=match_id, entry=entry)
-            backlog.version = entry.version
+            backlog.version, backlog.hash = entry.version, entry.hash
         backlog.more = backlog.version < match.version
-        backlog.hash = (cached.hash_at(backlog.version) if backlog.more else match.hash).hex()
         backlog.ended = match.outcome is not None and not backlog.more
         if not backlog.more and (watch.view or watch.legal_moves or resumed is None):
             last = backlog.updates[-1] if backlog.updates else backlog.updates.add()
             last.match_id = match_id
             with_moves = watch.legal_moves and match.is_mover(actor)
-            cached.renderer(match).fill(last.match, seat, legal_moves=with_moves)
+            await self._showing.fill_match(
+                last.match, cached.renderer(match), seat, legal_moves=with_moves
+            )
+        if not backlog.more and not backlog.ended and not self._is_latest(cached, match):
+            _, latest = await self._repository.read(match_id, caller)
+            backlog.more = latest.hash != match.hash
 
-    def _entries(
-        self,
-        cached: CachedMatch,
-        match: MatchState,
-        after: int,
-        rows: int,
-        seat: int | None,
-        language: str,
-        caller: Caller | None = None,
-    ) -> Iterator[Entry]:
-        if language and language not in LANGUAGES:
-            raise malformed(f"The language is one of: {', '.join(LANGUAGES)}.")
-        narrator = Narrator(match, seat, language) if language else None
-        room = _PAGE_BYTES
-        for version in range(after + 1, min(after + rows, match.version) + 1):
-            renderer = EntryRenderer(self._game, cached.entry(version))
-            body, entry = renderer.body, Entry.FromString(renderer.entry(seat))
-            if caller and (body.actor.role, body.actor.id) == (caller.role, caller.id):
-                entry.command_id = body.command_id
-            if narrator:
-                entry.MergeFromString(encoded_sentences(narrator, body))
-            yield entry
-            if (room := room - len(cached.stored[version - 1])) <= 0:
-                return
+    def _is_latest(self, cached: CachedMatch, match: MatchState) -> bool:
+        """The match may have gone on while something was made aside."""
+        in_use = self._repository.cache.peek(cached.match_id) is cached
+        return in_use and cached.match is match and cached.known_position <= cached.position
 
     async def get_receipt(
         self, match_id: str, caller: Caller, request: GetReceiptRequest
@@ -122,13 +112,14 @@ class Reads:
         return receipt(cached.entry(version), self._keys.ring.current())
 
     async def get_record(self, match_id: str, caller: Caller, _: object) -> Record:
-        return await asyncio.to_thread(
-            build_record, self._game, *await self._ended(match_id, caller)
-        )
+        stored, public_key = await self._ended(match_id, caller)
+        make = partial(build_record, self._game, stored, public_key)
+        return await self._showing.once(("record", _digest(stored)), make)
 
     async def verify_match(self, match_id: str, caller: Caller, _: object) -> Verification:
         stored, public_key = await self._ended(match_id, caller)
-        return await asyncio.to_thread(verify_stored, self._game, stored, public_key)
+        make = partial(verify_stored, self._game, stored, public_key)
+        return await self._showing.once(("verdict", _digest(stored)), make)
 
     async def _ended(self, match_id: str, caller: Caller) -> tuple[list[bytes], bytes]:
         """An ended match's entries, and the key that signed it."""
@@ -140,6 +131,11 @@ class Reads:
         if keys is None:
             raise unavailable("This server lacks the key that signed this match.", "key_missing")
         return cached.stored, keys.public_key
+
+
+def _digest(stored: list[bytes]) -> bytes:
+    """Of the bytes themselves: a verdict must not outlast a change that spares the last hash."""
+    return hashlib.sha256(b"".join(stored)).digest()
 
 
 def _point_of_view(

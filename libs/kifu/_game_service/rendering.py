@@ -5,6 +5,7 @@ What each viewer may see is decided in `kifu._domain.redaction`. This only makes
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from google.protobuf import any_pb2
@@ -128,12 +129,20 @@ class Heading:
         return self._encoded
 
 
+class ManyMoves(Exception):
+    """A seat has more legal moves than may be listed on the loop that serves moves."""
+
+
 class MatchRenderer:
     """One version of a match, for each viewer. Each view is built once."""
 
-    __slots__ = ("_heading", "_shared", "_views", "match")
+    __slots__ = ("_heading", "_most_moves", "_shared", "_views", "match")
 
-    def __init__(self, match: MatchState, heading: Heading | None = None) -> None:
+    def __init__(
+        self, match: MatchState, heading: Heading | None = None, most_moves: int | None = 1500
+    ) -> None:
+        """Where it would list `most_moves` legal moves, it raises `ManyMoves`."""
+        self._most_moves = most_moves
         self.match = match
         self._heading = heading or Heading()
         self._shared = b""
@@ -176,7 +185,10 @@ class MatchRenderer:
         if seat is None or not match.turn_of(seat) or match.paused_ms:
             return b""
         with GAME_CODE:
-            moves = list(map(match.game.moves.encode, match.rules.legal_moves(match.state, seat)))
+            legal = islice(match.rules.legal_moves(match.state, seat), self._most_moves)
+            moves = list(map(match.game.moves.encode, legal))
+        if len(moves) == self._most_moves:
+            raise ManyMoves
         url = _url_field(match.game.move)
         return b"".join([_MATCH.legal_moves(url + _ANY.value(move)) for move in moves])
 

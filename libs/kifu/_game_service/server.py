@@ -5,6 +5,7 @@ import asyncio
 import grpc
 
 from kifu._game_service.service import GameService
+from kifu._runtime.effort import Bill, metered
 from kifu._runtime.rpc import Context
 from kifu._runtime.tasks import Tasks
 from kifu._wire import Fields
@@ -15,6 +16,7 @@ from kifu.v1.game_service_pb2 import (
     ChannelResponse,
     DescribeRequest,
     DescribeResponse,
+    Nudge,
     Push,
 )
 
@@ -60,6 +62,8 @@ class GameServicer:
             while (batch := await context.read()) is not grpc.aio.EOF:
                 if self._draining:
                     continue  # The caller sends these to another replica once the channel ends.
+                for nudge in batch.nudges:
+                    self._service.relay(nudge)
                 for call in batch.calls:
                     if call.HasField("unfollow"):
                         self._service.watchers.remove(call.match_id, channel.push)
@@ -86,9 +90,15 @@ class _Channel:
         """Fields of the next ChannelResponse."""
         self._waiting = asyncio.Event()
         self._closed = False
+        service.nudged.add(self._nudge)
 
     async def answer(self, call: Call) -> None:
-        answer = await self._service.answer(call, self.push)
+        answering = self._service.answer(call, self.push)
+        if call.payer:
+            answer = await metered(bill := Bill(call.payer), answering)
+            answer.cpu_seconds = bill.seconds
+        else:
+            answer = await answering
         if self._closed:
             self._service.watchers.remove(call.match_id, self.push)
         else:
@@ -97,6 +107,9 @@ class _Channel:
     def push(self, push: Push) -> None:
         if not self._closed:
             self._queue(_RESPONSE.pushes(push.SerializeToString()))
+
+    def _nudge(self, nudge: Nudge) -> None:
+        self._queue(_RESPONSE.nudges(nudge.SerializeToString()))
 
     def _queue(self, field: bytes) -> None:
         if not self._unsent:
@@ -110,6 +123,7 @@ class _Channel:
         self._closed = True
         self._waiting.set()
         self._service.watchers.remove_everywhere(self.push)
+        self._service.nudged.discard(self._nudge)
 
     async def write_until_closed(self) -> None:
         """The first batch is empty, and tells the caller that the channel is open."""

@@ -1,6 +1,7 @@
 """One game's service, apart from how calls reach it."""
 
 import time
+from collections.abc import Callable
 
 import structlog
 
@@ -15,6 +16,7 @@ from kifu._game_service.metrics import GameMetrics
 from kifu._game_service.reads import Reads
 from kifu._game_service.rendering import EntryRenderer
 from kifu._game_service.repository import Repository
+from kifu._game_service.showing import Showing
 from kifu._game_service.tail import Tail
 from kifu._game_service.watchers import Receiver, Watchers
 from kifu._ids import split_match_id
@@ -24,7 +26,7 @@ from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import Limits
-from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse
+from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Nudge
 
 # Each kind of call that only reads, with the field of its answer.
 _READS = {
@@ -61,19 +63,22 @@ class GameService:
         self._description = describe(game)
         self._tasks = Tasks()
         self._metrics = metrics = GameMetrics(game.id)
+        self.nudged: set[Callable[[Nudge], None]] = set()
+        """One for each gateway and each copy of the workers."""
         self.watchers = Watchers(self._failed)
         self._cache = Cache(settings.cache_matches, settings.cache_bytes, settings.cache_seconds)
         self._repository = repository = Repository(game, store, self._cache, metrics, self._loaded)
         self._commands = Commands(
             repository,
             self.watchers,
+            showing := Showing(),
             keys,
             metrics,
             limits=limits_of(settings),
             retry_seconds=settings.log_seconds,
             log_all=settings.log_level == "debug",
         )
-        self._reads = Reads(repository, keys, settings.max_page_rows)
+        self._reads = Reads(repository, showing, keys, settings.max_page_rows)
         self._tail = Tail(repository, store, self.watchers, self._tasks)
         metrics.cached.set_function(self._cache.__len__)
         metrics.log_up.set_function(lambda: not self.unready())
@@ -124,6 +129,10 @@ class GameService:
         response = DescribeResponse(keys=public_keys(self.game, self._keys.ring))
         response.MergeFrom(self._description)
         return response
+
+    def relay(self, nudge: Nudge) -> None:
+        for listener in list(self.nudged):
+            listener(nudge)
 
     async def answer(self, call: Call, receiver: Receiver | None = None) -> Answer:
         """Never raises: a refusal is an answer. `receiver` takes the pushes of a `follow`."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from kifu._domain.narration import Narrator
-from kifu._game_service.rendering import EntryRenderer, MatchRenderer, encoded_sentences
+from kifu._game_service.rendering import EntryRenderer, ManyMoves, MatchRenderer, encoded_sentences
 from kifu.v1.game_service_pb2 import Push
 from kifu.v1.live_pb2 import Watch
 
@@ -92,6 +92,8 @@ class Watchers:
                 if (push := pushes.get(wants)) is None:
                     push = pushes[wants] = _render(after, entry, wants)
                 receiver(push)
+        except ManyMoves:
+            self.recheck(match_id)  # What a watcher asks for is made aside, and at its own cost.
         except Exception as error:
             self._on_failure(error, match_id)
             self.recheck(match_id)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 
-from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Push
+from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Nudge, Push
 
 
 class LinkLost(Exception):
@@ -15,6 +15,7 @@ class Link(ABC):
         self.address = address
         self.up = False
         self.on_push: Callable[[Push], None] = lambda _: None
+        self.on_nudge: Callable[[Nudge], None] = lambda _: None
         self.on_change: Callable[[], None] = lambda: None
         """Called when `up` has changed. A link that goes down forgets what it was asked to push."""
 
@@ -23,6 +24,9 @@ class Link(ABC):
 
     @abstractmethod
     def unwatch(self, match_id: str) -> None: ...
+
+    @abstractmethod
+    def nudge(self, nudge: Nudge) -> None: ...
 
     def abandon_calls(self) -> None:
         """Fail the calls in flight with `LinkLost`, if they can be."""

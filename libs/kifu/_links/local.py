@@ -4,7 +4,7 @@ from collections.abc import Awaitable
 
 from kifu._game_service.service import GameService
 from kifu._links.link import Link
-from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Push
+from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Nudge, Push
 
 
 class LocalLink(Link):
@@ -12,12 +12,19 @@ class LocalLink(Link):
         super().__init__("local")
         self.up = True
         self._service = service
+        service.nudged.add(self._nudged)
 
     def send(self, call: Call) -> Awaitable[Answer]:
         return self._service.answer(call, self._push)
 
     def _push(self, push: Push) -> None:
         self.on_push(push)
+
+    def nudge(self, nudge: Nudge) -> None:
+        self._service.relay(nudge)
+
+    def _nudged(self, nudge: Nudge) -> None:
+        self.on_nudge(nudge)
 
     def unwatch(self, match_id: str) -> None:
         self._service.watchers.remove(match_id, self._push)
@@ -30,3 +37,4 @@ class LocalLink(Link):
 
     async def close(self) -> None:
         self._service.watchers.remove_everywhere(self._push)
+        self._service.nudged.discard(self._nudged)

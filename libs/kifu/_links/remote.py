@@ -12,6 +12,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from kifu._errors import unavailable
 from kifu._links.link import Link, LinkLost
+from kifu._runtime.effort import Bill, current_bill
 from kifu._runtime.retry import pause_before
 from kifu._runtime.rpc import bearer, internal_channel
 from kifu._runtime.tasks import Tasks
@@ -23,6 +24,7 @@ from kifu.v1.game_service_pb2 import (
     ChannelResponse,
     DescribeRequest,
     DescribeResponse,
+    Nudge,
 )
 from kifu.v1.game_service_pb2_grpc import GameServiceStub
 from kifu.v1.live_pb2 import Unwatch
@@ -59,7 +61,7 @@ class RemoteLink(Link):
         self._patience = log_seconds + _GRACE_SECONDS
         self._serving = False
         self._last_id = 0
-        self._pending: dict[int, tuple[asyncio.Future[Answer], float]] = {}
+        self._pending: dict[int, tuple[asyncio.Future[Answer], float, Bill | None]] = {}
         self._unsent: list[bytes] = []
         """Fields of the next ChannelRequest."""
         self._waiting = asyncio.Event()
@@ -75,18 +77,25 @@ class RemoteLink(Link):
             raise unavailable("The game's service is overloaded.", "overloaded")
         call.id = self._last_id = self._last_id % 0xFFFFFFFF + 1
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
-        self._pending[self._last_id] = answer, time.monotonic()
-        self._queue(call)
+        self._pending[self._last_id] = answer, time.monotonic(), (bill := current_bill())
+        if bill:
+            call.payer = bill.payer
+        self._queue(_REQUEST.calls(call.SerializeToString()))
         return answer
 
     def unwatch(self, match_id: str) -> None:
         if self.up:
-            self._queue(Call(match_id=match_id, unfollow=Unwatch()))
+            call = Call(match_id=match_id, unfollow=Unwatch())
+            self._queue(_REQUEST.calls(call.SerializeToString()))
 
-    def _queue(self, call: Call) -> None:
+    def nudge(self, nudge: Nudge) -> None:
+        if self.up and len(self._unsent) < self._most_pending:
+            self._queue(_REQUEST.nudges(nudge.SerializeToString()))
+
+    def _queue(self, field: bytes) -> None:
         if not self._unsent:
             self._waiting.set()
-        self._unsent.append(_REQUEST.calls(call.SerializeToString()))
+        self._unsent.append(field)
 
     async def describe(self) -> DescribeResponse:
         try:
@@ -134,8 +143,14 @@ class RemoteLink(Link):
                 for push in batch.pushes:
                     self.on_push(push)
                 for answer in batch.answers:
-                    if (waiter := self._pending.pop(answer.id, None)) and not waiter[0].done():
-                        waiter[0].set_result(answer)
+                    if pending := self._pending.pop(answer.id, None):
+                        waiter, _, bill = pending
+                        if bill:
+                            bill.add(answer.cpu_seconds)
+                        if not waiter.done():
+                            waiter.set_result(answer)
+                for nudge in batch.nudges:
+                    self.on_nudge(nudge)
         finally:
             writing.cancel()
 
@@ -157,14 +172,14 @@ class RemoteLink(Link):
 
     def abandon_calls(self) -> None:
         pending, self._pending = self._pending, {}
-        for answer, _ in pending.values():
+        for answer, _, _ in pending.values():
             if not answer.done():
                 answer.set_exception(LinkLost())
 
     def _expire(self) -> None:
         oldest = time.monotonic() - self._patience
-        for call_id in [n for n, (_, sent) in self._pending.items() if sent < oldest]:
-            answer, _ = self._pending.pop(call_id)
+        for call_id in [n for n, (_, sent, _) in self._pending.items() if sent < oldest]:
+            answer, _, _ = self._pending.pop(call_id)
             if not answer.done():
                 answer.set_exception(unavailable("The game's service did not answer in time."))
 

@@ -10,7 +10,7 @@ from kifu._links.link import Link, LinkLost
 from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery
 from kifu._runtime.retry import pause_before
 from kifu._runtime.tasks import Tasks
-from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Push
+from kifu.v1.game_service_pb2 import Answer, Call, DescribeResponse, Nudge, Push
 
 # How long after losing its last replica a game's calls wait for one, before they are refused.
 _FAILOVER_SECONDS = 3.0
@@ -31,6 +31,7 @@ class Replicas:
         self.on_push: Callable[[Push], None] = lambda _: None
         self.on_change: Callable[[Link], None] = lambda _: None
         """Called with each link that comes up or goes down, or that gains or loses its matches."""
+        self.nudged: list[Callable[[Nudge], None]] = []
         self._links: dict[str, Link] = {}
         self.up: list[Link] = []
         self._routes: list[Link] = []
@@ -72,9 +73,14 @@ class Replicas:
 
         self._links[link.address] = link
         link.on_push = lambda push: self.on_push(push)
+        link.on_nudge = self._nudged
         link.on_change = changed
         if link.up:
             changed()
+
+    def _nudged(self, nudge: Nudge) -> None:
+        for listener in self.nudged:
+            listener(nudge)
 
     def _choose_routes(self) -> list[Link]:
         """Those that are up, less any that has lost the log while another has not."""

@@ -4,7 +4,7 @@ import asyncio
 import heapq
 import math
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 from itertools import count
 
@@ -15,14 +15,14 @@ class FairQueue:
     def __init__(self, places: int, most_for_one: int | None = None) -> None:
         self._free = places
         self._most_for_one = most_for_one or places
-        self._held: Counter[str] = Counter()
-        self._waiting: dict[str, list[_Waiter]] = {}
+        self._held: Counter[Hashable] = Counter()
+        self._waiting: dict[Hashable, list[_Waiter]] = {}
         """Each owner's heap. The owner who is next comes first."""
         self._arrivals = count()
 
     @asynccontextmanager
     async def turn(
-        self, owner: str, due: float = math.inf, patience: float | None = None
+        self, owner: Hashable, due: float = math.inf, patience: float | None = None
     ) -> AsyncIterator[None]:
         """Holds a place. An owner's own waiters go in the order of `due`.
 
@@ -39,7 +39,7 @@ class FairQueue:
             if not granted.cancel() and not granted.cancelled():
                 self._release(owner)
 
-    def _release(self, owner: str) -> None:
+    def _release(self, owner: Hashable) -> None:
         self._free += 1
         self._held[owner] -= 1
         if not self._held[owner]:
@@ -51,8 +51,10 @@ class FairQueue:
 
     def _grant(self) -> None:
         while self._free:
-            owners = (one for one in self._waiting if self._held[one] < self._most_for_one)
-            if (owner := next(owners, None)) is None:
+            for owner in self._waiting:
+                if self._held[owner] < self._most_for_one:
+                    break
+            else:
                 return
             waiters = self._waiting[owner]
             granted = heapq.heappop(waiters)[2]

@@ -141,6 +141,8 @@ class Settings(BaseSettings):
     """How many may come at once."""
     key_rate_limit: Count = 2000
     """Requests a second for each server key."""
+    cpu_share: Annotated[float, Field(ge=0)] = 0.1
+    """Cores for a player's costly requests. See [fair shares](operations.md#fair-shares)."""
     guests_per_minute: Count = 60
     """New guests for each address."""
     max_sockets: Count = 32

@@ -9,6 +9,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from kifu.v1 import entry_pb2 as _entry_pb2
 from kifu.v1 import game_pb2 as _game_pb2
 from kifu.v1 import live_pb2 as _live_pb2
@@ -146,9 +147,12 @@ class Call(_message.Message):
     VERIFY_MATCH_FIELD_NUMBER: _builtins.int
     FOLLOW_FIELD_NUMBER: _builtins.int
     UNFOLLOW_FIELD_NUMBER: _builtins.int
+    PAYER_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Repeated in the answer."""
     match_id: _builtins.str
+    payer: _builtins.int
+    """Stands for whoever is charged for the call. Payers take turns at long work. 0 is nobody."""
     @_builtins.property
     def caller(self) -> Global___Caller: ...
     @_builtins.property
@@ -185,10 +189,11 @@ class Call(_message.Message):
         verify_match: _requests_pb2.VerifyMatchRequest | None = ...,
         follow: _live_pb2.Watch | None = ...,
         unfollow: _live_pb2.Unwatch | None = ...,
+        payer: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "follow", b"follow", "get_match", b"get_match", "get_receipt", b"get_receipt", "get_record", b"get_record", "kind", b"kind", "list_entries", b"list_entries", "submit", b"submit", "unfollow", b"unfollow", "verify_match", b"verify_match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "follow", b"follow", "get_match", b"get_match", "get_receipt", b"get_receipt", "get_record", b"get_record", "id", b"id", "kind", b"kind", "list_entries", b"list_entries", "match_id", b"match_id", "submit", b"submit", "unfollow", b"unfollow", "verify_match", b"verify_match"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "follow", b"follow", "get_match", b"get_match", "get_receipt", b"get_receipt", "get_record", b"get_record", "id", b"id", "kind", b"kind", "list_entries", b"list_entries", "match_id", b"match_id", "payer", b"payer", "submit", b"submit", "unfollow", b"unfollow", "verify_match", b"verify_match"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["submit", "get_match", "list_entries", "get_receipt", "get_record", "verify_match", "follow", "unfollow"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -241,7 +246,10 @@ class Answer(_message.Message):
     RECORD_FIELD_NUMBER: _builtins.int
     VERIFICATION_FIELD_NUMBER: _builtins.int
     BACKLOG_FIELD_NUMBER: _builtins.int
+    CPU_SECONDS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
+    cpu_seconds: _builtins.float
+    """What the call cost, if it came over a channel and has a payer."""
     @_builtins.property
     def error(self) -> _table_pb2.Error: ...
     @_builtins.property
@@ -270,10 +278,11 @@ class Answer(_message.Message):
         record: _record_pb2.Record | None = ...,
         verification: _record_pb2.Verification | None = ...,
         backlog: Global___Backlog | None = ...,
+        cpu_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["backlog", b"backlog", "entries", b"entries", "error", b"error", "kind", b"kind", "match", b"match", "moved", b"moved", "receipt", b"receipt", "record", b"record", "verification", b"verification"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["backlog", b"backlog", "entries", b"entries", "error", b"error", "id", b"id", "kind", b"kind", "match", b"match", "moved", b"moved", "receipt", b"receipt", "record", b"record", "verification", b"verification"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["backlog", b"backlog", "cpu_seconds", b"cpu_seconds", "entries", b"entries", "error", b"error", "id", b"id", "kind", b"kind", "match", b"match", "moved", b"moved", "receipt", b"receipt", "record", b"record", "verification", b"verification"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["error", "match", "moved", "entries", "receipt", "record", "verification", "backlog"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -447,22 +456,86 @@ class Rendition(_message.Message):
 Global___Rendition: _TypeAlias = Rendition  # noqa: Y015
 
 @_typing.final
+class Nudge(_message.Message):
+    """Word that something has changed in the accounts, which a service passes on to all its channels.
+    It can be lost, so it only ever makes someone look sooner.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    class _Topic:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _TopicEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Nudge._Topic.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        TOPIC_UNSPECIFIED: Nudge._Topic.ValueType  # 0
+        TOPIC_ASKED: Nudge._Topic.ValueType  # 1
+        """The match requests with these ids are new."""
+        TOPIC_SETTLED: Nudge._Topic.ValueType  # 2
+        """The match requests with these ids are matched or cancelled."""
+        TOPIC_DEPARTED: Nudge._Topic.ValueType  # 3
+        """A player was erased or suspended."""
+        TOPIC_RELEASED: Nudge._Topic.ValueType  # 4
+        """The players with these ids have been taken out of their matches."""
+        TOPIC_RESENT: Nudge._Topic.ValueType  # 5
+        """A delivery is to be sent again."""
+
+    class Topic(_Topic, metaclass=_TopicEnumTypeWrapper):
+        """What has changed."""
+
+    TOPIC_UNSPECIFIED: Nudge.Topic.ValueType  # 0
+    TOPIC_ASKED: Nudge.Topic.ValueType  # 1
+    """The match requests with these ids are new."""
+    TOPIC_SETTLED: Nudge.Topic.ValueType  # 2
+    """The match requests with these ids are matched or cancelled."""
+    TOPIC_DEPARTED: Nudge.Topic.ValueType  # 3
+    """A player was erased or suspended."""
+    TOPIC_RELEASED: Nudge.Topic.ValueType  # 4
+    """The players with these ids have been taken out of their matches."""
+    TOPIC_RESENT: Nudge.Topic.ValueType  # 5
+    """A delivery is to be sent again."""
+
+    TOPIC_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    topic: Global___Nudge.Topic.ValueType
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        topic: Global___Nudge.Topic.ValueType = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "topic", b"topic"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Nudge: _TypeAlias = Nudge  # noqa: Y015
+
+@_typing.final
 class ChannelRequest(_message.Message):
     """A batch of calls."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     CALLS_FIELD_NUMBER: _builtins.int
+    NUDGES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___Call]: ...
+    @_builtins.property
+    def nudges(self) -> _containers.RepeatedCompositeFieldContainer[Global___Nudge]: ...
     def __init__(
         self,
         *,
         calls: _abc.Iterable[Global___Call] | None = ...,
+        nudges: _abc.Iterable[Global___Nudge] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "nudges", b"nudges"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -476,19 +549,23 @@ class ChannelResponse(_message.Message):
 
     ANSWERS_FIELD_NUMBER: _builtins.int
     PUSHES_FIELD_NUMBER: _builtins.int
+    NUDGES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Answer]: ...
     @_builtins.property
     def pushes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Push]: ...
+    @_builtins.property
+    def nudges(self) -> _containers.RepeatedCompositeFieldContainer[Global___Nudge]: ...
     def __init__(
         self,
         *,
         answers: _abc.Iterable[Global___Answer] | None = ...,
         pushes: _abc.Iterable[Global___Push] | None = ...,
+        nudges: _abc.Iterable[Global___Nudge] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "pushes", b"pushes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "nudges", b"nudges", "pushes", b"pushes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -16,6 +16,7 @@ from kifu_gateway.invitations import Invitations
 from kifu_gateway.limits import Quota
 from kifu_gateway.live.topic import Topic
 from kifu_gateway.live.watcher import Sink, Watcher
+from kifu_gateway.shares import Shares
 
 _CROWD = 16
 # When a replica is lost, its watchers resume this many at a time, which leaves room for moves.
@@ -27,7 +28,10 @@ _WATCHES = Gauge("kifu_watches", "Watches on this gateway.")
 
 
 class Hub:
-    def __init__(self, games: Catalogue, invitations: Invitations, quota: Quota, tasks: Tasks):
+    def __init__(
+        self, games: Catalogue, invitations: Invitations, quota: Quota, shares: Shares, tasks: Tasks
+    ) -> None:
+        self.shares = shares
         self.invitations = invitations
         self.tasks = tasks
         self.resuming = asyncio.Semaphore(_MOST_RESUMING)
@@ -97,7 +101,10 @@ class Hub:
             if (data := encoded.get(key)) is None:
                 mine = own[player_id] if seated else None
                 response = _update(match_id, push.public, mine, *watcher.wants)
-                data = encoded[key] = sink.encode(response, topic.schema)
+                if (data := watcher.encode(response)) is None:
+                    watcher.resume()
+                    continue
+                encoded[key] = data
             sink.write(data, crowded and not seated)
             watcher.version, watcher.hash = version, digest
             served.append(watcher)

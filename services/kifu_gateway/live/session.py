@@ -1,7 +1,6 @@
 """One live connection's conversation, the same over a WebSocket and over gRPC."""
 
 from abc import abstractmethod
-from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,14 +89,14 @@ class Session(Sink):
             self._authenticator.confirm(who)
             if routed := _ROUTED.get(kind):
                 self._api.admit(routed[0], who)
-                self._start(self._call(who, request.id, getattr(request, kind), *routed))
+                self._start(who, request.id, getattr(request, kind), *routed)
                 return
             self._limits.spend(who)
             if kind == "watch":
                 self._unwatch(request.watch.match_id)
                 watcher = self._hub.watcher(who, request.watch, self)
                 self._watchers[request.watch.match_id] = watcher
-                self._tasks.spawn(self._begin(request.id, watcher))
+                self._tasks.spawn(self._begin(who, request.id, watcher))
             elif kind in ("unwatch", "ping"):
                 self._unwatch(request.unwatch.match_id)
                 self._done(request.id)
@@ -106,25 +105,30 @@ class Session(Sink):
         except Refusal as refusal:
             self.refuse(request.id, refusal)
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        if len(self._tasks) >= self._max_requests:
-            work.close()
-            raise too_many("overloaded", "The gateway has too many requests in hand. Try again.")
-        self._tasks.spawn(work)
-
-    async def _call(
+    def _start(
         self, who: Identity, request_id: int, request: Any, route: Route, field: str
     ) -> None:
-        try:
+        async def answer() -> None:
             answer = await self._api.call(route, who, request)
-            match_id = answer.match_id if field == "match" else request.match_id
-            self.send(LiveResponse(id=request_id, **{field: answer}), match_id)
-        except Exception as error:
-            self.refuse(request_id, error)
+            response = LiveResponse(id=request_id, **{field: answer})
+            if field == "match":
+                self.write_all(await self.prepare([response], answer.match_id))
+            else:
+                self.send(response, request.match_id)
 
-    async def _begin(self, request_id: int, watcher: Watcher) -> None:
+        async def call() -> None:
+            try:
+                await self._api.charged(route, who, answer())
+            except Exception as error:
+                self.refuse(request_id, error)
+
+        if len(self._tasks) >= self._max_requests:
+            raise too_many("overloaded", "The gateway has too many requests in hand. Try again.")
+        self._tasks.spawn(call())
+
+    async def _begin(self, who: Identity, request_id: int, watcher: Watcher) -> None:
         try:
-            await watcher.begin(lambda: self._done(request_id))
+            await self._api.shares.pay_for(who, watcher.begin(lambda: self._done(request_id)))
         except Exception as error:
             if self._watchers.get(watcher.topic.match_id) is watcher:
                 self._unwatch(watcher.topic.match_id)

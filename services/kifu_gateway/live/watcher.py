@@ -2,21 +2,27 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from time import thread_time
 from typing import Protocol
 
 from kifu._errors import Code, Refusal
 from kifu._runtime.retry import attempts
 from kifu._runtime.tasks import Tasks
 from kifu._schema import LearntSchema
+from kifu._units import KIB
 from kifu.v1.game_service_pb2 import Backlog
 from kifu.v1.live_pb2 import LiveResponse, Watch
 from kifu_gateway.identity import Identity
 from kifu_gateway.invitations import Invitations
 from kifu_gateway.live.topic import Topic
+from kifu_gateway.shares import Shares
 
 # This gateway alone may be cut off from the game, so after this long its watchers are told.
 _STRANDED_SECONDS = 8
+# Encoding an update of up to this size costs too little to count.
+_FREE_BYTES = 16 * KIB
 
 Encoder = Callable[[bytes, LearntSchema | None], bytes]
 """Makes an encoded LiveResponse into what a connection is written."""
@@ -39,6 +45,14 @@ class Sink(ABC):
         """Encodes and writes a response for this sink alone. `match_id` is the match it shows."""
         self.write(response.SerializeToString())
 
+    async def prepare(self, responses: Sequence[LiveResponse], match_id: str) -> list[bytes]:
+        """Encodes responses that may be long, for `write_all`."""
+        return [response.SerializeToString() for response in responses]
+
+    def write_all(self, prepared: list[bytes]) -> None:
+        for encoded in prepared:
+            self.write(encoded)
+
     @abstractmethod
     def watch_ended(self, match_id: str, refusal: Refusal | None) -> None:
         """The match is over, or else the watch has failed."""
@@ -52,6 +66,7 @@ class Registry(Protocol):
     """What a watcher needs of the hub that holds it."""
 
     invitations: Invitations
+    shares: Shares
     tasks: Tasks
     resuming: asyncio.Semaphore
 
@@ -84,13 +99,25 @@ class Watcher:
     async def begin(self, accepted: Callable[[], object] = lambda: None) -> None:
         """Raises `Refusal`. `accepted` is called before the first update."""
         try:
-            backlog = await self._subscribe()
+            backlog, prepared = await self._fetch(first=True)
         except BaseException:
             self.end()
             raise
         accepted()
-        if not self._take(backlog, first=True):
+        if not self._take(backlog, prepared):
             self._hub.tasks.spawn(self._catch_up())
+
+    def encode(self, response: bytes) -> bytes | None:
+        """A pushed update for the sink. None if it is long, and the watcher is past its share."""
+        long = len(response) > _FREE_BYTES
+        if not long or (account := self._hub.shares.account(self.who)) is None:
+            return self.sink.encode(response, self.topic.schema)
+        if account.overdrawn_seconds:
+            return None
+        began = thread_time()
+        encoded = self.sink.encode(response, self.topic.schema)
+        account.charge(thread_time() - began)
+        return encoded
 
     def resume(self) -> None:
         """Watch again from the last version, since pushes may have been missed."""
@@ -115,16 +142,34 @@ class Watcher:
                 if self.ended:
                     return
                 try:
-                    async with self._hub.resuming:
-                        backlog = await self._subscribe()
+                    fetching = self._fetch(first=False)
+                    backlog, prepared = await self._hub.shares.pay_for(self.who, fetching)
                     break
                 except Refusal as refusal:
+                    if refusal.reason == "rate_limited":
+                        await asyncio.sleep(refusal.retry_after)
+                        continue
                     stranded = self.topic.game.replicas.down_seconds > _STRANDED_SECONDS
                     if stranded or refusal.code is not Code.UNAVAILABLE:
                         self.finish(refusal)
                         return
-            if self._take(backlog, first=False):
+            if self._take(backlog, prepared):
                 return
+
+    async def _fetch(self, *, first: bool) -> tuple[Backlog, list[bytes]]:
+        """What was missed, and its updates as the sink wants them."""
+
+        async def fetch() -> tuple[Backlog, list[bytes]]:
+            async with nullcontext() if first else self._hub.resuming:
+                backlog = Backlog() if self.ended else await self._subscribe()
+            updates = [one for one in backlog.updates if first or one.HasField("entry")]
+            for update in updates:
+                if update.HasField("match"):
+                    self._hub.invitations.add_code(self.who, update.match)
+            responses = [LiveResponse(update=update) for update in updates]
+            return backlog, await self.sink.prepare(responses, self.topic.match_id)
+
+        return await self._hub.shares.in_turn(self.who, fetch)
 
     async def _subscribe(self) -> Backlog:
         call = self._hub.invitations.call(self.who, self.topic.match_id, self._invite_code)
@@ -138,16 +183,12 @@ class Watcher:
         finally:
             self._hub.drop_if_unused(self.topic)
 
-    def _take(self, backlog: Backlog, *, first: bool) -> bool:
+    def _take(self, backlog: Backlog, prepared: list[bytes]) -> bool:
         """Whether the watcher is now up to date."""
         if self.ended:
             return True
         topic = self.topic
-        for update in backlog.updates:
-            if first or update.HasField("entry"):
-                if update.HasField("match"):
-                    self._hub.invitations.add_code(self.who, update.match)
-                self.sink.send(LiveResponse(update=update), topic.match_id)
+        self.sink.write_all(prepared)
         self.version, self.hash = backlog.version, backlog.hash
         if backlog.ended:
             self.finish()

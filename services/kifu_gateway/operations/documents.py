@@ -1,6 +1,5 @@
 """Parses a TOML or JSON file for a page, so that a board script needs no parser of its own."""
 
-import asyncio
 import gzip
 import io
 import json
@@ -9,23 +8,27 @@ from dataclasses import asdict
 
 from kifu._documents import MOST_FILE_BYTES, BadDocument, parse_file
 from kifu._errors import malformed
+from kifu._runtime.effort import aside
 from kifu.v1 import requests_pb2 as pb
 from kifu_gateway.identity import Identity
 from kifu_gateway.limits import Rate
+from kifu_gateway.shares import Shares
 
 
 class DocumentOperations:
-    def __init__(self, bytes_parsed: Rate) -> None:
+    def __init__(self, bytes_parsed: Rate, shares: Shares) -> None:
+        self._shares = shares
         self._bytes_parsed = bytes_parsed
-        self._one_at_a_time = asyncio.Lock()
 
     async def parse_document(self, who: Identity, request: pb.ParseDocumentRequest) -> pb.Document:
-        async with self._one_at_a_time:
+        async def parse() -> pb.Document:
             # A caller who is over the rate is refused before anything is unpacked.
             self._bytes_parsed.spend(who.id)
             data = _unpacked(request.content) if request.gzipped else request.content
             self._bytes_parsed.charge(who.id, len(data))
-            return await asyncio.to_thread(_parsed, data)
+            return await aside(lambda: _parsed(data))
+
+        return await self._shares.in_turn(who, parse)
 
 
 def _unpacked(content: bytes) -> bytes:

@@ -1,24 +1,30 @@
 """The routes over HTTP, in JSON or in protobuf."""
 
 import asyncio
+import hashlib
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from aiohttp import web
 from google.protobuf.message import Message
 
 from kifu import _json
 from kifu._errors import Code, Refusal, malformed, too_large
+from kifu._runtime.effort import aside
 from kifu.v1.notices_pb2 import Feed
 from kifu.v1.record_pb2 import Record
 from kifu_gateway.addresses import Proxies
 from kifu_gateway.api import Api
 from kifu_gateway.catalogue import Catalogue
+from kifu_gateway.identity import Identity
 from kifu_gateway.routes import ROUTES, Route
 from kifu_gateway.transports import decoding
 from kifu_gateway.transports.bounds import Bounds
+from kifu_gateway.transports.encoding import LONG_BYTES, json_of
 
 PROTOBUF = "application/x-protobuf"
 _JSON = "application/json; charset=utf-8"
+_NOT_STORED = {"Cache-Control": "no-store"}
 
 
 def rest_routes(api: Api, games: Catalogue, proxies: Proxies, bounds: Bounds) -> list[web.RouteDef]:
@@ -47,23 +53,40 @@ def _handler(
             message = decoding.from_bytes(body, route.request)
             decoding.add_path(message, path)
             return message
-        fields = _json.loads(body or b"{}", bounds.max_depth)
-        return decoding.from_fields(fields, route.request, games, **path)
+
+        def parse() -> Message:
+            fields = _json.loads(body or b"{}", bounds.max_depth)
+            return decoding.from_fields(fields, route.request, games, **path)
+
+        return await aside(parse) if len(body) > LONG_BYTES else parse()
+
+    async def respond(request: web.Request, who: Identity) -> web.Response:
+        message = await read(request)
+        answer = await api.call(route, who, message)
+        encoded = answer.SerializeToString(deterministic=True)
+        kind = PROTOBUF if _wants_protobuf(request) else _JSON
+        headers = _NOT_STORED
+        if route.response is Record:
+            tag = hashlib.sha256(kind.encode() + encoded).hexdigest()[:32]
+            # Who may have a record can change, so a cache must ask each time.
+            headers = {"ETag": f'"{tag}"', "Cache-Control": "private, no-cache", "Vary": "Accept"}
+            if any(known.value in (tag, "*") for known in request.if_none_match or ()):
+                return web.Response(status=304, headers=headers)
+        if kind == PROTOBUF:
+            body = encoded
+        elif route.response is Feed:
+            body = await json_of(encoded, Feed, partial(_feed_json, answer, games))
+        else:
+            schema = decoding.schema_for(message, games)
+            write = partial(_json.to_json, answer, schema)
+            body = await json_of(encoded, (route.response, schema), write)
+        return _response(body, kind, headers=headers)
 
     async def handle(request: web.Request) -> web.Response:
         authorization = request.headers.get("Authorization", "")
         who = await api.identify(authorization, address_of(request, proxies))
         api.admit(route, who)
-        message = await read(request)
-        answer = await api.call(route, who, message)
-        if _wants_protobuf(request):
-            return _response(answer.SerializeToString(), PROTOBUF)
-        if route.response is Feed:
-            return _response(_feed_json(answer, games), _JSON)
-        schema = decoding.schema_for(message, games)
-        if route.response is Record:
-            return _response(await asyncio.to_thread(_json.to_json, answer, schema), _JSON)
-        return _response(_json.to_json(answer, schema), _JSON)
+        return await api.charged(route, who, respond(request, who))
 
     return handle
 
@@ -99,9 +122,10 @@ def _wants_protobuf(request: web.Request) -> bool:
     return request.headers.get("Accept") == PROTOBUF
 
 
-def _response(body: bytes, content_type: str, status: int = 200) -> web.Response:
-    headers = {"Content-Type": content_type, "Cache-Control": "no-store"}
-    return web.Response(body=body, status=status, headers=headers)
+def _response(
+    body: bytes, content_type: str, status: int = 200, headers: dict[str, str] = _NOT_STORED
+) -> web.Response:
+    return web.Response(body=body, status=status, headers={"Content-Type": content_type, **headers})
 
 
 def error_response(request: web.Request, refusal: Refusal) -> web.Response:

@@ -16,6 +16,7 @@ from kifu.v1.live_pb2 import LiveRequest
 from kifu_gateway.addresses import Proxies
 from kifu_gateway.api import refusal_for
 from kifu_gateway.catalogue import Catalogue
+from kifu_gateway.identity import Identity
 from kifu_gateway.live.session import Session, SessionNeeds
 from kifu_gateway.live.sessions import Sessions
 from kifu_gateway.routes import ROUTES, SERVICE, Route
@@ -42,15 +43,18 @@ def public_server(
         return proxies.client(peer, metadata_of(context, "x-forwarded-for"))
 
     def unary(route: Route) -> Callable[[bytes, Context], Awaitable[bytes]]:
+        async def answer(who: Identity, data: bytes) -> bytes:
+            response = await api.call(route, who, from_bytes(data, route.request))
+            encoded: bytes = response.SerializeToString()
+            return encoded
+
         async def handle(data: bytes, context: Context) -> bytes:
             try:
                 who = await api.identify(metadata_of(context, "authorization"), address_of(context))
                 api.admit(route, who)
-                answer = await api.call(route, who, from_bytes(data, route.request))
+                return await api.charged(route, who, answer(who, data))
             except Exception as error:
                 await abort(context, refusal_for(error))
-            encoded: bytes = answer.SerializeToString()
-            return encoded
 
         return handle
 

@@ -107,13 +107,13 @@ class WebServer:
         if origin in self._origins or "*" in self._origins:
             allowed = origin if origin in self._origins else "*"
             response.headers["Access-Control-Allow-Origin"] = allowed
-            response.headers["Access-Control-Expose-Headers"] = "Retry-After"
+            response.headers["Access-Control-Expose-Headers"] = "Retry-After, ETag"
 
 
 def _preflight(methods: str) -> web.Response:
     headers = {
         "Access-Control-Allow-Methods": methods,
-        "Access-Control-Allow-Headers": "Authorization, Content-Type",
+        "Access-Control-Allow-Headers": "Authorization, Content-Type, If-None-Match",
         "Access-Control-Max-Age": "600",
     }
     return web.Response(status=204, headers=headers)

@@ -4,6 +4,7 @@ import asyncio
 import struct
 import time
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,16 +13,19 @@ from aiohttp import WSCloseCode, WSMessage, WSMsgType, web
 from aiohttp.abc import AbstractStreamWriter
 
 from kifu import _json
-from kifu._errors import Code, Refusal, malformed
+from kifu._errors import Code, Refusal, malformed, too_large
+from kifu._runtime.effort import aside
 from kifu._schema import LearntSchema
 from kifu._units import KIB
 from kifu.v1.live_pb2 import LiveRequest, LiveResponse
 from kifu_gateway.addresses import Proxies
 from kifu_gateway.catalogue import Catalogue
+from kifu_gateway.identity import Identity
 from kifu_gateway.live.session import Session, SessionNeeds
 from kifu_gateway.live.sessions import Sessions
 from kifu_gateway.transports import decoding
 from kifu_gateway.transports.bounds import Bounds
+from kifu_gateway.transports.encoding import LONG_BYTES, json_of
 from kifu_gateway.transports.rest import address_of
 
 _TEXT, _BINARY, _PING, _PONG = 0x81, 0x82, 0x89, 0x8A
@@ -120,6 +124,20 @@ class _Socket(Session):
             schema = self._games.of_match(match_id).schema if match_id else None
             self.write(_frame(_TEXT, _json.to_json(response, schema)))
 
+    async def prepare(self, responses: Sequence[LiveResponse], match_id: str) -> list[bytes]:
+        if not responses:
+            return []
+        encoded = [response.SerializeToString() for response in responses]
+        binary = b"".join([_frame(_BINARY, one) for one in encoded])
+        if self.encode is _binary_frame:
+            return [binary]
+        schema = self._games.of_match(match_id).schema
+
+        def write() -> bytes:
+            return b"".join([_text_frame(one, schema) for one in encoded])
+
+        return [await json_of(binary, (LiveResponse, schema), write)]
+
     def flush(self) -> None:
         frames, self._frames, self._prompt = self._frames, [], False
         transport = self._transport
@@ -181,6 +199,8 @@ class _Socket(Session):
             return
         request_id = 0
         try:
+            if len(first.data) > LONG_BYTES:
+                raise too_large(f"A signIn frame has at most {LONG_BYTES} bytes.")
             request = self._read(first, {})
             request_id = request.id
             await self.sign_in(request)
@@ -192,22 +212,34 @@ class _Socket(Session):
             message = await self._socket.receive()
             self._heard = True
             if message.type in _DATA:
-                self._take(message)
+                await self._take(message)
             elif not self._is_control(message):
                 return
             if (count := count + 1) % _FRAMES_AT_ONCE == 0:
                 await asyncio.sleep(0)
 
-    def _take(self, message: WSMessage) -> None:
+    async def _take(self, message: WSMessage) -> None:
         fields: dict[str, Any] = {}
         try:
-            request = self._read(message, fields)
+            if message.type is WSMsgType.TEXT and len(message.data) > LONG_BYTES and self.who:
+                request = await self._read_long(self.who, message, fields)
+            else:
+                request = self._read(message, fields)
         except Refusal as refusal:
             request_id = fields.get("id")
             known = type(request_id) is int and 0 <= request_id < 2**32
             self.refuse_unread(request_id if known else 0, refusal)  # type: ignore[arg-type]
         else:
             self.receive(request)
+
+    async def _read_long(
+        self, who: Identity, message: WSMessage, fields: dict[str, Any]
+    ) -> LiveRequest:
+        """A refusal needs the id inside, so a caller who is past their share waits instead."""
+        shares = self._api.shares
+        if account := shares.account(who, commands=True):
+            await asyncio.sleep(account.overdrawn_seconds)
+        return await shares.pay_for(who, aside(lambda: self._read(message, fields)), commands=True)
 
     def _read(self, message: WSMessage, fields: dict[str, Any]) -> LiveRequest:
         """Leaves a text frame's JSON in `fields`, so that a refusal can name its request."""

@@ -1,0 +1,65 @@
+import asyncio
+import sys
+import threading
+import time
+
+import pytest
+
+from kifu._runtime.effort import Bill, Results, aside, current_bill, metered
+
+
+def burn(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until:
+        pass
+
+
+async def test_a_bill_has_the_time_spent_running_here_and_aside_and_not_that_of_others():
+    async def work():
+        burn(0.01)
+        await asyncio.create_task(elsewhere())
+        await aside(lambda: burn(0.02))
+        raise KeyError
+
+    async def elsewhere():
+        burn(0.2)
+
+    with pytest.raises(KeyError):
+        await metered(bill := Bill(1), work())
+    assert 0.03 <= bill.seconds < 0.2
+    assert current_bill() is None
+
+
+async def test_a_payer_who_leaves_still_pays_and_holds_up_only_themselves():
+    usual, began, go, order = sys.getswitchinterval(), threading.Event(), threading.Event(), []
+
+    async def ask(bill, work):
+        await metered(bill, aside(work))
+
+    hog = Bill(1)
+    first = asyncio.create_task(ask(hog, lambda: (began.set(), go.wait(60), burn(0.02))))
+    await asyncio.to_thread(began.wait)
+    first.cancel()
+    second = asyncio.create_task(ask(Bill(1), lambda: order.append("hog")))
+    await ask(Bill(2), lambda: order.append("other"))
+    assert sys.getswitchinterval() < usual
+    go.set()
+    await second
+    assert order == ["other", "hog"]
+    assert hog.seconds >= 0.02
+    assert sys.getswitchinterval() == pytest.approx(usual)
+
+
+async def test_a_result_is_made_once_while_there_is_room_and_a_failure_is_not_kept():
+    results, made = Results(3000, len), []
+
+    def get(key, size=1000):
+        return results.get(key, lambda: made.append(key) or bytes(size))
+
+    assert await asyncio.gather(get("a"), get("a"), get("a")) == [bytes(1000)] * 3
+    for key, size in [("a", 1000), ("huge", 9000), ("huge", 9000), ("b", 1000), ("a", 1000)]:
+        await get(key, size)
+    assert made == ["a", "huge", "huge", "b", "a"]
+    with pytest.raises(ValueError, match="negative"):
+        await get("c", -1)
+    assert await get("c", 1) == bytes(1)
