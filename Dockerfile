@@ -1,4 +1,5 @@
-ARG BASE=python:3.11-slim-bookworm
+# Its Python is built with profile-guided and link-time optimization.
+ARG BASE=python:3.14-slim-bookworm
 
 FROM $BASE AS build
 ENV UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 VIRTUAL_ENV=/opt/kifu
@@ -18,6 +19,8 @@ COPY deploy/ready.py ./
 RUN install --mode 644 ready.py /opt/ready.py
 
 FROM $BASE
+# The base has no bytecode, and our user can't write any, so each start would compile it again.
+RUN python -m compileall -q -x site-packages /usr/local/lib
 # A new volume takes the owner of the folder that it covers, which lets set-up write to it.
 RUN useradd --uid 10001 --user-group --create-home kifu \
     && for name in ring nats postgres gateway projection workers sequencer bossa household kakomist; do \

@@ -95,7 +95,7 @@ def unavailable(error: sqlite3.Error) -> StoreUnavailable:
 
 def _connect(path: Path, seconds: float) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        path, seconds, isolation_level=None, check_same_thread=False, cached_statements=1024
+        path, timeout=seconds, isolation_level=None, check_same_thread=False, cached_statements=1024
     )
     try:
         connection.execute("PRAGMA synchronous=FULL")
