@@ -23,8 +23,8 @@ def outcome_message(outcome: Outcome, counts: bool) -> pb.Outcome:
 def outcome_from(message: pb.Outcome) -> Outcome:
     if not pb.Outcome.KIND_WIN <= message.kind <= pb.Outcome.KIND_NO_RESULT:
         raise ValueError("its outcome is of no known kind")
-    detail = tuple(message.places), tuple(message.scores), tuple(message.teams)
-    return Outcome(OutcomeKind(message.kind), tuple(message.winners), message.reason, *detail)
+    detail = tuple(message.places[:]), tuple(message.scores[:]), tuple(message.teams[:])
+    return Outcome(OutcomeKind(message.kind), tuple(message.winners[:]), message.reason, *detail)
 
 
 def seat_messages(match: Summary) -> list[pb.Seat]:

@@ -29,6 +29,7 @@ _ANSWER_SECONDS = 2
 _NO_RESPONDERS = "503"
 _DENIED = re.compile(r'permissions violation for publish to "([^"]+)"')
 _ADDRESS = re.compile(r"(?:(?:nats|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?/?")
+_HEADER = re.compile(r"([\w-]+): (.*)\r")
 
 logger = structlog.get_logger()
 
@@ -39,6 +40,13 @@ class TryAgain(StoreUnavailable):
 
 class Denied(StoreUnavailable):
     """This login may not do that."""
+
+
+class _Client(Client):
+    @staticmethod
+    def _parse_header_lines(raw: bytes) -> dict[str, str]:
+        """Every entry that is read has seven. nats-py's own parser takes half of a read's time."""
+        return dict(_HEADER.findall(raw.decode(errors="replace")))
 
 
 class NatsLink:
@@ -195,7 +203,7 @@ class NatsLink:
             if denied := _DENIED.search(str(error)):
                 self._deny(denied[1])
 
-        client = Client()
+        client = _Client()
         try:
             await client.connect(
                 url,

@@ -9,6 +9,7 @@ from kifu.v1.entry_pb2 import EntryBody, MatchEnded
 from kifu.v1.ledger_pb2 import LedgerLeaf
 
 _Placing = LedgerLeaf.Placing
+_WON, _DRAWN, _LOST = _Placing.RESULT_WON, _Placing.RESULT_DRAWN, _Placing.RESULT_LOST
 
 
 class FirstEntryNeeded(Exception):
@@ -35,10 +36,10 @@ def ending_leaf(last: DecodedEntry, first: EntryBody | None = None) -> LedgerLea
     ended.ladder = ending.ladder
     if outcome is None or outcome.kind is OutcomeKind.NO_RESULT:
         return leaf
-    for number, (seat, place) in enumerate(zip(ending.seats, outcome.places, strict=True)):
-        result = _Placing.RESULT_WON if number in outcome.winners else _Placing.RESULT_LOST
+    for number, (seat, place) in enumerate(zip(ending.seats[:], outcome.places, strict=True)):
+        result = _WON if number in outcome.winners else _LOST
         if outcome.kind is OutcomeKind.DRAW and place == 1 and not seat.resigned:
-            result = _Placing.RESULT_DRAWN
+            result = _DRAWN
         team = outcome.teams[number] if outcome.teams else None
         ended.placings.add(player_id=seat.player_id, result=result, place=place, team=team)
     return leaf
