@@ -23,7 +23,7 @@ from tests.support.deployment import Deployment
 from tests.support.ports import free_port
 
 PEERS = Path(__file__).parent / "peers"
-UP_PARTS = ("gateway-0", "bossa-0", "nats", "projection", "workers")
+UP_PARTS = ("gateway-0", "bossa-0", "nats", "projection", "workers", "sequencer")
 NODE_ENV = os.environ | {"NODE_ENV": "production"}
 
 

@@ -9,7 +9,8 @@ from tests.deploy.validators import ROOT
 
 MONITORING = ROOT / "deploy" / "monitoring"
 
-_WORDS = {"absent", "avg", "by", "histogram_quantile", "increase", "max", "min", "rate", "sum"}
+_WORDS = {"by", "or", "avg", "max", "min", "sum"}
+_WORDS |= {"abs", "absent", "histogram_quantile", "increase", "rate"}
 
 
 def alerts():

@@ -141,17 +141,24 @@ def test_a_rotation_reaches_running_services_by_running_set_up_again(machine):
     assert table.play(moves=2)["version"] == 5
 
 
+def messages(machine):
+    """In Bossa's log, and in its ledger."""
+    (account,) = machine.get("nats", "/jsz?streams=1", 8222).json()["account_details"]
+    counts = {stream["name"]: stream["state"]["messages"] for stream in account["stream_detail"]}
+    return counts["kifu_bossa"], counts["kifu-ledger_bossa"]
+
+
 def test_a_backup_is_restored_onto_empty_volumes(machine, tmp_path):
-    machine.table("bossa")
+    ok(machine.caller().get(f"/v1/matches/{machine.table('bossa').id}/inclusion"))
     backup = succeeds(machine, "admin", "backup", "-")
     with Machine(tmp_path) as new:
         lay_out(new)
         succeeds(new, "setup", "restore", "-", "--keys-only", input=backup)
         start_stores(new)
         said = succeeds(new, "admin", "restore", "-", input=backup)
-        streams = new.get("nats", "/jsz", 8222).json()
+        restored = messages(new)
     assert said.startswith(b"Restored")
-    assert streams["messages"] == machine.get("nats", "/jsz", 8222).json()["messages"] > 0
+    assert restored == messages(machine) and all(restored)
 
 
 def test_a_trace_follows_a_move_from_the_gateway_to_the_projection(machine, collector):

@@ -124,9 +124,11 @@ def test_a_match_is_played_and_kept_on_three_nodes_that_sync_every_write(machine
             machine.wait_for(node, nats[probe]["httpGet"]["path"], 8222, "http")
         found = machine.get(node, "/jsz?streams=1&config=1", 8222, "http").json()
         assert found["config"]["sync_always"]
-        (stream,) = found["account_details"][0]["stream_detail"]
-        assert stream["config"]["num_replicas"] == 3
-        assert stream["state"]["messages"] > 0
+        streams = {one["name"]: one for one in found["account_details"][0]["stream_detail"]}
+        assert {one["config"]["num_replicas"] for one in streams.values()} == {3}
+        assert all(
+            streams[f"{root}_bossa"]["state"]["messages"] for root in ("kifu", "kifu-ledger")
+        )
 
 
 def test_the_public_ports_speak_tls_and_nothing_else(machine):

@@ -55,6 +55,6 @@ async def test_on_a_cluster_it_takes_addresses_and_reports_what_it_set_aside(
         why = "version 2: its bytes are not an entry"
         set_aside = [{"matchId": bad.match_id, "position": 3, "why": why}]
         assert json.loads(done.stdout) == {
-            "games": [{"game": "bossa", "entries": 6, "setAside": set_aside}]
+            "games": [{"game": "bossa", "entries": 6, "leaves": 0, "setAside": set_aside}]
         }
         await assert_equal_to_a_fresh_fold(postgres_url, log)
