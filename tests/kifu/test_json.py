@@ -24,6 +24,7 @@ def test_writing_agrees_with_the_protobuf_library(game_id):
         GameStatistics(reasons={"b": 1, "a": 2}, mean_entries=0.1),
         Standing(rating=float("inf"), mu=float("nan")),
         ListMatchesRequest(status=77, ended_after={"seconds": 5, "nanos": 1000}),
+        ListMatchesRequest(ended_after={"seconds": 5, "nanos": 7_000_000}),
     ]
     for decision in History(game, move_seconds=9).fill().play(40).decisions:
         match = decision.match
@@ -31,7 +32,7 @@ def test_writing_agrees_with_the_protobuf_library(game_id):
         messages += [game.event.FromString(event.game) for event in decision.entry.body.events]
         if match.started:
             messages.append(match.rules.view(match.state, 0))
-    for message in messages:
+    for message in messages * 2:
         assert json.loads(_json.to_json(message)) == by_library(message)
 
 
@@ -61,3 +62,36 @@ def test_a_field_that_does_not_fit_is_malformed(fields):
     with pytest.raises(Refusal) as caught:
         _json.from_dict(fields, JoinMatchRequest)
     assert caught.value.as_error().reason == "malformed"
+
+
+def _oddities(value, random):
+    """A copy of some JSON with one thing changed, as a careless caller might."""
+    odd = [None, 0, -1, 2**32, 1.0, 1.5, "", "1", "LINE_WHITE", "\ud800", [], {}, [{}], [1]]
+    if not isinstance(value, dict | list) or not value or random.random() < 0.15:
+        return random.choice(odd)
+    place = random.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    changed = value.copy()
+    changed[place] = _oddities(value[place], random)
+    return changed
+
+
+@pytest.mark.parametrize("game_id", installed_game_ids())
+def test_reading_accepts_nothing_that_the_protobuf_library_reads_otherwise(game_id):
+    game = load_game(game_id)
+    history = History(game).fill().play(30)
+    random, accepted = history.random, 0
+    bodies = [decision.entry.body for decision in history.decisions]
+    messages = [game.move.FromString(body.command.move) for body in bodies]
+    messages += [game.event.FromString(event.game) for body in bodies for event in body.events]
+    for message in [*messages, *bodies]:
+        kind, fields = type(message), by_library(message)
+        assert _json.from_dict(fields, kind) == message
+        two_of_a_oneof = fields | by_library(random.choice(messages))
+        for odd in (two_of_a_oneof, *(_oddities(fields, random) for _ in range(5))):
+            try:
+                ours = _json.from_dict(odd, kind)
+            except Refusal:
+                continue
+            assert ours == json_format.ParseDict(odd, kind())
+            accepted += 1
+    assert accepted > 50

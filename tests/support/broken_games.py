@@ -118,6 +118,11 @@ class ListsARefusedMove(LiarsDice):
             yield pb.RaiseBid(bid=state.standing_bid.bid)
 
 
+class EncodesOtherMoves(LiarsDice):
+    def encoded_legal_moves(self, state, seat):
+        return []
+
+
 class ListsAMoveTwice(LiarsDice):
     def legal_moves(self, state, seat):
         yield from super().legal_moves(state, seat)

@@ -3,12 +3,14 @@
 import { type DescMessage, fromBinary, type Message, toBinary, toJson } from "@bufbuild/protobuf";
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import type { Commitments } from "./commitments.js";
-import { concerning, noSuch, notKifu, unreachable } from "./errors.js";
+import { concerning, KifuError, mayPass, noSuch, notKifu, unreachable } from "./errors.js";
 import { Games } from "./games.js";
 import { type Gateways, type HttpRequest, JSON_TYPE, type Patience, PROTOBUF } from "./gateways.js";
 import { ROUTES, type Routes } from "./generated/routes.js";
 import { type Fields, isPayload, readJson } from "./json.js";
+import type { Live } from "./live.js";
 import { kifuMessage } from "./schema.js";
+import { unlessAborted } from "./waiting.js";
 
 export type CallOptions = Patience;
 export type Route = keyof Routes;
@@ -35,8 +37,10 @@ export class Api {
   readonly games = new Games((game, patience) => this.call("GetGame", { game, patience }));
   readonly #gateways: Gateways;
   readonly #commitments: Commitments;
+  readonly #live: Live;
 
-  constructor(gateways: Gateways, commitments: Commitments) {
+  constructor(gateways: Gateways, commitments: Commitments, live: Live) {
+    this.#live = live;
     this.#gateways = gateways;
     this.#commitments = commitments;
   }
@@ -63,7 +67,8 @@ export class Api {
       const game = holdsPayload(output) ? await this.#gameOf(fields, waiting) : "";
       const request = await this.#request(input, fields, game, waiting);
       const http = { ...httpRequest(route, input, request), ...REPEATING[route] };
-      const answer = decoded(output, await this.#gateways.send(http, waiting));
+      const quick = route === "MakeMove" && (await this.#moveOnSocket(request, http, waiting));
+      const answer = quick || decoded(output, await this.#gateways.send(http, waiting));
       return await this.games.toJson<Answer<R>>(output, answer, game, waiting);
     } catch (error) {
       throw concerning(error, fields);
@@ -96,6 +101,17 @@ export class Api {
     } catch (error) {
       throw concerning(error, { ...fields, matchId });
     }
+  }
+
+  /** Undefined if the move is to go by HTTP after all, where it is retried. It acts once. */
+  async #moveOnSocket(request: Message, http: HttpRequest, { signal }: Patience) {
+    signal?.throwIfAborted();
+    const sent = this.#live.move(String((request as Fields).matchId), request);
+    const answer = sent && (await unlessAborted(sent, signal));
+    if (!(answer instanceof KifuError)) return answer;
+    if (!mayPass(answer)) throw answer;
+    http.mayHaveLanded = answer.code === "UNAVAILABLE";
+    return undefined;
   }
 
   async #gameOf({ matchId, game }: Fields, waiting: Patience): Promise<string> {

@@ -22,8 +22,15 @@ interface Frame extends Message {
     | { case: "error"; value: Message }
     | { case: "update"; value: PackedUpdate }
     | { case: "watchFailed"; value: { matchId: string; error: Message } }
+    | { case: "moved"; value: Message }
     | { case: "signedIn" | "done" | undefined };
 }
+
+/** A MoveResult, or why there is none. */
+export type MoveAnswer = Message | KifuError;
+
+/** A socket can be dead without a sign, so a move waits no longer than this for its answer. */
+const MOVE_PATIENCE_MS = 2000;
 
 export interface Listener {
   signedIn(): void;
@@ -38,7 +45,8 @@ export class Connection {
   readonly #socket: WebSocket & { terminate?(): void };
   readonly #listener: Listener;
   readonly #pinger: ReturnType<typeof setInterval>;
-  readonly #asked = new Map<number, (refusal?: KifuError) => void>();
+  readonly #asked = new Map<number, (refusal?: KifuError, moved?: Message) => void>();
+  readonly #moving = new Set<(answer: MoveAnswer) => void>();
   #lastId = 0;
   #silences = 0;
 
@@ -67,7 +75,27 @@ export class Connection {
     this.#socket.send(toBinary(type, readJson(type, { ...request, id })));
   }
 
+  /** Sends a MakeMoveRequest. */
+  move(value: Message): Promise<MoveAnswer> {
+    const type = kifuMessage("LiveRequest");
+    const id = ++this.#lastId;
+    return new Promise((resolve) => {
+      const settle = (answer: MoveAnswer) => {
+        clearTimeout(timer);
+        this.#moving.delete(settle);
+        this.#asked.delete(id);
+        resolve(answer);
+      };
+      const timer = setTimeout(() => settle(unreachable()), MOVE_PATIENCE_MS);
+      this.#moving.add(settle);
+      this.#asked.set(id, (refusal, moved) => settle(refusal ?? moved ?? unreachable()));
+      const frame = { $typeName: type.typeName, id, kind: { case: "move", value } };
+      this.#socket.send(toBinary(type, frame));
+    });
+  }
+
   close(): void {
+    for (const settle of this.#moving) settle(unreachable());
     const socket = this.#socket;
     clearInterval(this.#pinger);
     socket.onopen = socket.onclose = socket.onmessage = null;
@@ -105,7 +133,7 @@ export class Connection {
     } else {
       const answered = this.#asked.get(id);
       this.#asked.delete(id);
-      answered?.(refusal);
+      answered?.(refusal, kind.case === "moved" ? kind.value : undefined);
     }
   }
 

@@ -14,6 +14,7 @@ export interface WatchRequest {
   hash?: string;
   view: boolean;
   legalMoves: boolean;
+  bareMoves?: boolean;
   language?: string;
   inviteCode?: string;
 }
@@ -70,7 +71,7 @@ export class Following {
   }
 
   request(): WatchRequest {
-    return { ...this.#watch, view: this.#watch.view || this.#probing };
+    return { ...this.#watch, view: this.#watch.view || this.#probing, bareMoves: true };
   }
 
   accept(): void {

@@ -66,7 +66,7 @@ export class Games {
 
   /** A message in its JSON shape. A game that has gained fields since it was learnt is learnt again. */
   async toJson<T>(type: DescMessage, message: Message, game: string, patience: Patience) {
-    const writer = new JsonWriter((id) => this.#known.get(id)?.descriptors);
+    const writer = new JsonWriter((id) => this.#known.get(id));
     const json = writer.write<T>(type, message, game);
     if (writer.lacking.size === 0) return json;
     await Promise.all([...writer.lacking].map((id) => this.#learn(id, patience)));

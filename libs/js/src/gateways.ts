@@ -32,6 +32,8 @@ export interface HttpRequest {
   once?: boolean;
   /** How a repeat is refused if the attempt whose answer was lost did the work. */
   alreadyDone?: string[];
+  /** It has been sent another way, with no answer. */
+  mayHaveLanded?: boolean;
 }
 
 export interface GatewayOptions {
@@ -113,7 +115,7 @@ export class Gateways {
     const forget = onAbort(signal, () => call.abort(signal?.reason));
     this.#calls.add(call);
     let deadline = Number.POSITIVE_INFINITY;
-    let mayHaveLanded = false;
+    let { mayHaveLanded = false } = http;
     try {
       for (let failures = 1; ; failures++) {
         const address = this.address;

@@ -26,14 +26,19 @@ export function isPayload(field: DescField): boolean {
   return field.message?.typeName === ANY && field.parent.typeName.startsWith("kifu.v1.");
 }
 
+interface KnownGame {
+  descriptors: Registry;
+  schema: { move: string };
+}
+
 /** Writes messages as the server does: fields in their order, defaults included, maps sorted. */
 export class JsonWriter {
   /** The games whose descriptors were absent, or older than one of their messages. */
   readonly lacking = new Set<string>();
-  readonly #descriptorsOf: (game: string) => Registry | undefined;
+  readonly #known: (game: string) => KnownGame | undefined;
 
-  constructor(descriptorsOf: (game: string) => Registry | undefined = () => undefined) {
-    this.#descriptorsOf = descriptorsOf;
+  constructor(known: (game: string) => KnownGame | undefined = () => undefined) {
+    this.#known = known;
   }
 
   /** `game` is the game of any payload, except inside a message that names its own. */
@@ -44,7 +49,7 @@ export class JsonWriter {
   #message(message: ReflectMessage, outerGame: string): unknown {
     const type = message.desc;
     if (type.typeName.startsWith("google.protobuf.")) {
-      const registry = this.#descriptorsOf(outerGame);
+      const registry = this.#known(outerGame)?.descriptors;
       return toJson(type, message.message, { alwaysEmitImplicit: true, registry });
     }
     const own = type.typeName.startsWith("kifu.v1.");
@@ -81,11 +86,13 @@ export class JsonWriter {
   }
 
   #payload({ typeUrl, value }: Any, game: string): unknown {
-    const name = typeUrl.slice(typeUrl.lastIndexOf("/") + 1);
+    const known = this.#known(game);
+    // Only a watch's legal moves come without their type.
+    const name = typeUrl.slice(typeUrl.lastIndexOf("/") + 1) || (known?.schema.move ?? "");
     const type =
       name === LIFECYCLE_EVENT
         ? kifuMessage("LifecycleEvent")
-        : this.#descriptorsOf(game)?.getMessage(name);
+        : known?.descriptors.getMessage(name);
     if (type) return this.write(type, fromBinary(type, value), game);
     this.lacking.add(game);
     return {};

@@ -47,10 +47,10 @@ export class Kifu {
       onConnection,
     });
     this.#commitments = new Commitments(options.storage);
-    this.#api = new Api(this.#gateways, this.#commitments);
+    this.#live = new Live(this.#gateways);
+    this.#api = new Api(this.#gateways, this.#commitments, this.#live);
     this.#receipts = new Receipts(this.#api, this.#commitments, options);
     this.#joining = new Joining(this.#api, this.#commitments, this.#receipts);
-    this.#live = new Live(this.#gateways);
   }
 
   /** Ends every call and watch, with the reason `closed`. */
@@ -209,7 +209,8 @@ export class Kifu {
     options?: Options<"MakeMove", "move">,
   ): Promise<api.MoveResult> {
     const command = { ...options, commandId: options?.commandId || newCommandId() };
-    const moved = await this.#api.call("MakeMove", { ...command, matchId, move });
+    const receipt = options?.receipt || this.#receipts.areSaved;
+    const moved = await this.#api.call("MakeMove", { ...command, matchId, move, receipt });
     await this.#receipts.afterCommand({ ...moved, matchId }, command);
     return moved;
   }
@@ -525,8 +526,9 @@ export class Kifu {
     move: api.GameMessage,
     expectedVersion?: number,
   ): Promise<api.MoveResult> {
-    const moved = await this.#api.call("MakeMove", { matchId, move, expectedVersion });
-    this.#receipts.takeLater({ ...moved, matchId });
+    const request = { matchId, move, expectedVersion, receipt: true };
+    const { receipt, ...moved } = await this.#api.call("MakeMove", request);
+    this.#receipts.takeLater({ ...moved, matchId, receipt });
     return moved;
   }
 

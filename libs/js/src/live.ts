@@ -1,6 +1,7 @@
 // The live socket: it connects while there is something to watch, and again whenever it is lost.
 
-import { Connection } from "./connection.js";
+import type { Message } from "@bufbuild/protobuf";
+import { Connection, type MoveAnswer } from "./connection.js";
 import { closed, type KifuError } from "./errors.js";
 import type { Carrier, Following } from "./following.js";
 import type { Gateways } from "./gateways.js";
@@ -55,6 +56,11 @@ class LiveSocket implements Carrier {
       if (refusal) this.#refused(following, refusal);
       else this.#accept(following);
     });
+  }
+
+  /** Undefined unless this socket has that match's watch, and so is known to reach its game. */
+  move(matchId: string, request: Message): Promise<MoveAnswer> | undefined {
+    return this.following.get(matchId)?.accepted ? this.#connection?.move(request) : undefined;
   }
 
   pause(following: Following): void {
@@ -183,6 +189,14 @@ export class Live {
       this.#sockets.push(socket);
     }
     socket.add(following);
+  }
+
+  /** Sends a move on the socket that watches its match, if one does. */
+  move(matchId: string, request: Message): Promise<MoveAnswer> | undefined {
+    const { token } = this.#gateways;
+    return this.#sockets
+      .find((one) => one.token === token && one.following.has(matchId))
+      ?.move(matchId, request);
   }
 
   signInAgain(): void {

@@ -32,6 +32,8 @@ interface Appended {
   version: number;
   hash?: string;
   entropy?: string;
+  /** If it came with the answer. */
+  receipt?: Receipt;
 }
 
 export class Receipts {
@@ -48,10 +50,16 @@ export class Receipts {
     this.#keeping = keeping;
   }
 
-  /** Fetches a receipt, checks it, and keeps it. */
+  /** Whether there is somewhere to save receipts. */
+  get areSaved(): boolean {
+    return Boolean(this.#keeping.onReceipt ?? this.#keeping.storage);
+  }
+
+  /** Fetches a receipt if need be, checks it, and keeps it. */
   async take(entry: Appended, options: Options<"GetReceipt", "version"> = {}): Promise<Receipt> {
     const { matchId, version, hash, entropy } = entry;
-    const receipt = await this.#api.unchecked("GetReceipt", { ...options, matchId, version });
+    const receipt =
+      entry.receipt ?? (await this.#api.unchecked("GetReceipt", { ...options, matchId, version }));
     const fault = await this.#fault(entry, receipt, options);
     if (fault) throw concerning(failure("DATA_LOSS", "bad_receipt", fault), entry);
     // One that contradicts what was seen is kept too: beside an earlier one, it is the proof.

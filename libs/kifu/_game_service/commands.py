@@ -9,6 +9,7 @@ import structlog
 
 from kifu._domain import lifecycle
 from kifu._domain.draft import Decision, Proposal
+from kifu._domain.entry import DecodedEntry
 from kifu._domain.lifecycle.creation import unusual_options
 from kifu._domain.summary import Actor
 from kifu._errors import Code, Refusal, unavailable
@@ -18,7 +19,7 @@ from kifu._game_service.metrics import GameMetrics
 from kifu._game_service.rendering import EntryRenderer, MatchRenderer
 from kifu._game_service.repository import Repository, visible_match
 from kifu._game_service.showing import Showing
-from kifu._game_service.signing import new_seed, seal, seed_of
+from kifu._game_service.signing import new_seed, receipt, seal, seed_of
 from kifu._game_service.watchers import Watchers
 from kifu._ids import check_command_id
 from kifu._keyring import KeyFile
@@ -48,9 +49,10 @@ class _Request(NamedTuple):
     command: Command
     kind: str
     expected_version: int | None
+    wants_receipt: bool
 
     def proposal(self, seed: bytes) -> Proposal:
-        _, actor, command_id, command, _, expected = self
+        _, actor, command_id, command, _, expected, _ = self
         return Proposal(actor, command_id, command, steady_ms(), next(_SALTS), seed, expected)
 
 
@@ -83,7 +85,7 @@ class Commands:
         expected = submit.expected_version if submit.HasField("expected_version") else None
         command_id, command = check_command_id(submit.command_id), submit.command
         actor, kind = Actor(caller.role, caller.id), command.WhichOneof("kind") or ""
-        request = _Request(caller, actor, command_id, command, kind, expected)
+        request = _Request(caller, actor, command_id, command, kind, expected, submit.receipt)
         repository = self._repository
 
         cached = repository.use(match_id)
@@ -125,6 +127,7 @@ class Commands:
 
         # Append.
         await self._repository.append(cached, decision, seal(decision, self._keys.ring))
+        self._add_receipt(answer, request, decision.entry)
         self._watchers.push(after, entry)
         self._report(decision, request)
 
@@ -155,6 +158,11 @@ class Commands:
             raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
         after = cached.renderer(match)
         await self._fill_answer(answer, request, after, EntryRenderer(self._game, entry))
+        self._add_receipt(answer, request, entry)
+
+    def _add_receipt(self, answer: Answer, request: _Request, entry: DecodedEntry) -> None:
+        if request.wants_receipt and request.kind == "move":
+            answer.moved.receipt.CopyFrom(receipt(entry, self._keys.ring.current()))
 
     async def _fill_answer(
         self, answer: Answer, request: _Request, after: MatchRenderer, entry: EntryRenderer

@@ -35,6 +35,21 @@ def _packed(kind: Any, value: bytes) -> bytes:
     return _url_field(kind) + _ANY.value(value)
 
 
+class _MoveHeads(dict[int, bytes]):
+    """What goes before a move of each length, to make it one of a Match's `legal_moves`."""
+
+    def __init__(self, url_field: bytes) -> None:
+        self._url_field = url_field
+
+    def __missing__(self, length: int) -> bytes:
+        whole = _MATCH.legal_moves(self._url_field + _ANY.value(bytes(length)))
+        head = self[length] = whole[: len(whole) - length]
+        return head
+
+
+_move_heads = cache(_MoveHeads)
+
+
 class EntryRenderer:
     """One entry, for each viewer."""
 
@@ -179,18 +194,19 @@ class MatchRenderer:
             )
         return self._shared + self._view(viewer)
 
-    def legal_moves(self, seat: int | None) -> bytes:
+    def legal_moves(self, seat: int | None, *, type_urls: bool = True) -> bytes:
         """An encoded Match that has only `legal_moves`. Empty unless the seat may move now."""
         match = self.match
         if seat is None or not match.turn_of(seat) or match.paused_ms:
             return b""
         with GAME_CODE:
-            legal = islice(match.rules.legal_moves(match.state, seat), self._most_moves)
-            moves = list(map(match.game.moves.encode, legal))
+            if (legal := match.rules.encoded_legal_moves(match.state, seat)) is None:
+                legal = map(match.game.moves.encode, match.rules.legal_moves(match.state, seat))
+            heads = _move_heads(_url_field(match.game.move) if type_urls else b"")
+            moves = [heads[len(move)] + move for move in islice(legal, self._most_moves)]
         if len(moves) == self._most_moves:
             raise ManyMoves
-        url = _url_field(match.game.move)
-        return b"".join([_MATCH.legal_moves(url + _ANY.value(move)) for move in moves])
+        return b"".join(moves)
 
     def fill(self, shown: Match, viewer: int | None, *, legal_moves: bool) -> Match:
         """Fills an empty Match, options included."""

@@ -17,12 +17,14 @@ class _Wants(NamedTuple):
 
     view: bool = False
     legal_moves: bool = False
+    type_urls: bool = False
     languages: frozenset[str] = frozenset()
 
     def and_also(self, watch: Watch) -> "_Wants":
         return _Wants(
             self.view or watch.view or watch.legal_moves,
             self.legal_moves or watch.legal_moves,
+            self.type_urls or (watch.legal_moves and not watch.bare_moves),
             self.languages | {watch.language} if watch.language else self.languages,
         )
 
@@ -129,7 +131,7 @@ def _render(after: MatchRenderer, entry: EntryRenderer, wants: _Wants) -> Push:
         if own_views and (shown := after.encoded(number)) != public.match:
             own.match = shown
         if number in moving and not seat.stand_in:
-            own.legal_moves = after.legal_moves(number)
+            own.legal_moves = after.legal_moves(number, type_urls=wants.type_urls)
         for language, sentences in narrated.items():
             if own_words or number in entry.privileged:
                 sentences = encoded_sentences(Narrator(match, number, language), entry.body)

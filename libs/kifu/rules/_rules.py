@@ -102,6 +102,13 @@ class Rules(ABC, Generic[StateT, OptionsT, ViewT]):
     def outcome(self, state: StateT) -> Outcome | None:
         """How the game ended, or None while it runs."""
 
+    def encoded_legal_moves(self, state: StateT, seat: int) -> Iterable[bytes] | None:
+        """`legal_moves`, each as an encoded `Move`, for a game that can do without the messages.
+
+        It is only for speed, where a turn has many moves. `kifu check` compares the two.
+        """
+        return None
+
     def default_seats(self, options: OptionsT) -> int | None:
         """The size of a table whose creator named none. None means the game's smallest."""
         return None

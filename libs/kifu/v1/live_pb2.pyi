@@ -187,6 +187,7 @@ class Watch(_message.Message):
     LEGAL_MOVES_FIELD_NUMBER: _builtins.int
     LANGUAGE_FIELD_NUMBER: _builtins.int
     INVITE_CODE_FIELD_NUMBER: _builtins.int
+    BARE_MOVES_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     after: _builtins.int
     """The last version that the client has. Absent means from now on, starting with the Match."""
@@ -199,6 +200,8 @@ class Watch(_message.Message):
     language: _builtins.str
     """en or ja, to get the events in sentences too."""
     invite_code: _builtins.str
+    bare_moves: _builtins.bool
+    """Lets the server leave out the type URL of each legal move, which is most of its bytes."""
     def __init__(
         self,
         *,
@@ -209,10 +212,11 @@ class Watch(_message.Message):
         legal_moves: _builtins.bool = ...,
         language: _builtins.str = ...,
         invite_code: _builtins.str = ...,
+        bare_moves: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "hash", b"hash", "invite_code", b"invite_code", "language", b"language", "legal_moves", b"legal_moves", "match_id", b"match_id", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after", b"_after", "after", b"after", "bare_moves", b"bare_moves", "hash", b"hash", "invite_code", b"invite_code", "language", b"language", "legal_moves", b"legal_moves", "match_id", b"match_id", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after: _TypeAlias = _typing.Literal["after"]  # noqa: Y015
     _WhichOneofArgType__after: _TypeAlias = _typing.Literal["_after", b"_after"]  # noqa: Y015

@@ -36,6 +36,8 @@ class Sink(ABC):
     """Where a watcher's updates go. Sinks with the same `encode` share what it makes."""
 
     encode: Encoder = staticmethod(as_protobuf)
+    takes_bare_moves = True
+    """False if `encode` needs each move's type URL."""
 
     @abstractmethod
     def write(self, encoded: bytes, crowded: bool = False) -> None:
@@ -77,7 +79,7 @@ class Registry(Protocol):
 
 class Watcher:
     __slots__ = (
-        *("_epoch", "_hub", "_invite_code", "catching_up", "ended", "hash", "sink"),
+        *("_bare_moves", "_epoch", "_hub", "_invite_code", "catching_up", "ended", "hash", "sink"),
         *("topic", "version", "wants", "who"),
     )
 
@@ -87,6 +89,7 @@ class Watcher:
         self._hub = hub
         self._epoch = topic.epoch
         self._invite_code = watch.invite_code
+        self._bare_moves = watch.bare_moves and sink.takes_bare_moves
         self.topic = topic
         self.who = who
         self.sink = sink
@@ -175,6 +178,7 @@ class Watcher:
         call = self._hub.invitations.call(self.who, self.topic.match_id, self._invite_code)
         watch = call.follow
         watch.view, watch.legal_moves, watch.language = self.wants
+        watch.bare_moves = self._bare_moves
         if self.version is not None:
             watch.after, watch.hash = self.version, self.hash
         self._epoch = self.topic.epoch

@@ -41,6 +41,7 @@ class MatchCommands:
         submit = call.submit
         submit.command_id = request.command_id
         submit.command.move = checks.payload(request.move, schema.move)
+        submit.receipt = request.receipt
         if request.HasField("expected_version"):
             submit.expected_version = request.expected_version
         return (await self._calls.ask(game, call)).moved

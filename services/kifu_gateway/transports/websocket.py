@@ -195,7 +195,9 @@ class _Socket(Session):
             return
         if first.type is WSMsgType.BINARY:
             self.encode = _binary_frame
-        elif first.type is not WSMsgType.TEXT:
+        elif first.type is WSMsgType.TEXT:
+            self.takes_bare_moves = False
+        else:
             return
         request_id = 0
         try:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from google.protobuf.message import Message
 
 from kifu.rules import BadOptions, Chance, Events, IllegalMove, Outcome, Rules
 from kifu_kakomist.rules.board import Board
+from kifu_kakomist.rules.fragments import encoded_places
 from kifu_kakomist.rules.grid import DIRECTIONS, Grid, Squares, bits
 from kifu_kakomist.rules.state import State, evolve
 from kifu_kakomist.rules.tiles import LONGEST, checked_options, spellings, tile_set
@@ -69,6 +71,14 @@ class Kakomist(Rules[State, pb.Options, pb.View]):
             for direction in DIRECTIONS:
                 for x, y in map(board.grid.square, bits(board.starts(tile, direction))):
                     yield pb.Place(tile=tile, x=x, y=y, direction=direction)
+
+    def encoded_legal_moves(self, state: State, seat: int) -> Iterator[bytes]:
+        board = state.board
+        return chain.from_iterable(
+            encoded_places(board.grid, tile, direction, board.starts(tile, direction))
+            for tile in spellings(state.hands[seat])
+            for direction in DIRECTIONS
+        )
 
     def outcome(self, state: State) -> Outcome | None:
         return state.outcome

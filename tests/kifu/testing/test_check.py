@@ -37,6 +37,7 @@ def test_a_sound_game_passes_at_every_size_of_table():
         (games.ChangesTheMove, "input_changed", "changed the move", 1),
         (games.ReusesAnEvent, "input_changed", "DiceRolled of move 0 was changed", 0),
         (games.ListsARefusedMove, "legal_moves", "bid_too_low", 2),
+        (games.EncodesOtherMoves, "legal_moves", "`encoded_legal_moves` differs", 0),
         (games.ListsAMoveTwice, "legal_moves", "Challenge() listed twice", 2),
         (games.LeavesASeatStuck, "legal_moves", "no legal move", 3),
         (games.TrustsTheMove, "refusals", "ValueError", 1),

@@ -628,6 +628,8 @@ export interface MakeMoveRequest {
   expectedVersion?: number;
   /** The game's Move. */
   move?: GameMessage;
+  /** Has the answer bring the move's receipt. */
+  receipt?: boolean;
 }
 
 /** A match at one version. */
@@ -776,6 +778,8 @@ export interface MoveResult {
   hash: string;
   /** As in Entry. */
   events: GameMessage[];
+  /** If the request asked for it. */
+  receipt?: Receipt;
 }
 
 /** A webhook's body, and an item of the feed. It holds nothing that a spectator may not know. */

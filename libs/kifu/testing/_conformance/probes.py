@@ -39,6 +39,8 @@ def check_moves(step: Step) -> set[str]:
     tried = [move for kind in by_kind(lists[seat]) for move in some(luck, kind, 2)]
     for move in tried:
         play_listed(step, Command("decide", step.command.key + b" next", seat, move))
+    for seat, listed in lists.items():
+        _check_encoded(step, seat, listed)
     _check_json(step, "legal_moves", luck.pick(tried))
 
     rules = set()
@@ -47,6 +49,15 @@ def check_moves(step: Step) -> set[str]:
             if refusal := refusal_of(step, mover, move):
                 rules.add(refusal.rule)
     return rules
+
+
+def _check_encoded(step: Step, seat: int, listed: list[Message]) -> None:
+    with blame(step, "legal_moves", f"`encoded_legal_moves` for seat {seat}"):
+        encoded = step.setup.rules.encoded_legal_moves(step.state, seat)
+        agree = encoded is None or list(encoded) == list(map(step.setup.game.moves.encode, listed))
+    if not agree:
+        message = f"For seat {seat}, `encoded_legal_moves` differs from `legal_moves`."
+        raise Fault("legal_moves", message, step)
 
 
 def refusal_of(step: Step, seat: int, move: Message) -> IllegalMove | None:
