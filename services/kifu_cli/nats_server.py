@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kifu._errors import SetupError
-from kifu._eventstore.jetstream import READER_SUBJECTS, SEQUENCER_SUBJECTS, WRITER_SUBJECTS
+from kifu._eventstore.nats_logins import HEARD_SUBJECTS, READER_SUBJECTS, SEQUENCER_SUBJECTS, WRITER_SUBJECTS
 from kifu._eventstore.nats_link import OLDEST_SERVER, too_old
 from kifu._keyring import NATS_READER, NATS_WRITER, SEQUENCER, KeyRing
 from kifu._units import KIB, MIB
@@ -95,7 +95,7 @@ def nats_config(
         {
             "user": user,
             "password": passwords[user],
-            "permissions": {"publish": {"allow": subjects}, "subscribe": {"allow": ["_INBOX.>"]}},
+            "permissions": {"publish": {"allow": subjects}, "subscribe": {"allow": HEARD_SUBJECTS}},
         }
         for user, subjects in rights.items()
     ]

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from functools import cached_property
 from typing import NamedTuple, Self
 
 from kifu._errors import no_such
-from kifu._ids import split_match_id
+from kifu._eventstore.bell import Bell
+from kifu._partitions import Partition, partition_of, partitions_of
 from kifu.rules._game import GAME_ID
 
 PAGE_BYTES = 4 * 1024 * 1024
@@ -16,11 +18,11 @@ LOG, LEDGER = "log", "ledger"
 
 
 class LogEntry(NamedTuple):
-    """An entry's bytes, at their position in a game's log."""
+    """An entry's bytes, at their position in a partition of a game's log."""
 
     match_id: str
     position: int
-    """1, 2, 3, ... within the game, in the order of appending."""
+    """1, 2, 3, ... within the partition, in the order of appending."""
     data: bytes
     """An encoded StoredEntry."""
 
@@ -57,8 +59,27 @@ class EventStore(ABC):
         """Other logs, over this store's connections. They are closed with it."""
 
     @abstractmethod
+    async def partition_count(self) -> int:
+        """How many partitions each game has, for life. 0 until the first game is prepared.
+
+        Raises `SetupError` if this process is set to another number.
+        """
+
+    async def partitions(self, game: str = "") -> list[Partition]:
+        """Those of one game, or of all that have been prepared, sorted."""
+        games = [game] if game else await self.games()
+        count = await self.partition_count()
+        return [partition for one in games for partition in partitions_of(one, count)]
+
+    async def partition_of(self, match_id: str) -> Partition:
+        return partition_of(match_id, await self.partition_count() or 1)
+
+    @abstractmethod
     async def prepare(self, game: str) -> None:
-        """Make a game's log if there is none, and refuse one whose settings could lose entries."""
+        """Make a game's partitions if it never had any.
+
+        Raises `SetupError` if one is gone, or has settings that could lose entries.
+        """
 
     @abstractmethod
     async def append(self, match_id: str, data: bytes, after: int) -> int:
@@ -72,16 +93,20 @@ class EventStore(ABC):
         """A match's entries past a position, up to its true last one."""
 
     @abstractmethod
-    async def read(self, game: str, after: int, limit: int) -> list[LogEntry]:
-        """Up to `limit` of a game's entries past a position, in order. They may trail the end.
+    async def read(self, partition: Partition, after: int, limit: int) -> list[LogEntry]:
+        """Up to `limit` of its entries past a position, in order. They may trail the end.
 
         Large entries make a short page, so only an empty one means that there are no more.
         A game that was never prepared has none.
         """
 
     @abstractmethod
-    async def last_position(self, game: str) -> int:
-        """The position of a game's true last entry, or 0."""
+    async def last_position(self, partition: Partition) -> int:
+        """The position of its true last entry, or 0."""
+
+    @abstractmethod
+    def bell(self, partition: Partition) -> AbstractAsyncContextManager[Bell]:
+        """It rings soon after most appends, so that a follower need seldom poll."""
 
     @abstractmethod
     async def games(self) -> list[str]:
@@ -92,10 +117,10 @@ class EventStore(ABC):
         """What one copy of the logs and their ledgers takes."""
 
     @abstractmethod
-    async def restore(self, game: str, entries: Sequence[LogEntry]) -> None:
+    async def restore(self, partition: Partition, entries: Sequence[LogEntry]) -> None:
         """Append entries of a backup, which must land at the very positions that they had.
 
-        Raises `Conflict` if the game's log does not end just before the first of them.
+        Raises `Conflict` if the partition does not end just before the first of them.
         """
 
     @abstractmethod
@@ -121,10 +146,9 @@ def check_position(position: int) -> int:
     return position
 
 
-def check_restorable(game: str, entries: Sequence[LogEntry]) -> None:
-    check_game(game)
+def check_restorable(partition: Partition, entries: Sequence[LogEntry]) -> None:
     for offset, entry in enumerate(entries):
-        if split_match_id(entry.match_id)[0] != game:
-            raise ValueError(f"{entry.match_id} is not a match of {game}")
+        if partition_of(entry.match_id, partition.of) != partition:
+            raise ValueError(f"{entry.match_id} is not a match of {partition}")
         if entry.position != entries[0].position + offset:
             raise ValueError(f"position {entry.position} does not follow on")

@@ -1,4 +1,4 @@
-"""Follows a game's log for ever: every position once, in order."""
+"""Follows a partition for ever: every position once, in order."""
 
 import asyncio
 import time
@@ -9,6 +9,7 @@ import structlog
 
 from kifu._errors import SetupError
 from kifu._eventstore.contract import EventStore, LogEntry, StoreUnavailable
+from kifu._partitions import Partition
 from kifu._runtime.retry import pause_before
 
 T = TypeVar("T")
@@ -73,7 +74,7 @@ class Progress:
 
 async def follow(
     store: EventStore,
-    game: str,
+    partition: Partition,
     after: int,
     *,
     limit: int = 1000,
@@ -89,7 +90,7 @@ async def follow(
     Raises a `HistoryLost` once the log has looked wrong for `doubt_seconds`: for a moment, a
     replica that trails or a leader that was just replaced can look the same.
     """
-    follower = _Follower(store, game, after, limit, progress or Progress())
+    follower = _Follower(store, partition, after, limit, progress or Progress())
     failures = 0
     doubted_at: float | None = None
     began = time.monotonic()
@@ -99,7 +100,7 @@ async def follow(
             batch = await follower.next_batch()
         except StoreUnavailable as error:
             if not failures:
-                logger.warning("log_unreachable", game=game, cause=str(error))
+                logger.warning("log_unreachable", partition=str(partition), cause=str(error))
             failures += 1
             doubted_at = None
             await asyncio.sleep(pause_before(failures))
@@ -111,7 +112,7 @@ async def follow(
             await asyncio.sleep(_IDLE_SECONDS)
             continue
         if failures:
-            logger.info("log_reachable", game=game)
+            logger.info("log_reachable", partition=str(partition))
         failures, doubted_at = 0, None
         if not batch:
             await asyncio.sleep(_IDLE_SECONDS)
@@ -126,11 +127,11 @@ async def follow(
 
 class _Follower:
     def __init__(
-        self, store: EventStore, game: str, after: int, limit: int, progress: Progress
+        self, store: EventStore, partition: Partition, after: int, limit: int, progress: Progress
     ) -> None:
         self._store = store
-        self._game = game
-        self._name = f"{store.noun} of {game}"
+        self._partition = partition
+        self._name = f"{store.noun} of {partition}"
         self._limit = limit
         self.progress = progress
         progress.position = after
@@ -142,7 +143,7 @@ class _Follower:
     async def next_batch(self) -> list[LogEntry]:
         progress = self.progress
         after = progress.position
-        batch = await progress._ask(self._store.read(self._game, after, self._limit))
+        batch = await progress._ask(self._store.read(self._partition, after, self._limit))
         if not progress._answered or time.monotonic() - self._checked_at >= _CHECK_SECONDS:
             await self._check_history()
         if not batch:
@@ -163,7 +164,7 @@ class _Follower:
     async def _check_history(self) -> None:
         progress = self.progress
         self._checked_at = float("-inf")
-        progress.end = await progress._ask(self._store.last_position(self._game))
+        progress.end = await progress._ask(self._store.last_position(self._partition))
         progress._answered = True
         advice = "Was an older copy restored? Then rebuild what was made from it (`kifu rebuild`)."
         if progress.end < progress.position:
@@ -174,7 +175,7 @@ class _Follower:
         for had in {self._witness, self._latest}:
             if had is None:
                 continue
-            found = await progress._ask(self._store.read(self._game, had.position - 1, 1))
+            found = await progress._ask(self._store.read(self._partition, had.position - 1, 1))
             if found and found[0] != had:
                 raise LogRewound(
                     f"The {self._name} has changed at position {had.position}. {advice}"

@@ -1,4 +1,4 @@
-"""The event store on JetStream: a stream per game, a subject per match. See docs/change/log.md."""
+"""The event store on JetStream: a stream for each partition, and a subject for each match."""
 
 import asyncio
 import json
@@ -8,7 +8,7 @@ import ssl
 import time
 from base64 import b64decode
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -16,6 +16,7 @@ import structlog
 from nats.aio.msg import Msg
 
 from kifu._errors import SetupError
+from kifu._eventstore.bell import Bell
 from kifu._eventstore.contract import (
     LOG,
     PAGE_BYTES,
@@ -23,28 +24,18 @@ from kifu._eventstore.contract import (
     EventStore,
     LogEntry,
     StoreUnavailable,
-    check_game,
     check_position,
     check_restorable,
 )
+from kifu._eventstore.layout import BackEnd, stored_name
+from kifu._eventstore.nats_bells import NatsBells
 from kifu._eventstore.nats_link import HEADER_BYTES, Denied, NatsLink, TryAgain
-from kifu._ids import split_match_id
+from kifu._partitions import Partition, partition_of
 from kifu._runtime.retry import attempts, pause_before
 
 T = TypeVar("T")
 
 STREAM_PREFIX = "kifu_"
-READER_SUBJECTS = (
-    "$JS.API.STREAM.NAMES",
-    "$JS.API.STREAM.INFO.*",
-    "$JS.API.STREAM.MSG.GET.*",
-    "$JS.API.DIRECT.GET.*",
-)
-WRITER_SUBJECTS = (*READER_SUBJECTS, "$JS.API.STREAM.CREATE.*", "kifu.*.*")
-SEQUENCER_SUBJECTS = (
-    *READER_SUBJECTS,
-    *("$JS.API.STREAM.CREATE.*", "kifu-ledger.*.*", "kifu-register.*.*"),
-)
 
 _SETTINGS = {
     "storage": "file",
@@ -84,7 +75,7 @@ _LEASE_SECONDS = 3.0
 # A node that has been of no use for this long may be cut off from the others.
 _MOVE_ON_SECONDS = 3.0
 
-_ACKED = re.compile(rb'\{"stream":"\w+", ?"seq":([1-9]\d*)\}').fullmatch
+_ACKED = re.compile(rb'\{"stream":"[\w-]+", ?"seq":([1-9]\d*)\}').fullmatch
 
 logger = structlog.get_logger()
 
@@ -95,16 +86,17 @@ class _Refused(StoreUnavailable):
         self.code = code
 
 
-class JetStreamEventStore(EventStore):
-    def __init__(self, link: NatsLink, replicas: int, seconds: float, noun: str = LOG) -> None:
-        self.noun = noun
+class JetStreamEventStore(BackEnd):
+    def __init__(self, link: NatsLink, replicas: int, seconds: float, noun: str = LOG, partitions: int | None = None) -> None:
+        super().__init__(noun, partitions)
         self._root = "kifu" if noun == LOG else f"kifu-{noun}"
         """The first word of its subjects, and of its streams' names."""
         self._link = link
+        self._bells = NatsBells(link)
         self._replicas = replicas
         self._seconds = seconds
         self._clustered = replicas > 1
-        self._majority_heard_at: dict[str, float] = {}
+        self._majority_heard_at: dict[Partition, float] = {}
         self._page_turns = asyncio.Semaphore(_PAGES_AT_ONCE)
         self._append_turns = asyncio.Semaphore(_APPENDS_AT_ONCE)
 
@@ -119,6 +111,7 @@ class JetStreamEventStore(EventStore):
         replicas: int = 1,
         seconds: float = 15,
         entry_bytes: int = 0,
+        partitions: int | None = None,
     ) -> Self:
         """Raises `SetupError` if no server can be used within `seconds`."""
         link = NatsLink(urls, user, password, tls, seconds)
@@ -129,19 +122,29 @@ class JetStreamEventStore(EventStore):
                 f"NATS can't take an entry of {entry_bytes} bytes. Raise its max_payload to"
                 f" {entry_bytes + HEADER_BYTES}, or lower KIFU_MAX_ENTRY_BYTES."
             )
-        return cls(link, replicas, seconds)
+        return cls(link, replicas, seconds, partitions=partitions)
 
     def _beside(self, noun: str) -> EventStore:
         other = JetStreamEventStore(self._link, self._replicas, self._seconds, noun)
-        other._page_turns = self._page_turns
+        other._page_turns, other._bells = self._page_turns, self._bells
         return other
 
-    async def prepare(self, game: str) -> None:
-        name = f"{self._root}_{check_game(game)}"
-        wanted = {"subjects": [f"{self._root}.{game}.*"], **_SETTINGS}
+    def _stream(self, partition: Partition) -> str:
+        return f"{self._root}_{stored_name(partition)}"
+
+    def _subject(self, partition: Partition, match_id: str = "*") -> str:
+        game, number, count = partition
+        digits = match_id.rpartition("-")[2]
+        if count == 1:
+            return f"{self._root}.{game}.{digits}"
+        return f"{self._root}.{game}.{number}.{digits}"
+
+    async def _make(self, partition: Partition) -> None:
+        name = self._stream(partition)
+        wanted = {"subjects": [self._subject(partition)], **_SETTINGS}
 
         async def find_or_create() -> Any:
-            return await self._info(game) or await self._call(
+            return await self._info(partition) or await self._call(
                 f"STREAM.CREATE.{name}", {"name": name, "num_replicas": self._replicas, **wanted}
             )
 
@@ -160,8 +163,8 @@ class JetStreamEventStore(EventStore):
             logger.warning("stream_has_fewer_replicas", stream=name, has=found["num_replicas"])
 
     async def append(self, match_id: str, data: bytes, after: int) -> int:
-        game, digits = split_match_id(match_id)
-        subject = f"{self._root}.{game}.{digits}"
+        partition = partition_of(match_id, self._count or await self.partition_count() or 1)
+        subject = self._subject(partition, match_id)
         # An empty value would append with no condition.
         condition = {"Nats-Expected-Last-Subject-Sequence": str(check_position(after))}
         deadline = time.monotonic() + self._seconds
@@ -171,7 +174,9 @@ class JetStreamEventStore(EventStore):
             async with self._append_turns:
                 if waits and time.monotonic() > deadline:
                     raise StoreUnavailable("JetStream takes entries too slowly.")
-                return _position(await (await self._link.send(subject, data, condition)))
+                position = _position(await (await self._link.send(subject, data, condition)))
+            self._bells.ring(self._stream(partition), position)
+            return position
 
         with suppress(TryAgain):
             return await send()
@@ -184,22 +189,22 @@ class JetStreamEventStore(EventStore):
             raise
 
     async def load(self, match_id: str, after: int = 0) -> list[LogEntry]:
-        game, digits = split_match_id(match_id)
-        subject = f"{self._root}.{game}.{digits}"
+        partition = partition_of(match_id, self._count or await self.partition_count() or 1)
+        subject = self._subject(partition, match_id)
         # A leader that has been replaced can answer with an old tail as it wakes.
         for attempt in range(_STALE_TAIL_TRIES):
             if attempt:
                 await asyncio.sleep(pause_before(attempt))
-            tail = await self._retry(partial(self._tail, game, subject))
+            tail = await self._retry(partial(self._tail, partition, subject))
             if (end := tail["seq"] if tail else 0) >= after:
                 break
 
         async def more() -> list[LogEntry]:
             with suppress(TryAgain):
-                if page := await self._page(game, subject, after, _LOAD_PAGE):
+                if page := await self._page(partition, subject, after, _LOAD_PAGE):
                     return page
             # The replica that was asked is away, or trails the leader.
-            found = await self._from_leader(game, {"seq": after + 1, "next_by_subj": subject})
+            found = await self._from_leader(partition, {"seq": after + 1, "next_by_subj": subject})
             if not found:
                 raise TryAgain("The log's replicas disagree.")
             return [LogEntry(match_id, found["seq"], b64decode(found.get("data", "")))]
@@ -210,77 +215,80 @@ class JetStreamEventStore(EventStore):
             after = entries[-1].position
         return entries
 
-    async def _tail(self, game: str, subject: str) -> Any:
+    async def _tail(self, partition: Partition, subject: str) -> Any:
         """A leader that was replaced answers too as it rejoins, and can be the quicker. So "none"
         is believed only from an answer that itself shows its sender to be in touch with a majority.
         """
-        tail = await self._from_leader(game, {"last_by_subj": subject})
+        tail = await self._from_leader(partition, {"last_by_subj": subject})
         if not tail and self._clustered:
-            info = await self._info(game, subjects_filter=subject)
+            info = await self._info(partition, subjects_filter=subject)
             if info and info["state"].get("subjects"):
                 raise TryAgain("The log's replicas disagree.")
         return tail
 
-    async def read(self, game: str, after: int, limit: int) -> list[LogEntry]:
-        check_game(game)
+    async def read(self, partition: Partition, after: int, limit: int) -> list[LogEntry]:
+        self._checked(partition)
 
         async def page() -> list[LogEntry]:
             try:
-                return await self._page(game, ">", after, limit)
+                return await self._page(partition, ">", after, limit)
             except TryAgain:
-                if await self._info(game) is None:
+                if await self._info(partition) is None:
                     return []
                 raise
 
         return await self._retry(page) if limit > 0 else []
 
-    async def _page(self, game: str, subject: str, after: int, limit: int) -> list[LogEntry]:
+    async def _page(self, partition: Partition, subject: str, after: int, limit: int) -> list[LogEntry]:
         """Reads one page from any replica, which may trail the leader."""
         request = f'"seq":{after + 1},"next_by_subj":"{subject}","batch":{limit}'
         async with self._page_turns:
             parts = await self._link.ask_for_parts(
-                f"$JS.API.DIRECT.GET.{self._root}_{game}",
+                f"$JS.API.DIRECT.GET.{self._stream(partition)}",
                 f'{{{request},"max_bytes":{PAGE_BYTES}}}'.encode(),
             )
-        return _entries(game, parts)
+        return _entries(partition.game, parts)
 
-    async def last_position(self, game: str) -> int:
-        check_game(game)
-        info = await self._retry(lambda: self._info(game))
+    async def last_position(self, partition: Partition) -> int:
+        self._checked(partition)
+        info = await self._retry(lambda: self._info(partition))
         return int(info["state"]["last_seq"]) if info else 0
 
-    async def games(self) -> list[str]:
+    def bell(self, partition: Partition) -> AbstractAsyncContextManager[Bell]:
+        return self._bells.hang(self._stream(self._checked(partition)))
+
+    async def _stored_names(self) -> list[str]:
         names: list[str] = []
         while True:
             page = await self._retry(partial(self._call, "STREAM.NAMES", {"offset": len(names)}))
             names += page["streams"] or ()
             if len(names) >= page["total"] or not page["streams"]:
                 parts = (name.partition("_") for name in names)
-                return sorted(game for root, _, game in parts if root == self._root and game)
+                return [rest for root, _, rest in parts if root == self._root]
 
     async def stored_bytes(self) -> int:
-        infos = [await self._retry(partial(self._info, game)) for game in await self.games()]
+        infos = [await self._retry(partial(self._info, one)) for one in await self._existing()]
         own: int = sum(info["state"]["bytes"] for info in infos if info)
         return own + (await self.ledgers.stored_bytes() if self.noun == LOG else 0)
 
-    async def restore(self, game: str, entries: Sequence[LogEntry]) -> None:
-        check_restorable(game, entries)
+    async def restore(self, partition: Partition, entries: Sequence[LogEntry]) -> None:
+        check_restorable(self._checked(partition), entries)
         if not entries:
             return
         before = entries[0].position - 1
-        if (end := await self.last_position(game)) != before:
-            raise Conflict(f"The {self.noun} of {game} ends at {end}.")
+        if (end := await self.last_position(partition)) != before:
+            raise Conflict(f"The {self.noun} of {partition} ends at {end}.")
 
         async def advance() -> int:
             window = entries[end - before : end - before + _RESTORE_WINDOW]
             try:
-                return await self._send_in_order(window)
+                return await self._send_in_order(partition, window)
             except (TryAgain, Conflict):
                 # Go on from as far as they got, unless somebody else has written.
-                landed = await self.read(game, end, len(window))
+                landed = await self.read(partition, end, len(window))
                 if landed != list(window[: len(landed)]):
                     raise Conflict(
-                        f"The {self.noun} of {game} has other entries past {end}."
+                        f"The {self.noun} of {partition} has other entries past {end}."
                     ) from None
                 if not landed:
                     raise TryAgain("JetStream is not taking entries.") from None
@@ -288,13 +296,14 @@ class JetStreamEventStore(EventStore):
 
         while end < entries[-1].position:
             end = await self._retry(advance)
+        self._bells.ring(self._stream(partition), end)
 
-    async def _send_in_order(self, entries: Sequence[LogEntry]) -> int:
+    async def _send_in_order(self, partition: Partition, entries: Sequence[LogEntry]) -> int:
         """Sends about a page without waiting, and gives the position that it reached."""
         answers = []
         room = PAGE_BYTES
         for match_id, position, data in entries:
-            subject = "{}.{}.{}".format(self._root, *split_match_id(match_id))
+            subject = self._subject(partition, match_id)
             condition = {"Nats-Expected-Last-Sequence": str(position - 1)}
             answers.append(await self._link.send(subject, data, condition))
             if (room := room - len(data)) <= 0:
@@ -302,25 +311,26 @@ class JetStreamEventStore(EventStore):
         return max([_position(await answer) for answer in answers])
 
     async def close(self) -> None:
+        await self._bells.close()
         await self._link.close()
 
-    async def _info(self, game: str, **request: object) -> Any:
+    async def _info(self, partition: Partition, **request: object) -> Any:
         asked_at = time.monotonic()
-        info = await self._call(f"STREAM.INFO.{self._root}_{game}", request, _NO_STREAM)
+        info = await self._call(f"STREAM.INFO.{self._stream(partition)}", request, _NO_STREAM)
         if info and info["config"]["num_replicas"] > 1:
             self._clustered = True
             if (silence := _silence_of_majority(info)) > _LEASE_SECONDS:
-                self._majority_heard_at.pop(game, None)
-                raise TryAgain(f"The {self.noun} of {game} has no leader.")
-            self._majority_heard_at[game] = asked_at - silence
+                self._majority_heard_at.pop(partition, None)
+                raise TryAgain(f"The {self.noun} of {partition} has no leader.")
+            self._majority_heard_at[partition] = asked_at - silence
         return info
 
-    async def _from_leader(self, game: str, request: dict[str, object]) -> Any:
+    async def _from_leader(self, partition: Partition, request: dict[str, object]) -> Any:
         # What was learnt through another node says nothing of the leader that this one knows.
         since = max(time.monotonic() - _LEASE_SECONDS, self._link.connected_at)
-        if self._clustered and self._majority_heard_at.get(game, -math.inf) < since:
-            await self._info(game)
-        method = f"STREAM.MSG.GET.{self._root}_{game}"
+        if self._clustered and self._majority_heard_at.get(partition, -math.inf) < since:
+            await self._info(partition)
+        method = f"STREAM.MSG.GET.{self._stream(partition)}"
         answer = await self._call(method, request, _NO_MESSAGE, _NO_STREAM)
         return answer and answer["message"]
 

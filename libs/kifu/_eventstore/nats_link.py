@@ -6,8 +6,8 @@ import re
 import secrets
 import ssl
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from itertools import count
 from typing import Any
 
@@ -15,6 +15,7 @@ import nats.errors
 import structlog
 from nats.aio.client import Client
 from nats.aio.msg import Msg
+from nats.aio.subscription import Subscription
 
 from kifu._errors import SetupError
 from kifu._eventstore.contract import StoreUnavailable
@@ -30,6 +31,8 @@ _NO_RESPONDERS = "503"
 _DENIED = re.compile(r'permissions violation for publish to "([^"]+)"')
 _ADDRESS = re.compile(r"(?:(?:nats|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?/?")
 _HEADER = re.compile(r"([\w-]+): (.*)\r")
+
+Listener = Callable[[Msg], Awaitable[None]]
 
 logger = structlog.get_logger()
 
@@ -76,6 +79,8 @@ class NatsLink:
         self._tick = 0
         self._patience = int(min(seconds, _ANSWER_SECONDS) / _TICK_SECONDS) + 2
         self._client = Client()
+        # Each with its subject, and its subscription on the present connection.
+        self._listeners: dict[Listener, tuple[str, Subscription | None]] = {}
         self._ready = False
         self._lost = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
@@ -126,6 +131,33 @@ class NatsLink:
         except (nats.errors.Error, OSError):
             self._fail(number, TryAgain("The connection to NATS was lost."))
         return answer
+
+    async def tell(self, subject: str, data: bytes) -> None:
+        """Sends to whoever listens, if it can."""
+        with suppress(nats.errors.Error, OSError):
+            await self._client.publish(subject, data)
+
+    @asynccontextmanager
+    async def listening(self, subject: str, listener: Listener) -> AsyncIterator[None]:
+        """It outlasts a lost connection, but what is sent meanwhile is missed."""
+        self._listeners[listener] = (subject, None)
+        try:
+            if self._ready:
+                await self._subscribe(listener)
+            yield
+        finally:
+            if subscription := self._listeners.pop(listener)[1]:
+                with suppress(nats.errors.Error, OSError):
+                    await subscription.unsubscribe()
+
+    async def _subscribe(self, listener: Listener) -> None:
+        subject, _ = self._listeners[listener]
+        with suppress(nats.errors.Error, OSError):
+            subscription = await self._client.subscribe(subject, cb=listener)
+            if listener in self._listeners:
+                self._listeners[listener] = (subject, subscription)
+            else:
+                await subscription.unsubscribe()
 
     async def _deliver(self, message: Msg) -> None:
         digits, headers = message.subject[len(self._inbox) :], message.headers
@@ -238,6 +270,9 @@ class NatsLink:
         self._client = client
         self.most_data = client.max_payload - HEADER_BYTES
         self._ready, self.connected_at = True, time.monotonic()
+        for listener in list(self._listeners):
+            if listener in self._listeners:
+                await self._subscribe(listener)
         return ""
 
     def _explain(self, url: str, error: Exception) -> str:

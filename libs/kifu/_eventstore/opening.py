@@ -1,9 +1,10 @@
 """Opens the event store that the settings name. Only composition roots call this."""
 
 import ssl
+from contextlib import suppress
 
 from kifu._errors import SetupError
-from kifu._eventstore.contract import EventStore
+from kifu._eventstore.contract import EventStore, StoreUnavailable
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._keyring import NATS_READER, NATS_WRITER, SEQUENCER, KeyRing
 from kifu._runtime.settings import Settings
@@ -13,8 +14,22 @@ LOG_FILE = "log.db"
 
 async def open_event_store(settings: Settings, ring: KeyRing) -> EventStore:
     """Raises `SetupError` if it can't be used, or can't be reached within `log_seconds`."""
+    store = await _connect(settings, ring)
+    try:
+        # In an outage the number is checked later, before the first entry is read or written.
+        with suppress(StoreUnavailable):
+            if settings.partitions:
+                await store.partition_count()
+    except BaseException:
+        await store.close()
+        raise
+    return store
+
+
+async def _connect(settings: Settings, ring: KeyRing) -> EventStore:
     if not settings.nats_url:
-        return SqliteEventStore(settings.data / LOG_FILE, seconds=settings.log_seconds)
+        path = settings.data / LOG_FILE
+        return SqliteEventStore(path, seconds=settings.log_seconds, partitions=settings.partitions)
 
     from kifu._eventstore.jetstream import JetStreamEventStore
 
@@ -27,6 +42,7 @@ async def open_event_store(settings: Settings, ring: KeyRing) -> EventStore:
         replicas=settings.nats_replicas,
         seconds=settings.log_seconds,
         entry_bytes=settings.max_entry_bytes,
+        partitions=settings.partitions,
     )
 
 

@@ -1,14 +1,16 @@
-"""The event store in one SQLite file: a table for each game, whose row ids are the positions."""
+"""The event store in one SQLite file: a table for each partition, whose row ids are the positions."""
 
 import asyncio
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kifu._eventstore.bell import Bell, Bells
 from kifu._eventstore.contract import (
     LOG,
     PAGE_BYTES,
@@ -16,12 +18,12 @@ from kifu._eventstore.contract import (
     EventStore,
     LogEntry,
     StoreUnavailable,
-    check_game,
     check_position,
     check_restorable,
 )
+from kifu._eventstore.layout import BackEnd, stored_name
 from kifu._eventstore.sqlite_file import LogFile, unavailable
-from kifu._ids import split_match_id
+from kifu._partitions import Partition, partition_of
 
 # Few enough for every size of INSERT to stay in the statement cache.
 _ROWS_PER_INSERT = 200
@@ -29,36 +31,38 @@ _LOAD_PAGE = 1000
 
 
 class _Append(NamedTuple):
-    game: str
+    partition: Partition
     match_id: str
     data: bytes
     after: int
     answer: "asyncio.Future[int]"
 
 
-class SqliteEventStore(EventStore):
+class SqliteEventStore(BackEnd):
     """Appends share a commit. Reads run on the event loop, a bounded page at a time: with a
     write-ahead log they wait for no lock, and most cost less than a hop to a thread.
     """
 
-    def __init__(self, file: Path | LogFile, *, seconds: float = 15, noun: str = LOG) -> None:
+    def __init__(self, file: Path | LogFile, *, seconds: float = 15, noun: str = LOG, partitions: int | None = None) -> None:
         """`seconds` is how long a write waits for another process's lock."""
+        super().__init__(noun, partitions)
         self._file = file = file if isinstance(file, LogFile) else LogFile(file, seconds)
-        self.path, self.noun = file.path, noun
+        self.path = file.path
         self._reader, self._writer, self._write = file.reader, file.writer, file.write
         self._prefix = "game_" if noun == LOG else f"{noun}_"
+        self._bells = Bells()
         self._waiting: list[_Append] = []
         self._committing: asyncio.Task[None] | None = None
 
     def _beside(self, noun: str) -> EventStore:
         return SqliteEventStore(self._file, noun=noun)
 
-    def _table(self, game: str) -> str:
-        return self._prefix + game
+    def _table(self, partition: Partition) -> str:
+        return f'"{self._prefix}{stored_name(partition)}"'
 
-    async def prepare(self, game: str) -> None:
-        table = self._table(check_game(game))
-        index = f"by_match_{game}" if self.noun == LOG else f"by_id_{table}"
+    async def _make(self, partition: Partition) -> None:
+        table, name = self._table(partition), stored_name(partition)
+        index = f'"by_match_{name}"' if self.noun == LOG else f"by_id_{self._prefix}{name}"
 
         def create() -> None:
             self._writer.execute(
@@ -70,10 +74,10 @@ class SqliteEventStore(EventStore):
         await self._write(create)
 
     async def append(self, match_id: str, data: bytes, after: int) -> int:
-        game, _ = split_match_id(match_id)
+        partition = partition_of(match_id, self._count or await self.partition_count() or 1)
         check_position(after)
         answer: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Append(game, match_id, data, after, answer))
+        self._waiting.append(_Append(partition, match_id, data, after, answer))
         if self._committing is None:
             self._committing = asyncio.create_task(self._commit_waiting())
         return await answer
@@ -93,6 +97,8 @@ class SqliteEventStore(EventStore):
         except Exception as error:
             outcomes = [type(error)(*error.args) for _ in batch]
         for append, outcome in zip(batch, outcomes, strict=True):
+            if isinstance(outcome, int):
+                self._bells.ring(stored_name(append.partition), outcome)
             if append.answer.done():
                 continue
             if isinstance(outcome, int):
@@ -102,16 +108,16 @@ class SqliteEventStore(EventStore):
 
     def _append_all(self, batch: list[_Append]) -> list[int | Exception]:
         # Each SQLite call gives up the interpreter's lock, and a busy event loop is slow to hand
-        # it back. So a batch takes two statements for each game, however many entries it has.
-        by_game = defaultdict(list)
+        # it back. So a batch takes two statements for each partition, however long it is.
+        by_partition = defaultdict(list)
         for index, append in enumerate(batch):
-            by_game[append.game].append((index, append))
+            by_partition[append.partition].append((index, append))
         outcomes: list[int | Exception] = [0] * len(batch)
-        for game, appends in by_game.items():
-            if (found := self._tails(game, {append.match_id for _, append in appends})) is None:
+        for partition, appends in by_partition.items():
+            if (found := self._tails(partition, {append.match_id for _, append in appends})) is None:
                 for index, _ in appends:
                     outcomes[index] = StoreUnavailable(
-                        f"The {self.noun} of {game} has not been made."
+                        f"The {self.noun} of {partition} has not been made."
                     )
                 continue
             position, tails = found
@@ -122,11 +128,11 @@ class SqliteEventStore(EventStore):
                     rows.append((match_id, position, data))
                 else:
                     outcomes[index] = Conflict(match_id)
-            self._insert(game, rows)
+            self._insert(partition, rows)
         return outcomes
 
-    def _tails(self, game: str, match_ids: set[str]) -> tuple[int, dict[str, int]] | None:
-        last = f"SELECT coalesce(max(position), 0) FROM {self._table(game)}"
+    def _tails(self, partition: Partition, match_ids: set[str]) -> tuple[int, dict[str, int]] | None:
+        last = f"SELECT coalesce(max(position), 0) FROM {self._table(partition)}"
         row = _select(
             self._writer,
             f"SELECT ({last}), json_group_object(value, ({last} WHERE match_id = value))"
@@ -135,33 +141,33 @@ class SqliteEventStore(EventStore):
         )
         return next(((end, json.loads(tails)) for end, tails in row), None)
 
-    def _insert(self, game: str, rows: Sequence[tuple[str, int, bytes]]) -> None:
+    def _insert(self, partition: Partition, rows: Sequence[tuple[str, int, bytes]]) -> None:
         for start in range(0, len(rows), _ROWS_PER_INSERT):
             some = rows[start : start + _ROWS_PER_INSERT]
             self._writer.execute(
-                f"INSERT INTO {self._table(game)} (match_id, position, data)"
+                f"INSERT INTO {self._table(partition)} (match_id, position, data)"
                 f" VALUES {','.join(['(?,?,?)'] * len(some))}",
                 list(chain.from_iterable(some)),
             )
 
     async def load(self, match_id: str, after: int = 0) -> list[LogEntry]:
-        game, _ = split_match_id(match_id)
+        partition = await self.partition_of(match_id)
         entries: list[LogEntry] = []
         while True:
-            page, full = self._page(game, "match_id = ? AND", (match_id, after), _LOAD_PAGE)
+            page, full = self._page(partition, "match_id = ? AND", (match_id, after), _LOAD_PAGE)
             entries += page
             if not full:
                 return entries
             after = page[-1].position
             await asyncio.sleep(0)
 
-    async def read(self, game: str, after: int, limit: int) -> list[LogEntry]:
+    async def read(self, partition: Partition, after: int, limit: int) -> list[LogEntry]:
         # Without this, a caller that reads a whole log would hold up every other task.
         await asyncio.sleep(0)
-        return self._page(check_game(game), "", (after,), max(limit, 0))[0]
+        return self._page(self._checked(partition), "", (after,), max(limit, 0))[0]
 
     def _page(
-        self, game: str, condition: str, values: tuple[object, ...], limit: int
+        self, partition: Partition, condition: str, values: tuple[object, ...], limit: int
     ) -> tuple[list[LogEntry], bool]:
         """Entries, and whether a limit cut them short."""
         page = []
@@ -169,7 +175,7 @@ class SqliteEventStore(EventStore):
         try:
             for row in _select(
                 self._reader,
-                f"SELECT match_id, position, data FROM {self._table(game)}"
+                f"SELECT match_id, position, data FROM {self._table(partition)}"
                 f" WHERE {condition} position > ? ORDER BY position LIMIT ?",
                 *values,
                 limit,
@@ -181,12 +187,18 @@ class SqliteEventStore(EventStore):
             raise unavailable(error) from error
         return page, len(page) == limit
 
-    async def last_position(self, game: str) -> int:
-        rows = self._rows(f"SELECT max(position) FROM {self._table(check_game(game))}")
+    async def last_position(self, partition: Partition) -> int:
+        rows = self._rows(f"SELECT max(position) FROM {self._table(self._checked(partition))}")
         return (rows and rows[0][0]) or 0
 
-    async def games(self) -> list[str]:
-        rows = self._rows("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name")
+    @asynccontextmanager
+    async def bell(self, partition: Partition) -> AsyncIterator[Bell]:
+        """Only this store's own appends ring it."""
+        with self._bells.hang(stored_name(partition)) as bell:
+            yield bell
+
+    async def _stored_names(self) -> list[str]:
+        rows = self._rows("SELECT name FROM sqlite_master WHERE type = 'table'")
         return [n.removeprefix(self._prefix) for (n,) in rows if n.startswith(self._prefix)]
 
     async def stored_bytes(self) -> int:
@@ -199,18 +211,19 @@ class SqliteEventStore(EventStore):
         except sqlite3.Error as error:
             raise unavailable(error) from error
 
-    async def restore(self, game: str, entries: Sequence[LogEntry]) -> None:
-        check_restorable(game, entries)
+    async def restore(self, partition: Partition, entries: Sequence[LogEntry]) -> None:
+        check_restorable(self._checked(partition), entries)
 
         def insert() -> None:
-            if (found := self._tails(game, set())) is None:
-                raise StoreUnavailable(f"The {self.noun} of {game} has not been made.")
+            if (found := self._tails(partition, set())) is None:
+                raise StoreUnavailable(f"The {self.noun} of {partition} has not been made.")
             if found[0] + 1 != entries[0].position:
-                raise Conflict(f"The {self.noun} of {game} ends at {found[0]}.")
-            self._insert(game, entries)
+                raise Conflict(f"The {self.noun} of {partition} ends at {found[0]}.")
+            self._insert(partition, entries)
 
         if entries:
             await self._write(insert)
+            self._bells.ring(stored_name(partition), entries[-1].position)
 
     async def close(self) -> None:
         if self._committing:
@@ -219,7 +232,7 @@ class SqliteEventStore(EventStore):
 
 
 def _select(connection: sqlite3.Connection, query: str, *values: object) -> Iterator[Any]:
-    """A game that has no table has no rows."""
+    """A partition that has no table has no rows."""
     try:
         return connection.execute(query, values)
     except sqlite3.OperationalError as error:

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from kifu._errors import SetupError
+from kifu._partitions import MOST_PARTITIONS
 from kifu._units import DAY, KIB, MIB
 
 
@@ -50,6 +51,8 @@ class Settings(BaseSettings):
     grpc_port: Port = 50051
     """The gRPC port. 0 takes any free one."""
 
+    partitions: Annotated[int, Field(ge=1, le=MOST_PARTITIONS)] | None = None
+    """The partitions of each game's log, 1 to 32, for life. By default the data's, or else 1."""
     nats_url: Words = []
     """The NATS servers, as `nats://HOST:PORT` or `tls://HOST:PORT`. None means a SQLite log."""
     nats_user: str = ""
