@@ -8,8 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kifu._errors import SetupError
-from kifu._eventstore.nats_logins import HEARD_SUBJECTS, READER_SUBJECTS, SEQUENCER_SUBJECTS, WRITER_SUBJECTS
 from kifu._eventstore.nats_link import OLDEST_SERVER, too_old
+from kifu._eventstore.nats_logins import (
+    HEARD_SUBJECTS,
+    READER_SUBJECTS,
+    SEQUENCER_SUBJECTS,
+    WRITER_SUBJECTS,
+)
 from kifu._keyring import NATS_READER, NATS_WRITER, SEQUENCER, KeyRing
 from kifu._units import KIB, MIB
 

@@ -20,7 +20,7 @@ import msgspec
 from sqlalchemy import Connection, Table, exc, inspect, select
 
 from kifu._domain.summary import decode_summary
-from kifu._eventstore import EventStore
+from kifu._eventstore import EventStore, Partition
 from kifu._eventstore.contract import LEDGER, LOG
 from kifu._eventstore.follow import HistoryLost
 from kifu._sql import Database, DatabaseUnavailable
@@ -70,7 +70,9 @@ async def compare(
             checkpoints = await asyncio.to_thread(_checkpoints, live, LOG)
             of_ledgers = await asyncio.to_thread(_checkpoints, live, LEDGER)
             for game in sorted({*await store.games(), *checkpoints}):
-                comparisons.append(found := Comparison(game, await store.last_position(game)))
+                comparisons.append(
+                    found := Comparison(game, await store.last_position(Partition(game)))
+                )
                 if game in checkpoints:
                     first = checkpoints[game]
                     found.position = await _compare_game(live, store, found, first, on_progress)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from kifu._domain.notice_types import MATCH_VOIDED, chosen_types
 from kifu._errors import malformed, unavailable
-from kifu._eventstore import EventStore, LogEntry
+from kifu._eventstore import EventStore, LogEntry, Partition
 from kifu._eventstore.follow import HistoryLost
 from kifu._eventstore.reading import stretch
 from kifu._notices.reading import EntryNotices, NoticeReader
@@ -107,9 +107,9 @@ class _Page:
 async def _ends(store: EventStore) -> dict[str, Place]:
     places = {}
     for game in await store.games():
-        if end := await store.last_position(game):
+        if end := await store.last_position(Partition(game)):
             try:
-                async for (last,) in stretch(store, game, end - 1, end):
+                async for (last,) in stretch(store, Partition(game), end - 1, end):
                     places[game] = Place.of(last)
             except HistoryLost as error:
                 raise unavailable(f"The end of the {store.noun} can't be read.") from error
@@ -120,9 +120,9 @@ async def _next_page(
     store: EventStore, game: str, place: Place | None, limit: int
 ) -> list[LogEntry]:
     if place is None:
-        return await store.read(game, 0, limit)
-    page = await store.read(game, place.position - 1, limit + 1)
-    if not page and await store.last_position(game) >= place.position:
+        return await store.read(Partition(game), 0, limit)
+    page = await store.read(Partition(game), place.position - 1, limit + 1)
+    if not page and await store.last_position(Partition(game)) >= place.position:
         return []
     if not page or Place.of(page[0]) != place:
         raise diverged(
@@ -130,4 +130,4 @@ async def _next_page(
             " copy may have been restored."
         )
     # One large entry can fill a page.
-    return page[1:] or await store.read(game, place.position, limit)
+    return page[1:] or await store.read(Partition(game), place.position, limit)

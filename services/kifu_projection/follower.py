@@ -10,7 +10,7 @@ import structlog
 from prometheus_client import Counter, Gauge
 
 from kifu._domain.entry import BrokenHistory, decode
-from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore import EventStore, LogEntry, Partition, StoreUnavailable
 from kifu._eventstore.contract import LOG
 from kifu._eventstore.follow import HistoryLost, follow
 from kifu._eventstore.reading import check_still_holds
@@ -99,8 +99,8 @@ class Follower:
             self._checked = self._caught_up = False
             self._first_end = math.inf
         self.checkpoint = start
-        await check_still_holds(store, game, start.position, start.fingerprint)
-        end = await store.last_position(game)
+        await check_still_holds(store, Partition(game), start.position, start.fingerprint)
+        end = await store.last_position(Partition(game))
         self._checked = True
         self.note_end(end)
         self.note_position(start.position)
@@ -109,7 +109,9 @@ class Follower:
         projector = projector_for(store, self._database, start)
         # The checkpoint's own entry is read again, so that `follow` notices if the log loses it.
         after = max(0, start.position - 1)
-        batches = follow(store, game, after, limit=_BATCH, gather_seconds=_GATHER_SECONDS)
+        batches = follow(
+            store, Partition(game), after, limit=_BATCH, gather_seconds=_GATHER_SECONDS
+        )
         async with aclosing(batches):
             async for entries in batches:
                 batch = entries[1:] if entries[0].position == start.position else entries

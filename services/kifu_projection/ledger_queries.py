@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection
 
 from kifu._errors import Code, Refusal, malformed, unavailable
-from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore import EventStore, Partition, StoreUnavailable
 from kifu._eventstore.contract import LEDGER
 from kifu._eventstore.follow import HistoryLost
 from kifu._ids import split_match_id
@@ -126,7 +126,9 @@ class LedgerQueries:
             raise bad_token()
         with _as_refusals():
             while index < head.body.size:
-                if not (stored := await self._store.ledgers.read(game, position - 1, size)):
+                if not (
+                    stored := await self._store.ledgers.read(Partition(game), position - 1, size)
+                ):
                     raise StoreUnavailable
                 for batch in map(decode_batch, stored):
                     if not batch.first_index <= index <= batch.body.size:

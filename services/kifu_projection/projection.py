@@ -6,7 +6,7 @@ from functools import partial
 import structlog
 
 from kifu._errors import SetupError
-from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore import EventStore, Partition, StoreUnavailable
 from kifu._eventstore.contract import LOG
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
@@ -101,7 +101,7 @@ class Projection:
     async def _survey(self, source: EventStore) -> None:
         """Find new games, measure the lag, and notice tables changed under an idle follower."""
         followers = self._followers[source.noun]
-        ends = {game: await source.last_position(game) for game in await source.games()}
+        ends = {game: await source.last_position(Partition(game)) for game in await source.games()}
         for game, follower in followers.items():
             follower.note_end(ends.get(game, 0))
         await self._migrate()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from kifu._errors import SetupError
-from kifu._eventstore import EventStore
+from kifu._eventstore import EventStore, Partition
 from kifu._eventstore.contract import LEDGER
 from kifu._eventstore.reading import stretch
 from kifu._sql import Database
@@ -60,7 +60,7 @@ async def fold_up_to(
     on_progress: OnProgress | None,
 ) -> list[SetAside]:
     faults = []
-    async for batch in stretch(store, game, projector.checkpoint.position, position):
+    async for batch in stretch(store, Partition(game), projector.checkpoint.position, position):
         faults += await projector.apply(batch)
         if on_progress:
             on_progress(game, batch[-1].position, position)
@@ -74,12 +74,14 @@ async def _rebuild(
     empty = await database.write(partial(generations.begin_building, game=game, source=store.noun))
     await _sweep(database)
     projector = projector_for(store, database, empty)
-    faults = await fold_up_to(projector, store, game, await store.last_position(game), on_progress)
+    faults = await fold_up_to(
+        projector, store, game, await store.last_position(Partition(game)), on_progress
+    )
     await database.write(refresh_planner)
     # The new generation must not trail the live one, unless that one has entries the log lacks.
     live_position = 0
     while True:
-        end = await store.last_position(game)
+        end = await store.last_position(Partition(game))
         faults += await fold_up_to(projector, store, game, end, on_progress)
         built, rewound = projector.checkpoint, end < live_position
         promote = partial(

@@ -1,7 +1,7 @@
 """The sequencer as a whole: a writer for each game in the log."""
 
 from kifu._errors import unavailable
-from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore import EventStore, Partition, StoreUnavailable
 from kifu._ids import split_match_id
 from kifu._keyring import KeyFile
 from kifu._runtime.retry import attempts
@@ -50,7 +50,7 @@ class Sequencer:
         """Find new games, and measure the lag."""
         try:
             for game in await self._store.games():
-                end = await self._store.last_position(game)
+                end = await self._store.last_position(Partition(game))
                 if game not in self._writers:
                     self._writers[game] = LedgerWriter(self._store, self._keys, game)
                     self._tasks.spawn(self._writers[game].run())

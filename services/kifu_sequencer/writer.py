@@ -9,7 +9,7 @@ import structlog
 from prometheus_client import Counter, Gauge
 
 from kifu._errors import SetupError, unavailable
-from kifu._eventstore import Conflict, EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore import Conflict, EventStore, LogEntry, Partition, StoreUnavailable
 from kifu._eventstore.follow import HistoryLost, follow
 from kifu._eventstore.reading import check_still_holds, fingerprint
 from kifu._keyring import KeyFile
@@ -86,7 +86,9 @@ class LedgerWriter:
             self._recovered()
         # The last entry is read again, so that `follow` notices if the log loses it.
         after = max(0, saved - 1)
-        pages = follow(self._store, self._game, after, limit=_PAGE, gather_seconds=_GATHER_SECONDS)
+        pages = follow(
+            self._store, Partition(self._game), after, limit=_PAGE, gather_seconds=_GATHER_SECONDS
+        )
         async with aclosing(pages):
             async for entries in pages:
                 if page := entries[1:] if entries[0].position == saved else entries:
@@ -105,7 +107,9 @@ class LedgerWriter:
                 )
             try:
                 reached = head.reached
-                await check_still_holds(store, game, reached.position, reached.fingerprint)
+                await check_still_holds(
+                    store, Partition(game), reached.position, reached.fingerprint
+                )
             except HistoryLost:
                 raise HistoryLost(
                     f"The log of {game} has lost or changed position {reached.position}, which its"

@@ -9,7 +9,7 @@ from kifu._domain.entry import BrokenHistory, UnknownVersion, decode, is_signed
 from kifu._domain.fold import fold_summary
 from kifu._domain.summary import Summary, decode_summary
 from kifu._errors import Refusal
-from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore import EventStore, LogEntry, Partition, StoreUnavailable
 from kifu._eventstore.follow import HistoryLost, Progress, follow
 from kifu._links.projection import Queries
 from kifu._runtime.retry import attempts
@@ -47,7 +47,7 @@ class Roster:
         async for _ in attempts():
             try:
                 end = self._folded = self.progress.position = await self._store.last_position(
-                    self.game
+                    Partition(self.game)
                 )
             except StoreUnavailable:
                 continue
@@ -55,7 +55,7 @@ class Roster:
             recalling = asyncio.create_task(self._recall())
             try:
                 async for batch in follow(
-                    self._store, self.game, end, limit=_PAGE, progress=self.progress
+                    self._store, Partition(self.game), end, limit=_PAGE, progress=self.progress
                 ):
                     for match_id in await self._fold(self.matches, batch):
                         self._tell(match_id)
@@ -78,7 +78,7 @@ class Roster:
             return False
         try:
             async with asyncio.timeout(seconds):
-                end = await self._store.last_position(self.game)
+                end = await self._store.last_position(Partition(self.game))
                 async with self._advanced:
                     return await self._advanced.wait_for(lambda: self._folded >= end)
         except (TimeoutError, StoreUnavailable):
@@ -125,7 +125,7 @@ class Roster:
         while position < self.progress.position:
             # A replica of the log may trail for a moment.
             async for _ in attempts():
-                if batch := await self._store.read(self.game, position, _PAGE):
+                if batch := await self._store.read(Partition(self.game), position, _PAGE):
                     break
             await self._fold(older, batch)
             position = batch[-1].position

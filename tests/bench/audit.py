@@ -21,7 +21,7 @@ from pathlib import Path
 import psutil
 
 from kifu._audit.tally import GameKeys
-from kifu._eventstore import LogEntry
+from kifu._eventstore import LogEntry, Partition
 from kifu._eventstore.opening import open_event_store
 from kifu._runtime.settings import Settings
 from kifu_bossa import GAME
@@ -57,7 +57,7 @@ async def fill(places, rounds):
             batch = [LogEntry(match, end + n, data) for n, (match, data) in enumerate(entries, 1)]
             end += len(batch)
             for log in logs[number >= rounds :]:
-                await log.restore(GAME.id, batch)
+                await log.restore(Partition(GAME.id), batch)
     for log in logs:
         await log.close()
 
@@ -82,7 +82,7 @@ async def run_job(job, place):
         assert not url or audit.read_models.position == audit.end
         entries = audit.entries
     seconds = time.perf_counter() - began
-    assert entries == await log.last_position(GAME.id)
+    assert entries == await log.last_position(Partition(GAME.id))
     await log.close()
     return {"entries": entries, "seconds": seconds, "entriesPerSecond": entries / seconds}
 

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from kifu._eventstore import LogEntry
+from kifu._eventstore import LogEntry, Partition
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._game_service.service import GameService
 from kifu._games import load_game
@@ -39,7 +39,7 @@ async def _fill(log, size, histories):
             if step < len(stored)
         ]
         batch = [LogEntry(match, end + n, data) for n, (match, data) in enumerate(entries, 1)]
-        await log.restore(BOSSA.id, batch)
+        await log.restore(Partition(BOSSA.id), batch)
         end += len(batch)
     await log.close()
 

@@ -16,6 +16,7 @@ from pathlib import Path
 import jwt
 import psutil
 
+from kifu._eventstore import Partition
 from kifu._ids import new_player_id
 from kifu._keyring import KeyFile
 from kifu_cli.deployment import locate, reach
@@ -174,7 +175,7 @@ class Kifu(Server):
     async def _entries_by_match(self):
         counts, position = {}, 0
         async with reach(locate(self.deployment.data)) as deployment:
-            while page := await deployment.store.read("bossa", position, 5000):
+            while page := await deployment.store.read(Partition("bossa"), position, 5000):
                 position = page[-1].position
                 for stored in page:
                     counts[stored.match_id] = counts.get(stored.match_id, 0) + 1

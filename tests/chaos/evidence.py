@@ -12,6 +12,7 @@ from typing import NamedTuple
 from kifu._audit.tally import GameKeys
 from kifu._domain.entry import decode_body
 from kifu._domain.notices import notices_of
+from kifu._eventstore import Partition
 from kifu._runtime.retry import attempts
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.table_pb2 import ROLE_BOT
@@ -46,7 +47,7 @@ async def gather(cluster, notes, notice_types, seconds):
     matches, digests, ends = defaultdict(list), defaultdict(list), {}
     async with await cluster.nats.open_event_store() as log:
         for game in cluster.games:
-            ends[game] = await log.last_position(game)
+            ends[game] = await log.last_position(Partition(game))
             for stored in await _read(log, game, ends[game]):
                 matches[stored.match_id].append(_logged(stored.data, notice_types))
         for url in cluster.nats.urls:
@@ -86,7 +87,7 @@ def _logged(data, notice_types):
 async def _read(log, game, end):
     entries = []
     async for _ in attempts(30):
-        while page := await log.read(game, entries[-1].position if entries else 0, 2000):
+        while page := await log.read(Partition(game), entries[-1].position if entries else 0, 2000):
             entries += page
         if len(entries) >= end:
             break

@@ -57,5 +57,5 @@ async def test_the_store_may_have_any_name(tmp_path):
     with LocalNats(tmp_path / '棋譜 "a" $HOME \\ #') as nats:
         async with await nats.open_event_store() as log:
             await log.prepare(GAME)
-        (stream,) = nats.store.rglob("meta.inf")
+        (stream,) = nats.store.rglob(f"kifu_{GAME}/meta.inf")
         assert stream.parent.name == f"kifu_{GAME}"

@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 
+from kifu._eventstore import Partition
 from kifu._eventstore.reading import stretch
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._runtime.settings import Settings
@@ -59,8 +60,8 @@ def project(database, file_log):
             for game in await source.games():
                 start = await database.write(partial(ensure_live, game=game, source=source.noun))
                 projector = projector_for(source, database, start)
-                end = await source.last_position(game)
-                async for entries in stretch(source, game, start.position, end):
+                end = await source.last_position(Partition(game))
+                async for entries in stretch(source, Partition(game), start.position, end):
                     for first in range(0, len(entries), batch):
                         faults += await projector.apply(entries[first : first + batch])
         return faults

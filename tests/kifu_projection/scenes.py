@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 
-from kifu._eventstore import LogEntry
+from kifu._eventstore import LogEntry, Partition
 from kifu.v1.projection_service_pb2 import MatchQuery
 from kifu_bossa import GAME as BOSSA
 from kifu_projection.comparison import compare
@@ -33,8 +33,10 @@ async def put(log, *histories):
         ]
     for game, waiting in entries.items():
         waiting.sort(key=lambda entry: entry[0])
-        first = await log.last_position(game) + 1
-        await log.restore(game, [LogEntry(e[1], n, e[2]) for n, e in enumerate(waiting, first)])
+        first = await log.last_position(Partition(game)) + 1
+        await log.restore(
+            Partition(game), [LogEntry(e[1], n, e[2]) for n, e in enumerate(waiting, first)]
+        )
 
 
 def decided(number, winner, loser, game=BOSSA, **terms):
@@ -47,7 +49,7 @@ def decided(number, winner, loser, game=BOSSA, **terms):
 
 
 async def caught_up(database, log):
-    ends = {game: await log.last_position(game) for game in await log.games()}
+    ends = {game: await log.last_position(Partition(game)) for game in await log.games()}
 
     async def there():
         stored = await database.read(live_checkpoints)

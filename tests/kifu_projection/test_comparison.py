@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import text
 
-from kifu._eventstore import reading
+from kifu._eventstore import Partition, reading
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu_bossa import GAME as BOSSA
 from kifu_projection.comparison import compare
@@ -55,7 +55,7 @@ async def test_read_models_that_move_on_meanwhile_are_compared_at_one_moment(
     await project(decided(0, 1, 2, rated=True))
     live = Projector(database, (await database.read(live_checkpoints))["bossa"])
     await put(file_log, decided(1, 1, 2, rated=True), decided(2, 1, 2, rated=True))
-    batches = [await file_log.read("bossa", after, 4) for after in (4, 8)]
+    batches = [await file_log.read(Partition("bossa"), after, 4) for after in (4, 8)]
 
     def move_on(game, position, end):
         """Once before the snapshot is taken, and once after."""

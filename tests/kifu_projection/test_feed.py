@@ -5,6 +5,7 @@ import pytest
 from kifu._domain.notice_types import ALL_TYPES
 from kifu._domain.notices import notices_of
 from kifu._errors import Refusal
+from kifu._eventstore import Partition
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._notices.reading import NoticeReader
 from kifu._paging import write_token
@@ -97,7 +98,7 @@ async def test_a_made_up_cursor_is_refused(file_log, cursor):
 
 async def test_a_cursor_is_written_as_the_first_release_wrote_it_unless_it_has_a_ledgers_place(log):
     await put(log, decided(0, 1, 2))
-    (last,) = await log.read("bossa", 3, 1)
+    (last,) = await log.read(Partition("bossa"), 3, 1)
     released = write_token("feed", "bossa", 4, hashlib.sha256(last.data).hexdigest()[:16])
     assert (await drain(log))[1] == released
     assert (await read_feed(log, "", 10, **{"from": "now"})).cursor == released

@@ -9,6 +9,7 @@ from kifu._domain.entry import turns_of
 from kifu._domain.redaction import may_know_of
 from kifu._domain.summary import Actor
 from kifu._errors import Refusal
+from kifu._eventstore import Partition
 from kifu._game_service.rendering import MatchRenderer
 from kifu._paging import write_token
 from kifu._time import timestamp
@@ -200,7 +201,7 @@ async def test_workers_get_every_unfinished_match_with_its_turns(
     request, found = ListUnfinishedRequest(game="bossa"), []
     while True:
         page = await queries.list_unfinished(request)
-        assert page.position == await file_log.last_position("bossa")
+        assert page.position == await file_log.last_position(Partition("bossa"))
         found += page.matches
         if not page.next_page_token:
             break

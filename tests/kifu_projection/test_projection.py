@@ -13,7 +13,7 @@ from sqlalchemy import text
 from structlog.testing import LogCapture
 
 from kifu._errors import Refusal, SetupError
-from kifu._eventstore import reading
+from kifu._eventstore import Partition, reading
 from kifu._eventstore.follow import follow
 from kifu._runtime import tracing
 from kifu.v1.table_pb2 import STATUS_ENDED
@@ -134,7 +134,7 @@ async def test_killed_again_and_again_under_load_its_tables_equal_a_rebuild(
 
     async def play():
         for first in range(0, 5000, 5):
-            if await file_log.last_position("bossa") < await position() + 300:
+            if await file_log.last_position(Partition("bossa")) < await position() + 300:
                 await put(file_log, *(decided(first + n, n, 9, rated=True) for n in range(5)))
             await asyncio.sleep(0.01)
 

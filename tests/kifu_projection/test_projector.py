@@ -5,6 +5,7 @@ import pytest
 from sqlalchemy import event
 
 from kifu._domain.entry import turns_of
+from kifu._eventstore import Partition
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.projection_service_pb2 import ListUnfinishedRequest
 from kifu.v1.table_pb2 import STATUS_ENDED, STATUS_PLAYING
@@ -119,7 +120,9 @@ async def test_neither_batches_nor_the_cache_change_the_rows(
 
 async def start_of(database, log, *histories):
     await put(log, *histories)
-    return await database.write(partial(ensure_live, game="bossa")), await log.read("bossa", 0, 999)
+    return await database.write(partial(ensure_live, game="bossa")), await log.read(
+        Partition("bossa"), 0, 999
+    )
 
 
 async def test_a_second_copy_with_the_same_batch_writes_nothing(database_url, database, file_log):

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from kifu._accounts import match_requests, tables
 from kifu._accounts.match_requests import Request
+from kifu._eventstore import Partition
 from kifu._sql import DatabaseUnavailable
 from kifu_workers.matchmaking import pairing
 from tests.support.api import eventually, ok, refusal
@@ -79,7 +80,7 @@ def test_three_copies_seat_each_request_once_and_the_players_join(open_site_on_e
 
     matches = [matched(player, path) for player, path in zip(players, paths, strict=True)]
     assert list(Counter(matches).values()) == [3] * 4
-    assert site.run(site.log.last_position("dice")) == 4
+    assert site.run(site.log.last_position(Partition("dice"))) == 4
     assert refusal(site.guest().command(matches[0], "join")) == (403, "seat_reserved")
     for player, match_id in zip(players, matches, strict=True):
         match = ok(player.command(match_id, "join", entropy=uuid.uuid4().hex))
@@ -125,7 +126,7 @@ def test_a_pairing_is_finished_after_a_crash(open_site, monkeypatch, created):
     site.start_workers(2)
 
     assert len(set(map(matched, players, paths))) == 1
-    assert site.run(site.log.last_position("dice")) == 1
+    assert site.run(site.log.last_position(Partition("dice"))) == 1
 
 
 def test_an_erased_players_requests_go_and_a_partner_waits_again(open_site_on_each):

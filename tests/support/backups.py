@@ -8,7 +8,7 @@ from sqlalchemy import select
 from kifu._accounts import accounts_database, players, references, server_keys
 from kifu._accounts.opening import prepare_accounts
 from kifu._accounts.tables import metadata
-from kifu._eventstore import LogEntry
+from kifu._eventstore import LogEntry, Partition
 from kifu._eventstore.opening import open_event_store
 from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
@@ -41,7 +41,7 @@ class Club:
                 await log.prepare(game)
                 numbers = range(1, count + 1)
                 await log.restore(
-                    game,
+                    Partition(game),
                     [LogEntry(match(n % 7, game), n, b"\r\n%d" % n * (n % 5)) for n in numbers],
                 )
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from kifu._eventstore import LogEntry
+from kifu._eventstore import LogEntry, Partition
 
 GAME = "sample"
 
@@ -21,7 +21,7 @@ async def append_all(log, match_id, datas, after=0):
 
 async def read_all(log, game=GAME):
     entries = []
-    while page := await log.read(game, entries[-1].position if entries else 0, 400):
+    while page := await log.read(Partition(game), entries[-1].position if entries else 0, 400):
         entries += page
     return entries
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kifu._domain.entry import is_signed
 from kifu._errors import Refusal
+from kifu._eventstore import Partition
 from kifu._eventstore.contract import EventStore, LogEntry
 from kifu._runtime.retry import attempts
 
@@ -93,7 +94,7 @@ class Sweep:
             # For a moment, a replica that trails looks like a log that has lost its end.
             async for _ in attempts(self._doubt_seconds):
                 limit = min(_PAGE, self._end - position)
-                if page := await self._store.read(self._game, position, limit):
+                if page := await self._store.read(Partition(self._game), position, limit):
                     break
             page = [entry for entry in page if entry.position <= self._end]
             for entry in page:

@@ -1,6 +1,7 @@
 """Wakes those who follow a partition. A ring can be lost or wrong, so a slow poll backs it."""
 
 import asyncio
+import random
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +13,7 @@ _SLOWEST_POLL_SECONDS = 5
 
 def poll_seconds(partition: Partition) -> float:
     """How often to look though nothing rang. A game's partitions share one look a second."""
-    return min(partition.of, _SLOWEST_POLL_SECONDS)
+    return min(partition.of, _SLOWEST_POLL_SECONDS) * random.uniform(0.8, 1)
 
 
 class Bell:

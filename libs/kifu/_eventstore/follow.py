@@ -8,6 +8,7 @@ from typing import TypeVar
 import structlog
 
 from kifu._errors import SetupError
+from kifu._eventstore.bell import Bell, poll_seconds
 from kifu._eventstore.contract import EventStore, LogEntry, StoreUnavailable
 from kifu._partitions import Partition
 from kifu._runtime.retry import pause_before
@@ -17,9 +18,10 @@ T = TypeVar("T")
 # In entries a second. Past this rate a follower gathers for longer, up to `_MOST_STRETCH` times.
 _BUSY_RATE = 400
 _MOST_STRETCH = 5
-_IDLE_SECONDS = 0.09
-_CHECK_SECONDS = 1.0
+_DOUBT_PAUSE_SECONDS = 0.09
 _SILENCE_SECONDS = 2.0
+# A timer may fire this much early.
+_TIMER_SLACK_SECONDS = 0.01
 
 logger = structlog.get_logger()
 
@@ -43,7 +45,7 @@ class Progress:
         self.position = 0
         """The last position that was handed out."""
         self.end = 0
-        """The log's last position, as of about a second ago."""
+        """The log's last position, as of the last poll."""
         self._answered = False
         self._asked_at: float | None = None
 
@@ -84,67 +86,88 @@ async def follow(
 ) -> AsyncGenerator[list[LogEntry], None]:
     """Batches of 1 to `limit` entries past `after`. It waits out outages, and never ends.
 
-    Once it has caught up, batches come `gather_seconds` apart, or more under load: a larger batch
-    costs less for each entry, and often has several of one match.
+    Once it has caught up it sleeps until the bell rings. Batches come at least `gather_seconds`
+    apart, and more under load: a larger one costs less for each entry.
 
     Raises a `HistoryLost` once the log has looked wrong for `doubt_seconds`: for a moment, a
     replica that trails or a leader that was just replaced can look the same.
     """
-    follower = _Follower(store, partition, after, limit, progress or Progress())
+    progress = progress or Progress()
     failures = 0
     doubted_at: float | None = None
     began = time.monotonic()
-    while True:
-        before, began = began, time.monotonic()
-        try:
-            batch = await follower.next_batch()
-        except StoreUnavailable as error:
-            if not failures:
-                logger.warning("log_unreachable", partition=str(partition), cause=str(error))
-            failures += 1
-            doubted_at = None
-            await asyncio.sleep(pause_before(failures))
-            continue
-        except HistoryLost:
-            doubted_at = doubted_at or time.monotonic()
-            if time.monotonic() - doubted_at >= doubt_seconds:
-                raise
-            await asyncio.sleep(_IDLE_SECONDS)
-            continue
-        if failures:
-            logger.info("log_reachable", partition=str(partition))
-        failures, doubted_at = 0, None
-        if not batch:
-            await asyncio.sleep(_IDLE_SECONDS)
-            continue
-        more_waiting = len(batch) == limit or follower.progress.behind
-        yield batch
-        if not more_waiting:
-            rate = len(batch) / max(began - before, gather_seconds)
-            stretch = min(max(rate / _BUSY_RATE, 1), _MOST_STRETCH)
-            await asyncio.sleep(began + stretch * gather_seconds - time.monotonic())
+    async with store.bell(partition) as bell:
+        follower = _Follower(store, partition, after, limit, progress, bell)
+        while True:
+            before, began = began, time.monotonic()
+            try:
+                batch = await follower.next_batch()
+            except StoreUnavailable as error:
+                if not failures:
+                    logger.warning("log_unreachable", partition=str(partition), cause=str(error))
+                failures += 1
+                doubted_at = None
+                await asyncio.sleep(pause_before(failures))
+                continue
+            except HistoryLost:
+                doubted_at = doubted_at or time.monotonic()
+                if time.monotonic() - doubted_at >= doubt_seconds:
+                    raise
+                await asyncio.sleep(_DOUBT_PAUSE_SECONDS)
+                continue
+            if failures:
+                logger.info("log_reachable", partition=str(partition))
+            failures, doubted_at = 0, None
+            if not batch:
+                await follower.rest()
+                continue
+            more_waiting = len(batch) == limit or progress.behind
+            yield batch
+            if not more_waiting:
+                rate = partition.of * len(batch) / max(began - before, gather_seconds)
+                stretch = min(max(rate / _BUSY_RATE, 1), _MOST_STRETCH)
+                await asyncio.sleep(began + stretch * gather_seconds - time.monotonic())
+                # Past what was rung for, there may be more that nobody will ring for.
+                if bell.heard == progress.position:
+                    await follower.rest()
 
 
 class _Follower:
     def __init__(
-        self, store: EventStore, partition: Partition, after: int, limit: int, progress: Progress
+        self,
+        store: EventStore,
+        partition: Partition,
+        after: int,
+        limit: int,
+        progress: Progress,
+        bell: Bell,
     ) -> None:
+        self._bell = bell
         self._store = store
         self._partition = partition
         self._name = f"{store.noun} of {partition}"
         self._limit = limit
         self.progress = progress
         progress.position = after
-        self._checked_at = float("-inf")
+        self._check_at = 0.0
         # An entry from before the last check, and the latest: the log must go on holding both.
         self._witness: LogEntry | None = None
         self._latest: LogEntry | None = None
+
+    async def rest(self) -> None:
+        """Until there should be more to read, or it is time to poll."""
+        progress = self.progress
+        if progress.behind or self._bell.heard > progress.position:
+            # The replica that answered trails.
+            await asyncio.sleep(_DOUBT_PAUSE_SECONDS)
+        else:
+            await self._bell.wait(progress.position, self._check_at - time.monotonic())
 
     async def next_batch(self) -> list[LogEntry]:
         progress = self.progress
         after = progress.position
         batch = await progress._ask(self._store.read(self._partition, after, self._limit))
-        if not progress._answered or time.monotonic() - self._checked_at >= _CHECK_SECONDS:
+        if not progress._answered or time.monotonic() >= self._check_at - _TIMER_SLACK_SECONDS:
             await self._check_history()
         if not batch:
             return batch
@@ -163,7 +186,7 @@ class _Follower:
 
     async def _check_history(self) -> None:
         progress = self.progress
-        self._checked_at = float("-inf")
+        self._check_at = self._bell.heard = 0
         progress.end = await progress._ask(self._store.last_position(self._partition))
         progress._answered = True
         advice = "Was an older copy restored? Then rebuild what was made from it (`kifu rebuild`)."
@@ -182,4 +205,4 @@ class _Follower:
                 )
         progress._answered = True
         self._witness = self._latest
-        self._checked_at = time.monotonic()
+        self._check_at = time.monotonic() + poll_seconds(self._partition)

@@ -87,7 +87,14 @@ class _Refused(StoreUnavailable):
 
 
 class JetStreamEventStore(BackEnd):
-    def __init__(self, link: NatsLink, replicas: int, seconds: float, noun: str = LOG, partitions: int | None = None) -> None:
+    def __init__(
+        self,
+        link: NatsLink,
+        replicas: int,
+        seconds: float,
+        noun: str = LOG,
+        partitions: int | None = None,
+    ) -> None:
         super().__init__(noun, partitions)
         self._root = "kifu" if noun == LOG else f"kifu-{noun}"
         """The first word of its subjects, and of its streams' names."""
@@ -227,7 +234,7 @@ class JetStreamEventStore(BackEnd):
         return tail
 
     async def read(self, partition: Partition, after: int, limit: int) -> list[LogEntry]:
-        self._checked(partition)
+        await self._checked(partition)
 
         async def page() -> list[LogEntry]:
             try:
@@ -239,7 +246,9 @@ class JetStreamEventStore(BackEnd):
 
         return await self._retry(page) if limit > 0 else []
 
-    async def _page(self, partition: Partition, subject: str, after: int, limit: int) -> list[LogEntry]:
+    async def _page(
+        self, partition: Partition, subject: str, after: int, limit: int
+    ) -> list[LogEntry]:
         """Reads one page from any replica, which may trail the leader."""
         request = f'"seq":{after + 1},"next_by_subj":"{subject}","batch":{limit}'
         async with self._page_turns:
@@ -250,12 +259,12 @@ class JetStreamEventStore(BackEnd):
         return _entries(partition.game, parts)
 
     async def last_position(self, partition: Partition) -> int:
-        self._checked(partition)
+        await self._checked(partition)
         info = await self._retry(lambda: self._info(partition))
         return int(info["state"]["last_seq"]) if info else 0
 
     def bell(self, partition: Partition) -> AbstractAsyncContextManager[Bell]:
-        return self._bells.hang(self._stream(self._checked(partition)))
+        return self._bells.hang(self._stream(partition))
 
     async def _stored_names(self) -> list[str]:
         names: list[str] = []
@@ -272,7 +281,7 @@ class JetStreamEventStore(BackEnd):
         return own + (await self.ledgers.stored_bytes() if self.noun == LOG else 0)
 
     async def restore(self, partition: Partition, entries: Sequence[LogEntry]) -> None:
-        check_restorable(self._checked(partition), entries)
+        check_restorable(await self._checked(partition), entries)
         if not entries:
             return
         before = entries[0].position - 1

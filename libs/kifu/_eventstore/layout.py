@@ -40,10 +40,11 @@ class BackEnd(EventStore):
         names = filter(None, map(_NAME.fullmatch, await self._stored_names()))
         return [Partition(name[1], int(name[2] or 0), int(name[3] or 1)) for name in names]
 
-    def _checked(self, partition: Partition) -> Partition:
+    async def _checked(self, partition: Partition) -> Partition:
         check_game(partition.game)
-        if self._count not in (0, partition.of) or not 0 <= partition.number < partition.of:
-            raise ValueError(f"{partition!r} is not one of {self._count} partitions")
+        count = self._count or await self.partition_count()
+        if count not in (0, partition.of) or not 0 <= partition.number < partition.of:
+            raise ValueError(f"{partition!r} is not one of {count} partitions")
         return partition
 
     async def games(self) -> list[str]:

@@ -20,11 +20,14 @@ def fingerprint(stored: LogEntry) -> str:
 
 def _rewound(store: EventStore, partition: Partition, how: str) -> LogRewound:
     return LogRewound(
-        f"The {store.noun} of {partition} {how}. Was an older copy restored? Then run `kifu rebuild`."
+        f"The {store.noun} of {partition} {how}."
+        " Was an older copy restored? Then run `kifu rebuild`."
     )
 
 
-async def check_still_holds(store: EventStore, partition: Partition, position: int, had: str) -> None:
+async def check_still_holds(
+    store: EventStore, partition: Partition, position: int, had: str
+) -> None:
     """Raise a `HistoryLost` unless the log has the entry with that fingerprint at that position."""
     if not position:
         return

@@ -1,4 +1,4 @@
-"""The event store in one SQLite file: a table for each partition, whose row ids are the positions."""
+"""The event store in one SQLite file: a table for each partition, with positions as row ids."""
 
 import asyncio
 import json
@@ -43,7 +43,14 @@ class SqliteEventStore(BackEnd):
     write-ahead log they wait for no lock, and most cost less than a hop to a thread.
     """
 
-    def __init__(self, file: Path | LogFile, *, seconds: float = 15, noun: str = LOG, partitions: int | None = None) -> None:
+    def __init__(
+        self,
+        file: Path | LogFile,
+        *,
+        seconds: float = 15,
+        noun: str = LOG,
+        partitions: int | None = None,
+    ) -> None:
         """`seconds` is how long a write waits for another process's lock."""
         super().__init__(noun, partitions)
         self._file = file = file if isinstance(file, LogFile) else LogFile(file, seconds)
@@ -114,7 +121,9 @@ class SqliteEventStore(BackEnd):
             by_partition[append.partition].append((index, append))
         outcomes: list[int | Exception] = [0] * len(batch)
         for partition, appends in by_partition.items():
-            if (found := self._tails(partition, {append.match_id for _, append in appends})) is None:
+            if (
+                found := self._tails(partition, {append.match_id for _, append in appends})
+            ) is None:
                 for index, _ in appends:
                     outcomes[index] = StoreUnavailable(
                         f"The {self.noun} of {partition} has not been made."
@@ -131,7 +140,9 @@ class SqliteEventStore(BackEnd):
             self._insert(partition, rows)
         return outcomes
 
-    def _tails(self, partition: Partition, match_ids: set[str]) -> tuple[int, dict[str, int]] | None:
+    def _tails(
+        self, partition: Partition, match_ids: set[str]
+    ) -> tuple[int, dict[str, int]] | None:
         last = f"SELECT coalesce(max(position), 0) FROM {self._table(partition)}"
         row = _select(
             self._writer,
@@ -164,7 +175,7 @@ class SqliteEventStore(BackEnd):
     async def read(self, partition: Partition, after: int, limit: int) -> list[LogEntry]:
         # Without this, a caller that reads a whole log would hold up every other task.
         await asyncio.sleep(0)
-        return self._page(self._checked(partition), "", (after,), max(limit, 0))[0]
+        return self._page(await self._checked(partition), "", (after,), max(limit, 0))[0]
 
     def _page(
         self, partition: Partition, condition: str, values: tuple[object, ...], limit: int
@@ -188,7 +199,8 @@ class SqliteEventStore(BackEnd):
         return page, len(page) == limit
 
     async def last_position(self, partition: Partition) -> int:
-        rows = self._rows(f"SELECT max(position) FROM {self._table(self._checked(partition))}")
+        table = self._table(await self._checked(partition))
+        rows = self._rows(f"SELECT max(position) FROM {table}")
         return (rows and rows[0][0]) or 0
 
     @asynccontextmanager
@@ -212,7 +224,7 @@ class SqliteEventStore(BackEnd):
             raise unavailable(error) from error
 
     async def restore(self, partition: Partition, entries: Sequence[LogEntry]) -> None:
-        check_restorable(self._checked(partition), entries)
+        check_restorable(await self._checked(partition), entries)
 
         def insert() -> None:
             if (found := self._tails(partition, set())) is None:

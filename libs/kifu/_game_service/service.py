@@ -8,7 +8,7 @@ import structlog
 from kifu._domain.entry import BrokenHistory, DecodedEntry, decode
 from kifu._domain.state import MatchState, RulesFailed
 from kifu._errors import Refusal, SetupError, internal, malformed, no_such, unavailable
-from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore import EventStore, Partition, StoreUnavailable
 from kifu._game_service.cache import Cache, CachedMatch
 from kifu._game_service.commands import Commands
 from kifu._game_service.describing import describe, public_keys
@@ -105,7 +105,7 @@ class GameService:
         self._tasks.every(1, self._cache.drop_idle)
 
     async def _check_keys(self) -> None:
-        for stored in await self._store.read(self.game.id, 0, 1):
+        for stored in await self._store.read(Partition(self.game.id), 0, 1):
             try:
                 header = decode(stored.data).body.header
             except BrokenHistory:

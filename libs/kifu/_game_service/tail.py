@@ -6,7 +6,7 @@ import time
 import structlog
 
 from kifu._errors import Refusal
-from kifu._eventstore import EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore import EventStore, LogEntry, Partition, StoreUnavailable
 from kifu._game_service.repository import Repository
 from kifu._game_service.watchers import Watchers
 from kifu._runtime.retry import attempts
@@ -40,7 +40,7 @@ class Tail:
         return time.monotonic() - self._checked_at < _SILENCE_SECONDS
 
     async def start(self) -> None:
-        self._position = await self._store.last_position(self._repository.game.id)
+        self._position = await self._store.last_position(Partition(self._repository.game.id))
         self._checked_at = time.monotonic()
         self._tasks.every(_PAUSE_SECONDS, self._look)
 
@@ -51,7 +51,7 @@ class Tail:
                 while self._position + 1 in own:
                     self._position += 1
                 own.difference_update([position for position in own if position <= self._position])
-                page = await self._store.read(game, self._position, _PAGE)
+                page = await self._store.read(Partition(game), self._position, _PAGE)
                 for stored in page:
                     if stored.position not in own:
                         self._notice(stored)
@@ -64,7 +64,7 @@ class Tail:
             await asyncio.sleep(_PAUSE_SECONDS)
 
     async def _check_end(self, game: str) -> None:
-        end = await self._store.last_position(game)
+        end = await self._store.last_position(Partition(game))
         self._checked_at = time.monotonic()
         if end < self._position and self._looked_short:
             log.error("log_rewound", game=game, had=self._position, has=end)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from kifu._eventstore import EventStore, LogEntry
+from kifu._eventstore import EventStore, LogEntry, Partition
 from kifu._eventstore.follow import HistoryLost
 from kifu._eventstore.reading import stretch
 from kifu._ledger.checkpoints import BadCheckpoint, Checkpoint, parse
@@ -93,7 +93,7 @@ def leaves_in(batch: Batch) -> list[tuple[int, LedgerLeaf]]:
 
 async def latest_batch(store: EventStore, game: str) -> Batch | None:
     """The ledger's head, or None if the sequencer has not begun it."""
-    if not (end := await store.ledgers.last_position(game)):
+    if not (end := await store.ledgers.last_position(Partition(game))):
         return None
     return [batch async for batch in read_batches(store, game, end - 1, end)][-1]
 
@@ -103,7 +103,7 @@ async def read_batches(
 ) -> AsyncIterator[Batch]:
     """Those past one position and up to another: by default, the last that there is now."""
     if until is None:
-        until = await store.ledgers.last_position(game)
-    async for page in stretch(store.ledgers, game, after, until):
+        until = await store.ledgers.last_position(Partition(game))
+    async for page in stretch(store.ledgers, Partition(game), after, until):
         for stored in page:
             yield decode_batch(stored)

@@ -10,7 +10,7 @@ from kifu._audit.tally import GameKeys
 from kifu._audit.verifying import find_game
 from kifu._domain.entry import BrokenHistory, decode, ending_of, open_envelope
 from kifu._errors import Refusal, SetupError, no_such
-from kifu._eventstore import EventStore
+from kifu._eventstore import EventStore, Partition
 from kifu._ids import split_match_id
 from kifu._json import to_json
 from kifu._schema import LearntSchema
@@ -41,7 +41,7 @@ async def selected(
     if selection.game and selection.game not in games:
         raise SetupError(f"The log has no game {selection.game!r}. It has: {', '.join(games)}.")
     for game in [selection.game] if selection.game else games:
-        sweep, keys = Sweep(log, game, await log.last_position(game)), keys_of(game)
+        sweep, keys = Sweep(log, game, await log.last_position(Partition(game))), keys_of(game)
         async with aclosing(sweep.matches()) as matches:
             async for match_id, stored, again in matches:
                 if stored and not again and _fits(stored[-1], selection):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from kifu._audit.sweep import Gathered, Sweep
 from kifu._audit.tally import GameKeys, Tally, tally_matches
-from kifu._eventstore import EventStore
+from kifu._eventstore import EventStore, Partition
 from kifu._sql import DatabaseUnavailable
 from kifu_cli.auditing.cores import usable_cores, worker_pool
 from kifu_cli.auditing.progress import OnProgress
@@ -47,7 +47,10 @@ async def audit_log(
     on_progress: OnProgress = lambda *_: None,
 ) -> list[GameAudit]:
     """Without a `projection_url`, the read models are left out."""
-    audits = {game: GameAudit(game, await log.last_position(game)) for game in await log.games()}
+    audits = {
+        game: GameAudit(game, await log.last_position(Partition(game)))
+        for game in await log.games()
+    }
     # Keys are read after the ends, so that none is newer than they are.
     keys = {game: keys_of(game) for game in audits}
     if jobs is None:

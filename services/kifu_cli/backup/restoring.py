@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from kifu._accounts import accounts_database
 from kifu._errors import SetupError
-from kifu._eventstore import Conflict, EventStore
+from kifu._eventstore import Conflict, EventStore, Partition
 from kifu._eventstore.contract import LEDGER
 from kifu._eventstore.opening import open_event_store
 from kifu._keyring import SEQUENCER, KeyRing
@@ -138,7 +138,9 @@ async def _restore_rest(
         done = ends.get(game, 0)
         for page in archive.pages(game, store.noun):
             try:
-                await store.restore(game, [entry for entry in page if entry.position > done])
+                await store.restore(
+                    Partition(game), [entry for entry in page if entry.position > done]
+                )
             except Conflict:
                 cause = f"Something else is writing to the {store.noun} of {game}"
                 raise _occupied(cause) from None

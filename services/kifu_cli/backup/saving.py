@@ -7,7 +7,7 @@ from typing import IO
 
 from kifu._accounts import accounts_database
 from kifu._errors import SetupError
-from kifu._eventstore import EventStore, LogEntry
+from kifu._eventstore import EventStore, LogEntry, Partition
 from kifu._keyring import KeyRing
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
@@ -70,7 +70,7 @@ async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> 
 
 
 async def ends_of(store: EventStore) -> dict[str, int]:
-    return {game: await store.last_position(game) for game in await store.games()}
+    return {game: await store.last_position(Partition(game)) for game in await store.games()}
 
 
 def _whole_ring(settings: Settings, accounts_ring: str | None) -> KeyRing:
@@ -88,7 +88,7 @@ async def pages(
     """Every position up to `end`. A replica that trails is waited for."""
     while after < end:
         async for _ in attempts(seconds):
-            if page := await store.read(game, after, min(PAGE_ENTRIES, end - after)):
+            if page := await store.read(Partition(game), after, min(PAGE_ENTRIES, end - after)):
                 break
         if not page or page[-1].position != after + len(page):
             had = {entry.position for entry in page}

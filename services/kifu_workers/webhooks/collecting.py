@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 
 from kifu._accounts import deliveries, webhooks
+from kifu._eventstore import Partition
 from kifu._notices.reading import NoticeReader
 from kifu._sql import Database
 from kifu_workers.roster import Roster
@@ -46,9 +47,9 @@ class Collector:
             self._next_skip_at = time.monotonic() + _SKIP_SECONDS
         store = self._reader.store
         while (after := self._cursor) is not None and after != position:
-            if batch := await store.read(self._game, after, _PAGE):
+            if batch := await store.read(Partition(self._game), after, _PAGE):
                 end = batch[-1].position
-            elif (end := await store.last_position(self._game)) > after:
+            elif (end := await store.last_position(Partition(self._game))) > after:
                 return
             elif end == after:
                 break

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from kifu._accounts import cursors, deliveries, webhooks
 from kifu._domain.notice_types import MATCH_VOIDED
+from kifu._eventstore import Partition
 from kifu._notices.reading import NoticeReader
 from kifu._sql import Database
 from kifu.v1.notices_pb2 import Notice
@@ -33,7 +34,9 @@ class VoidingCollector:
 
     async def collect(self) -> None:
         """The ledger's end is read before the webhooks are, so one that this misses is later."""
-        if (end := await self._reader.store.ledgers.last_position(self._game)) == self._seen:
+        if (
+            end := await self._reader.store.ledgers.last_position(Partition(self._game))
+        ) == self._seen:
             return
         wanted, after, log_position = await self._accounts.read(self._look)
         if after > end or (not wanted and time.monotonic() - self._skipped_at > _SKIP_SECONDS):
@@ -55,7 +58,7 @@ class VoidingCollector:
     async def _next_voidings(self, after: int, log_position: int) -> tuple[int, list[Notice]]:
         """Stops before a voiding whose match's ending has not been queued yet."""
         notices = []
-        for stored in await self._reader.store.ledgers.read(self._game, after, _PAGE):
+        for stored in await self._reader.store.ledgers.read(Partition(self._game), after, _PAGE):
             if voiding := await self._reader.of_batch(stored):
                 if voiding.log_position > log_position:
                     break

@@ -3,12 +3,13 @@
 import pytest
 
 from kifu._audit.sweep import Sweep
+from kifu._eventstore import Partition
 from kifu_bossa import GAME
 from tests.support.histories import History, played, store
 
 
 async def swept(log, end=None, **options):
-    sweep = Sweep(log, GAME.id, end or await log.last_position(GAME.id), **options)
+    sweep = Sweep(log, GAME.id, end or await log.last_position(Partition(GAME.id)), **options)
     return sweep, [match async for match in sweep.matches()]
 
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from kifu._errors import Refusal
-from kifu._eventstore import Conflict, LogEntry, StoreUnavailable
+from kifu._eventstore import Conflict, LogEntry, Partition, StoreUnavailable
 from kifu._eventstore.contract import PAGE_BYTES
 from tests.support.log_entries import GAME, append_all, match, read_all
 
@@ -24,9 +24,9 @@ async def test_positions_count_from_one_within_each_game(log):
     assert await log.append(B, b"b1", 0) == 2
     assert await log.append(match(1, "other_game"), b"c1", 0) == 1
     assert await log.append(A, b"a2", 1) == 3
-    assert await log.read(GAME, 0, 10) == [(A, 1, b"a1"), (B, 2, b"b1"), (A, 3, b"a2")]
-    assert await log.last_position(GAME) == 3
-    assert await log.last_position("other_game") == 1
+    assert await log.read(Partition(GAME), 0, 10) == [(A, 1, b"a1"), (B, 2, b"b1"), (A, 3, b"a2")]
+    assert await log.last_position(Partition(GAME)) == 3
+    assert await log.last_position(Partition("other_game")) == 1
     assert await log.games() == sorted([GAME, "other_game"])
 
 
@@ -52,7 +52,7 @@ async def test_an_append_without_a_real_position_is_never_sent(log):
     for after in ["", None, -1, True, 1.0, "0", 2**64]:
         with pytest.raises(ValueError, match="not a position"):
             await log.append(A, b"a1", after)
-    assert await log.last_position(GAME) == 0
+    assert await log.last_position(Partition(GAME)) == 0
 
 
 async def test_only_ids_become_subjects_and_tables(log):
@@ -62,15 +62,19 @@ async def test_only_ids_become_subjects_and_tables(log):
             with pytest.raises(Refusal, match="no such match"):
                 await call
     for game in ["*", "a.b", "a b", "x;--", ""]:
-        for call in (log.prepare(game), log.read(game, 0, 1), log.last_position(game)):
+        for call in (
+            log.prepare(game),
+            log.read(Partition(game), 0, 1),
+            log.last_position(Partition(game)),
+        ):
             with pytest.raises(Refusal, match="no such game"):
                 await call
 
 
 async def test_a_game_that_was_never_prepared_has_no_entries(log):
-    assert await log.read("unknown", 0, 10) == []
+    assert await log.read(Partition("unknown"), 0, 10) == []
     assert await log.load(match(1, "unknown")) == []
-    assert await log.last_position("unknown") == 0
+    assert await log.last_position(Partition("unknown")) == 0
     assert await log.games() == [GAME]
 
 
@@ -90,14 +94,16 @@ async def test_bytes_come_back_unchanged(log):
 async def test_reads_are_paged_by_count(log):
     await append_all(log, A, [b"x"] * 5)
     for after, limit, positions in [(0, 2, [1, 2]), (2, 1, [3]), (3, 9, [4, 5]), (5, 9, [])]:
-        assert [entry.position for entry in await log.read(GAME, after, limit)] == positions
-    assert await log.read(GAME, 0, 0) == await log.read(GAME, 99, 9) == []
+        assert [
+            entry.position for entry in await log.read(Partition(GAME), after, limit)
+        ] == positions
+    assert await log.read(Partition(GAME), 0, 0) == await log.read(Partition(GAME), 99, 9) == []
 
 
 async def test_reads_are_paged_by_size_but_a_load_is_whole(log):
     large = [bytes([n]) * (PAGE_BYTES // 8) for n in range(10)]
     await append_all(log, A, large)
-    assert 0 < len(await log.read(GAME, 0, 100)) <= 8
+    assert 0 < len(await log.read(Partition(GAME), 0, 100)) <= 8
     assert [entry.data for entry in await read_all(log)] == large
     assert [entry.data for entry in await log.load(A)] == large
 
@@ -137,7 +143,7 @@ async def test_closing_finishes_appends_and_keeps_them(log, connect_log):
     await asyncio.sleep(0)
     await log.close()
     assert await appending == 1
-    for call in (log.append(A, b"a2", 1), log.load(A), log.read(GAME, 0, 1)):
+    for call in (log.append(A, b"a2", 1), log.load(A), log.read(Partition(GAME), 0, 1)):
         with pytest.raises(StoreUnavailable):
             await call
     async with await connect_log() as reopened:
@@ -147,9 +153,9 @@ async def test_closing_finishes_appends_and_keeps_them(log, connect_log):
 
 async def test_restored_entries_keep_their_positions_and_play_goes_on(log):
     entries = [LogEntry(A if n % 50 else B, n, b"%d" % n) for n in range(1, 1101)]
-    await log.restore(GAME, entries[:300])
-    await log.restore(GAME, [])
-    await log.restore(GAME, entries[300:])
+    await log.restore(Partition(GAME), entries[:300])
+    await log.restore(Partition(GAME), [])
+    await log.restore(Partition(GAME), entries[300:])
     assert await read_all(log) == entries
     assert await log.load(A) == [entry for entry in entries if entry.match_id == A]
     assert await log.append(A, b"next", 1099) == 1101
@@ -159,9 +165,9 @@ async def test_restore_refuses_entries_that_would_land_elsewhere(log):
     await log.append(A, b"a1", 0)
     for position in (1, 3):
         with pytest.raises(Conflict):
-            await log.restore(GAME, [LogEntry(B, position, b"b")])
+            await log.restore(Partition(GAME), [LogEntry(B, position, b"b")])
     with pytest.raises(ValueError, match="does not follow on"):
-        await log.restore(GAME, [LogEntry(B, 2, b"b"), LogEntry(B, 4, b"b")])
+        await log.restore(Partition(GAME), [LogEntry(B, 2, b"b"), LogEntry(B, 4, b"b")])
     with pytest.raises(ValueError, match="is not a match of"):
-        await log.restore(GAME, [LogEntry(match(1, "other"), 2, b"b")])
-    assert await log.last_position(GAME) == 1
+        await log.restore(Partition(GAME), [LogEntry(match(1, "other"), 2, b"b")])
+    assert await log.last_position(Partition(GAME)) == 1

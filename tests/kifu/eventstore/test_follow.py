@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from kifu._eventstore import Partition
 from kifu._eventstore.follow import LogRewound, PositionMissing, Progress, follow
 from kifu._eventstore.sqlite import SqliteEventStore
 from tests.support.log_entries import GAME, append_all, match, until
@@ -33,7 +34,7 @@ async def test_every_position_comes_once_in_order_while_matches_are_played(log):
 
     playing = asyncio.create_task(play())
     followed = []
-    async for batch in follow(log, GAME, 0, limit=30):
+    async for batch in follow(log, Partition(GAME), 0, limit=30):
         assert 1 <= len(batch) <= 30
         if len(followed := followed + batch) >= 100:
             break
@@ -46,7 +47,7 @@ async def test_a_follower_resumes_past_a_position_and_knows_how_far_behind_it_is
     entries = await append_all(log, A, [b"x"] * 5)
     progress = Progress()
     assert not progress.reachable
-    batches = follow(log, GAME, 2, limit=2, progress=progress)
+    batches = follow(log, Partition(GAME), 2, limit=2, progress=progress)
     assert await anext(batches) == entries[2:4]
     assert (progress.position, progress.behind) == (4, 1)
     assert await anext(batches) == entries[4:]
@@ -55,7 +56,7 @@ async def test_a_follower_resumes_past_a_position_and_knows_how_far_behind_it_is
 
 async def test_a_gap_is_never_stepped_over(three_entries):
     tamper(three_entries.path, f"DELETE FROM game_{GAME} WHERE position = 2")
-    batches = follow(three_entries, GAME, 0, doubt_seconds=0.1)
+    batches = follow(three_entries, Partition(GAME), 0, doubt_seconds=0.1)
     assert await anext(batches) == [(A, 1, b"a1")]
     with pytest.raises(PositionMissing, match="lacks position 2"):
         await anext(batches)
@@ -65,11 +66,11 @@ async def test_a_checkpoint_past_the_end_is_refused(log):
     await log.prepare(GAME)
     await log.append(A, b"a1", 0)
     with pytest.raises(LogRewound, match="ends at position 1, but has been read up to 5"):
-        await anext(follow(log, GAME, 5, doubt_seconds=0.1))
+        await anext(follow(log, Partition(GAME), 5, doubt_seconds=0.1))
 
 
 async def test_an_entry_that_changes_under_a_follower_is_noticed(three_entries):
-    batches = follow(three_entries, GAME, 0, doubt_seconds=0.1)
+    batches = follow(three_entries, Partition(GAME), 0, doubt_seconds=0.1)
     await anext(batches)
     tamper(three_entries.path, f"UPDATE game_{GAME} SET data = x'00' WHERE position = 3")
     with pytest.raises(LogRewound, match="has changed at position 3"):
@@ -83,7 +84,7 @@ async def test_an_older_copy_of_the_store_is_noticed_even_once_it_has_grown(tmp_
             await log.append(A, b"a1", 0)
             shutil.copytree(nats.store, tmp_path / "older")
             await log.append(A, b"a2", 1)
-            batches = follow(log, GAME, 0, doubt_seconds=0.1)
+            batches = follow(log, Partition(GAME), 0, doubt_seconds=0.1)
             assert len(await anext(batches)) == 2
             nats.kill()
             nats.store = tmp_path / "older"
@@ -102,7 +103,9 @@ async def test_an_outage_shows_in_the_progress_and_is_waited_out(tmp_path):
         ):
             await log.prepare(GAME)
             progress = Progress()
-            following = asyncio.ensure_future(anext(follow(reader, GAME, 0, progress=progress)))
+            following = asyncio.ensure_future(
+                anext(follow(reader, Partition(GAME), 0, progress=progress))
+            )
             await until(lambda: progress.reachable)
             nats.kill()
             await until(lambda: not progress.reachable)

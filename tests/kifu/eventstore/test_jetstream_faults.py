@@ -7,7 +7,7 @@ import ssl
 
 import pytest
 
-from kifu._eventstore import Conflict, LogEntry, StoreUnavailable
+from kifu._eventstore import Conflict, LogEntry, Partition, StoreUnavailable
 from kifu._eventstore.follow import follow
 from kifu._keyring import NATS_READER
 from tests.support.certificates import make_certificates
@@ -30,7 +30,7 @@ async def test_appends_and_followers_carry_on_after_a_restart(nats):
     ):
         await log.prepare(GAME)
         before = await append_all(log, A, [b"a1", b"a2"])
-        batches = follow(reader, GAME, 0)
+        batches = follow(reader, Partition(GAME), 0)
         assert await anext(batches) == before
         nats.kill()
         appending = asyncio.create_task(log.append(A, b"a3", 2))
@@ -46,8 +46,10 @@ async def test_an_outage_is_never_taken_for_an_empty_log(nats):
         await patient.prepare(GAME)
     async with await nats.open_event_store(seconds=0.2) as log:
         nats.kill()
-        calls = [log.append(A, b"a1", 0), log.load(A), log.read(GAME, 0, 1), log.games()]
-        outcomes = await asyncio.gather(*calls, log.last_position(GAME), return_exceptions=True)
+        calls = [log.append(A, b"a1", 0), log.load(A), log.read(Partition(GAME), 0, 1), log.games()]
+        outcomes = await asyncio.gather(
+            *calls, log.last_position(Partition(GAME)), return_exceptions=True
+        )
     assert [type(outcome) for outcome in outcomes] == [StoreUnavailable] * 5
 
 
@@ -107,8 +109,8 @@ async def test_a_restore_goes_on_after_a_restart(nats):
     entries = [LogEntry(match(n % 7), n, b"%d" % n) for n in range(1, 1001)]
     async with await nats.open_event_store() as log:
         await log.prepare(GAME)
-        restoring = asyncio.create_task(log.restore(GAME, entries))
-        while not await log.last_position(GAME):
+        restoring = asyncio.create_task(log.restore(Partition(GAME), entries))
+        while not await log.last_position(Partition(GAME)):
             pass
         nats.kill()
         await asyncio.to_thread(nats.start)
@@ -166,11 +168,11 @@ async def race_through(fault, folder):
 
             acknowledged.sort(key=lambda entry: entry.position)
             followed = []
-            async with contextlib.aclosing(follow(two, GAME, 0)) as batches:
+            async with contextlib.aclosing(follow(two, Partition(GAME), 0)) as batches:
                 while len(followed) < len(acknowledged):
                     followed += await anext(batches)
             assert followed == acknowledged
-            assert await one.last_position(GAME) == len(acknowledged)
+            assert await one.last_position(Partition(GAME)) == len(acknowledged)
             assert refused
             for n in range(4):
                 history = await one.load(match(n))
@@ -187,10 +189,14 @@ async def test_a_cluster_takes_a_restore_over_tls(tmp_path):
         trust = ssl.create_default_context(cafile=files.tls_ca)
         async with await cluster.open_event_store(tls=trust) as log:
             await log.prepare(GAME)
-            await log.restore(GAME, entries)
+            await log.restore(Partition(GAME), entries)
             assert await log.load(match(1)) == entries[::7]
             assert await log.games() == [GAME]
-            assert await log.read("unknown", 0, 1) == await log.load(match(1, "unknown")) == []
+            assert (
+                await log.read(Partition("unknown"), 0, 1)
+                == await log.load(match(1, "unknown"))
+                == []
+            )
 
 
 @pytest.mark.heavy

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from kifu._errors import SetupError
-from kifu._eventstore import StoreUnavailable
+from kifu._eventstore import Partition, StoreUnavailable
 from kifu._eventstore.nats_link import Denied
 from kifu._eventstore.opening import open_event_store
 from kifu._keyring import NATS_READER, NATS_WRITER, KeyRing
@@ -33,8 +33,8 @@ async def test_only_a_games_part_of_the_ring_may_write(nats_server):
         with pytest.raises(StoreUnavailable, match="login reader may not"):
             await reader.append(A, b"a2", 1)
         await reader.prepare(GAME)
-        assert await reader.load(A) == await reader.read(GAME, 0, 9) == [(A, 1, b"a1")]
-        assert (await reader.games(), await reader.last_position(GAME)) == ([GAME], 1)
+        assert await reader.load(A) == await reader.read(Partition(GAME), 0, 9) == [(A, 1, b"a1")]
+        assert (await reader.games(), await reader.last_position(Partition(GAME))) == ([GAME], 1)
     with pytest.raises(SetupError, match="no password for the NATS login"):
         await open_event_store(settings, ring.part_for("gateway"))
 

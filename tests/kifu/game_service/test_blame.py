@@ -2,6 +2,7 @@
 
 import pytest
 
+from kifu._eventstore import Partition
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._game_service import commands
 from kifu._game_service.service import GameService
@@ -36,7 +37,7 @@ async def last_join(tmp_path):
             submit = {"command_id": "sit", "command": Command(join=Command.Join())}
             call = Call(match_id=history.match_id, caller=player(0)._asdict(), submit=submit)
             answer = await service.answer(call)
-            return answer, await events.last_position(game.id) - len(history.stored)
+            return answer, await events.last_position(Partition(game.id)) - len(history.stored)
 
     return join
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import pytest
 
-from kifu._eventstore import StoreUnavailable
+from kifu._eventstore import Partition, StoreUnavailable
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
@@ -98,7 +98,7 @@ def test_a_log_with_other_entries_is_never_added_to(backup, tmp_path, game):
             if append:
                 await log.prepare(game)
                 await log.append(match(1, game), b"another history", 0)
-            return {one: await log.last_position(one) for one in await log.games()}
+            return {one: await log.last_position(Partition(one)) for one in await log.games()}
 
     asyncio.run(entries(append=True))
     refused("not in the backup", "restore", backup, "--data", tmp_path / "new")
