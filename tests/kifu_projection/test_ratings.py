@@ -6,6 +6,7 @@ import pytest
 from openskill.models import PlackettLuce
 
 from kifu._errors import Refusal
+from kifu._eventstore import Partition
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._ledger.batches import DamagedLedger
 from kifu.v1.ledger_pb2 import GetConsistencyRequest, LedgerLeaf
@@ -149,7 +150,7 @@ async def with_ledger(path, batches, *histories):
     for history in histories:
         await put(store, history)
     await store.ledgers.prepare("bossa")
-    await store.ledgers.restore("bossa", batches)
+    await store.ledgers.restore(Partition("bossa"), batches)
     return store
 
 
@@ -159,7 +160,7 @@ async def test_swapping_matches_in_the_log_does_not_change_the_champion(
     matches = contested(0, 1, 2), contested(1, 2, 1)
     for match in matches:
         await project(match)
-    before, batches = await board(queries), await file_log.ledgers.read("bossa", 0, 99)
+    before, batches = await board(queries), await file_log.ledgers.read(Partition("bossa"), 0, 99)
     async with await with_ledger(tmp_path / "swapped.db", batches, *matches[::-1]) as swapped:
         await rebuild(url, swapped)
     assert await board(queries) == before
@@ -177,7 +178,10 @@ async def test_swapping_matches_in_the_log_does_not_change_the_champion(
 
 async def test_a_leaf_that_was_changed_is_not_folded(project, queries, file_log, url, tmp_path):
     await project(match := contested(0, 1, 2))
-    before, (first, second) = await board(queries), await file_log.ledgers.read("bossa", 0, 2)
+    before, (first, second) = (
+        await board(queries),
+        await file_log.ledgers.read(Partition("bossa"), 0, 2),
+    )
     changed = second._replace(
         data=second.data.replace(player(1).id.encode(), player(3).id.encode())
     )

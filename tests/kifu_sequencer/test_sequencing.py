@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from kifu._eventstore import LogEntry, StoreUnavailable, reading
+from kifu._eventstore import LogEntry, Partition, StoreUnavailable, reading
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._keyring import SEQUENCER, KeyFile
 from kifu._ledger.batches import extend, latest_batch, leaves_in, read_batches
@@ -44,10 +44,10 @@ async def test_stored_matches_get_their_leaves_in_order_and_a_restart_adds_none(
     await sequence(store)
     await put(store, slow.play(2).resign(0))
     await sequence(store)
-    before = await store.ledgers.last_position("bossa")
+    before = await store.ledgers.last_position(Partition("bossa"))
     await sequence(store)
 
-    assert await store.ledgers.last_position("bossa") == before
+    assert await store.ledgers.last_position(Partition("bossa")) == before
     wanted = [(CREATED, slow), (CREATED, old), (ENDED, old), (CREATED, waiting), (ENDED, slow)]
     assert await leaves_of(store) == [(kind, history.match_id) for kind, history in wanted]
     leaves = [leaf async for batch in read_batches(store, "bossa") for _, leaf in leaves_in(batch)]
@@ -157,7 +157,7 @@ async def test_the_place_is_saved_after_many_entries_with_no_leaf(store, monkeyp
     for _ in range(2):
         await put(store, history.play(3))
         await sequence(store)
-        batches.append(await store.ledgers.last_position("bossa"))
+        batches.append(await store.ledgers.last_position(Partition("bossa")))
     assert (batches, len(await leaves_of(store))) == ([2, 3], 1)
 
 
@@ -208,16 +208,18 @@ async def test_a_log_that_has_lost_what_the_ledger_names_is_not_sequenced(
         await other.prepare("bossa")
         await put(other, *(decided(1 + n, 2, 1) for n in range(others)))
         await other.ledgers.prepare("bossa")
-        await other.ledgers.restore("bossa", await store.ledgers.read("bossa", 0, 9))
+        await other.ledgers.restore(
+            Partition("bossa"), await store.ledgers.read(Partition("bossa"), 0, 9)
+        )
         await assert_stalls(other, "which its ledger has reached")
 
 
 async def test_a_damaged_head_is_named_and_not_built_on(store):
     await put(store, decided(0, 1, 2))
     await sequence(store)
-    (last,) = await store.ledgers.read("bossa", 1, 1)
-    await store.ledgers.restore("bossa", [LogEntry(last.match_id, 3, last.data[:-60])])
+    (last,) = await store.ledgers.read(Partition("bossa"), 1, 1)
+    await store.ledgers.restore(Partition("bossa"), [LogEntry(last.match_id, 3, last.data[:-60])])
     await put(store, decided(1, 1, 2))
     async with running_sequencer(store) as sequencer:
         assert "damaged at batch 3" in sequencer.unready()
-    assert await store.ledgers.last_position("bossa") == 3
+    assert await store.ledgers.last_position(Partition("bossa")) == 3
