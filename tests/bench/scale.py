@@ -22,7 +22,8 @@ def many_matches(options, targets, mode):
             load = {"tables": tables, "players": tables, "rate": RATE}
             runs[tables], _ = play(server, **_windows(options), **load)
     named = {f"{tables:,} matches": own for tables, own in runs.items()}
-    print_runs(f"kifu {mode}: live, watched matches at {RATE} moves a second", named, COLUMNS)
+    title = f"kifu {mode}: live, watched matches at {RATE} moves a second"
+    print_runs(title, named, [*COLUMNS, "generator pause ms"])
     slower = ratios(runs[many], runs[few], "p99 ms")
     name = "p99_many_matches" if mode == "serve" else None
     targets.at_most(f"p99, {many:,} / {few:,} matches, kifu {mode}", slower, 2, 1, name=name)

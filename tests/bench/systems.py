@@ -45,7 +45,8 @@ def _npm(*arguments):
 @contextlib.contextmanager
 def node(script, *arguments, plan=None):
     # A generator's own garbage collections would count as the server's latency.
-    flags = ["--min-semi-space-size=128", "--max-semi-space-size=128"] if plan else []
+    own_memory = ["--min-semi-space-size=256", "--max-semi-space-size=256", "--expose-gc"]
+    flags = own_memory if plan else []
     command = ["node", *flags, PEERS / script, *map(str, arguments)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, env=NODE_ENV, text=True, **pipes) as process:
@@ -230,6 +231,7 @@ def _figures(result, cpu, memory):
         "CPU µs/move": cpu.total() / moves * 1e6,
         **{name: cpu[name] / moves * 1e6 for name in (*UP_PARTS, "other")},
         "generator µs/move": result["ownCpuSeconds"] / moves * 1e6,
+        "generator pause ms": result["ownPause"],
         "p50 ms": result["p50"],
         "p99 ms": result["p99"],
         "refusals/s": result["refusals"] / seconds,

@@ -3,6 +3,7 @@
 // stops by itself.
 
 import { readFileSync } from "node:fs";
+import { PerformanceObserver } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BoardgameIoTable } from "./clients/boardgame-io.js";
 import { ColyseusTable } from "./clients/colyseus.js";
@@ -24,6 +25,12 @@ let latencies = [];
 let counting = false;
 let stopped = false;
 let matches = 0;
+let nextDue = 0;
+let ownPause = 0;
+
+new PerformanceObserver((collections) => {
+  for (const { duration } of collections.getEntries()) ownPause = Math.max(ownPause, duration);
+}).observe({ entryTypes: ["gc"] });
 
 setTimeout(() => {
   throw new Error("the run did not end in time");
@@ -68,16 +75,16 @@ async function flatOut(table) {
 async function atFixedRate(tables) {
   const free = [...tables];
   const running = new Set();
-  let due = performance.now();
+  nextDue = performance.now();
   while (!stopped) {
-    while (due <= performance.now() && free.length) {
+    while (nextDue <= performance.now() && free.length) {
       const table = free.shift();
-      const made = move(table, due).then(() => {
+      const made = move(table, nextDue).then(() => {
         free.push(table);
         running.delete(made);
       });
       running.add(made);
-      due += 1000 / plan.rate;
+      nextDue += 1000 / plan.rate;
     }
     await sleep(1);
   }
@@ -91,7 +98,7 @@ async function measure() {
   console.log("begin");
   const began = performance.now();
   const cpu = process.cpuUsage();
-  [latencies, KifuSocket.refusals, matches, counting] = [[], [], 0, true];
+  [latencies, KifuSocket.refusals, matches, ownPause, counting] = [[], [], 0, 0, true];
   await sleep(plan.seconds * 1000);
   counting = false;
   const { user, system } = process.cpuUsage(cpu);
@@ -103,8 +110,16 @@ async function measure() {
     p99: percentile(latencies, 0.99),
     refusals: KifuSocket.refusals.length,
     refusalP50: percentile(KifuSocket.refusals, 0.5),
+    ownPause,
     ownCpuSeconds: (user + system) / 1e6,
   };
+}
+
+/** With many sockets it takes tens of ms, which in a window would count as the server's latency. */
+function collectOwnGarbage() {
+  const began = performance.now();
+  globalThis.gc();
+  nextDue += performance.now() - began;
 }
 
 KifuSocket.retries = plan.retries;
@@ -112,7 +127,9 @@ const tables = await prepare();
 const playing = plan.rate ? atFixedRate(tables) : Promise.all(tables.map(flatOut));
 for (let window = 0; window < plan.windows; window++) {
   // Between windows, the server's memory is read.
-  await sleep((window ? 1 : plan.warmUp) * 1000);
+  await sleep((window ? 0 : plan.warmUp - 1) * 1000);
+  if (plan.rate) collectOwnGarbage();
+  await sleep(1000);
   console.log(JSON.stringify(await measure()));
 }
 stopped = true;
