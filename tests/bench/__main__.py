@@ -12,7 +12,7 @@ import traceback
 from functools import partial
 from pathlib import Path
 
-from tests.bench import cold, moves, race, scale, soak, stream, web
+from tests.bench import cold, ledger, moves, race, scale, soak, stream, web
 from tests.bench.report import Targets, print_rows
 from tests.bench.systems import install_peers
 
@@ -63,6 +63,7 @@ PARTS = {
     "cold": cold.cold_loads,
     "lists": lists,
     "audit": audit,
+    "ledger": ledger.ledger,
     "soak": soak.soak,
 }
 
