@@ -1,6 +1,7 @@
 """All of a gateway's live connections."""
 
 import asyncio
+from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -18,24 +19,30 @@ _SOCKETS = Gauge("kifu_sockets", "Live sockets and streams on this gateway.")
 class Sessions:
     def __init__(self) -> None:
         self.requests = Tasks()
-        self._open: set[Session] = set()
+        self._open: OrderedDict[Session, None] = OrderedDict()
         self._stopping = False
         _SOCKETS.set_function(self._open.__len__)
 
     @contextmanager
     def holding(self, session: Session) -> Iterator[None]:
-        self._open.add(session)
+        self._open[session] = None
         if self._stopping:
             session.hang_up(None)
         try:
             yield
         finally:
-            self._open.discard(session)
+            del self._open[session]
             session.release()
 
     async def check(self) -> None:
-        """A few at a time, so that many thousands hold up no move."""
-        for count, session in enumerate(list(self._open), 1):
+        """A few at a time, so that many thousands hold up no move.
+
+        They go round in place: the garbage collector would walk through a copy of them all.
+        """
+        for count in range(1, len(self._open) + 1):
+            if (session := next(iter(self._open), None)) is None:
+                return
+            self._open.move_to_end(session)
             session.check()
             if count % _CHECKS_AT_ONCE == 0:
                 await asyncio.sleep(_PAUSE_SECONDS)

@@ -291,4 +291,8 @@ class LiveEndpoint:
         with self.sessions.holding(session):
             await session.converse()
         await session.closed_down()
+        await socket.close()
+        # These tie the whole connection into a cycle, which only a long pause can collect.
+        if error := socket.exception():
+            error.__traceback__ = error.__context__ = None
         return socket
