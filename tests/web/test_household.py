@@ -16,47 +16,10 @@ from tests.support.browser import (
     has_ended,
     match_of,
     reach,
-    version,
 )
+from tests.support.household_page import VETERAN, events, give, now, saved, send
 
 MARKUP = '<img src=x onerror="alert(1)">'
-VETERAN = {
-    "name": "花子",
-    "abilities": {"clubs": 7, "spades": 6, "hearts": 6, "diamonds": 5},
-    "stamina": 12,
-    "secret": 12,
-    "symbols": ["old_pan", "dandy"],
-    "talents": ["blame"],
-    "tasks": [{"task": "moths", "lapses": 1}],
-    "experience": 8,
-}
-
-
-def now(page):
-    return page.locator(".hh-now")
-
-
-def send(page, control):
-    """Clicks, and waits until the move is stored and drawn."""
-    before = version(page)
-    control.click()
-    reach(page, before + 1)
-
-
-def give(page, content, name="mine.txt"):
-    file = {"name": name, "mimeType": "text/plain", "buffer": content}
-    page.locator(".hh-file input").set_input_files(file)
-
-
-def saved(page, control):
-    with page.expect_download() as download:
-        control.click()
-    return download.value.path().read_bytes()
-
-
-def events(caller, match_id, kind, after=0):
-    entries = caller.entries(match_id, after=after)
-    return [event[kind] for entry in entries for event in entry["events"] if kind in event]
 
 
 def pack_of(options):
@@ -123,9 +86,13 @@ def test_a_master_and_a_player_keep_their_typing_while_they_play_a_scene(site, b
 
     button(player, "Make your own").click()
     player.get_by_label("Name", exact=True).fill(MARKUP)
-    player.get_by_role("group", name="Best at").get_by_label("Housing").check()
+    button(player, "Housing: one more").click()
     player.get_by_label("Speaks Kettle").check()
-    expect(button(player, "Move in")).to_be_disabled()
+    button(player, "Move in").click()
+    expect(player.locator(".kifu-note.refused")).to_contain_text("Points too many: 1")
+    button(player, "Money: one less").click()
+    button(player, "Move in").click()
+    expect(player.locator(".kifu-note.refused")).to_contain_text("Symbols still to choose: 1")
     player.get_by_label("Champion Napper").check()
     send(player, button(player, "Move in"))
 
@@ -206,6 +173,8 @@ def test_aces_passes_talents_deposits_and_rerolls_are_played_on_a_phone(site, br
             page, seated = browser.sit(caller, table.id, language="ja", phone=True), caller
         name, event, fields = untried.pop(kind)
         reach(page, match["version"])
+        if kind[1] == "deposit":
+            now(page).locator("summary", has_text="ストックを入れる").click()
         assert fits_the_screen(page)
         send(page, now(page).get_by_role("button", name=name).first)
         (happened,) = events(caller, table.id, event, after=match["version"])[:1]
@@ -229,6 +198,8 @@ def test_a_sheet_is_explained_if_wrong_and_spends_its_experience_if_sound(site, 
     button(page, "Cooking: one more").click()
     button(page, "Stamina: one more").click()
     expect(button(page, "Money: one more")).to_be_disabled()
+    button(page, "Money: one more").click(force=True)
+    expect(page.locator(".kifu-note.refused")).to_contain_text("takes 4 experience, and you have 3")
     page.get_by_text("More symbols").click()
     page.get_by_label("Frog Purse").check()
     expect(now(page)).to_contain_text("Experience to spend: 0")
@@ -238,6 +209,7 @@ def test_a_sheet_is_explained_if_wrong_and_spends_its_experience_if_sound(site, 
     assert (sheet["name"], sheet["abilities"]["spades"], sheet["stamina"]) == ("花子", 7, 13)
     assert sheet["symbols"] == ["old_pan", "dandy", "frog_purse"]
     expect(page.locator(".hh-goals")).to_contain_text("Lapses: 1 of 3")
+    expect(page.locator(".hh-sheet")).to_contain_text("Experience to spend: 0, of 8 earned")
 
 
 def test_the_starter_pack_is_saved_edited_loaded_and_played(site, browser):
@@ -250,12 +222,12 @@ def test_the_starter_pack_is_saved_edited_loaded_and_played(site, browser):
 
     give(page, mine.replace("{ clubs = 5, hearts = 2 }", "{ club = 5 }").encode(), "mine.toml")
     dialog = page.get_by_role("dialog")
-    expect(dialog).to_contain_text("missions[0:odd_socks].needs.club: there is no such key")
+    expect(dialog).to_contain_text("missions “odd_socks”, needs.club: there is no such key")
     button(page, "Open the table").click()
     expect(dialog).to_contain_text("Mend the pack")
     give(page, mine.replace("{ clubs = 5, hearts = 2 }", "{ clubs = 9 }").encode())
     button(page, "Open the table").click()
-    expect(dialog).to_contain_text("missions[0:odd_socks].needs: must add up to 2 to 8, not 9")
+    expect(dialog).to_contain_text("missions “odd_socks”, needs: must add up to 2 to 8, not 9")
 
     give(page, mine.replace("雨神 <b>", "雨神 <i>").replace("\n", "\r\n").encode("cp932"))
     page.get_by_label("Scenario").select_option(label="雨神 <i>")

@@ -5,6 +5,7 @@ import { suitName, tint } from "./art.js";
 import {
   button,
   buttonRow,
+  fold,
   form,
   group,
   hint,
@@ -17,7 +18,7 @@ import {
 } from "./controls.js";
 import { STOCK } from "./position.js";
 import { depositOffers, powerOffers } from "./powers.js";
-import { inSuit, nameOf, percent, read, say } from "./words.js";
+import { inSuit, nameOf, percent, read, SUITS, say, sign } from "./words.js";
 
 /** @import { Character, Suit } from "./messages.js" */
 /** @import { Position } from "./position.js" */
@@ -41,12 +42,19 @@ const EXAMPLES = {
 export function actionPrompt(at, me) {
   const fee = at.view.period === "PERIOD_LATE_NIGHT" && !me.tapped;
   const [deposits, powers] = [depositOffers(at), powerOffers(at, me)];
+  const depositing = say(
+    "Deposit from your stock, for free",
+    "ストックを入れる（行動は使いません）",
+  );
+  const stock = SUITS.filter((suit) => inSuit(me.stock, suit)).map(
+    (suit) => sign(suit) + inSuit(me.stock, suit),
+  );
+  const pass = at.compact
+    ? say("Pass (−1)", "パス（−1）")
+    : say("Pass: act last, at −1", "パス：最後に回る（−1）");
   const others = [
     button(fee ? say("Go to bed", "寝る") : say("Rest", "休む"), () => at.play({ rest: {} })),
-    at.moves("passTurn").length > 0 &&
-      button(say("Pass: act last, at −1", "パス：最後に回る（−1）"), () =>
-        at.play({ passTurn: {} }),
-      ),
+    at.moves("passTurn").length > 0 && button(pass, () => at.play({ passTurn: {} })),
   ];
   return {
     title: fee
@@ -59,10 +67,12 @@ export function actionPrompt(at, me) {
           `It costs ${LATE_NIGHT_STAMINA} stamina, and you have ${me.stamina}.`,
           `体力を${LATE_NIGHT_STAMINA}使います（現在${me.stamina}）。`,
         )
-      : say(
-          "Pick a goal and a suit. A success fills one mark on its track, and a failure costs nothing.",
-          "目標とスートを選びます。成功すれば1マス進み、失敗しても失うものはありません。",
-        ),
+      : at.compact
+        ? undefined
+        : say(
+            "Pick a goal and a suit. A success fills one mark on its track, and a failure costs nothing.",
+            "目標とスートを選びます。成功すれば1マス進み、失敗しても失うものはありません。",
+          ),
     body: [
       fee &&
         me.stamina === LATE_NIGHT_STAMINA &&
@@ -77,11 +87,9 @@ export function actionPrompt(at, me) {
           ),
         ),
       deposits.length > 0 &&
-        group(
-          say("Deposit from your stock, for free", "ストックを入れる（行動は使いません）"),
-          "hh-stack",
-          deposits,
-        ),
+        (at.compact
+          ? fold(`${depositing}: ${stock.join(" ")}`, deposits)
+          : group(depositing, "hh-stack", deposits)),
       at.moves("declare").length > 0 ? declaration(at, me, others) : buttonRow(others),
       powers.length > 0 &&
         group(say("Or first, a talent or gift", "先に特技やギフトを使う"), "hh-stack", powers),
@@ -99,8 +107,8 @@ export function fixChoice(at, label, key, usual = 0) {
   const fixes = at.view.masterSeated ? at.view.fixes.filter(({ bonus }) => bonus) : [];
   /** @type {[number, string][]} */
   const options = fixes.map((fix) => [fix.number, `${fix.number}. ${at.fixText(fix)}`]);
-  const fix = at.drafts.among(key, [0, ...fixes.map(({ number }) => number)], usual);
-  const choose = (/** @type {number} */ chosen) => at.drafts.set({ [key]: chosen });
+  const fix = at.choices.among(key, [0, ...fixes.map(({ number }) => number)], usual);
+  const choose = (/** @type {number} */ chosen) => at.choices.set({ [key]: chosen });
   const control =
     fixes.length > 0 && menu(label, [[0, say("None", "なし")], ...options], fix, choose);
   return { fix, control };
@@ -112,21 +120,22 @@ export function fixChoice(at, label, key, usual = 0) {
  * @param {import("/static/kit.js").Child} others
  */
 function declaration(at, me, others) {
-  const { drafts } = at;
+  const { drafts, choices } = at;
   const nearness = (/** @type {Aim} */ { goal }) =>
     goal === STOCK ? 2 : Number((at.goal(goal).owner ?? me.seat) !== me.seat);
   /** @type {Aim[]} */
   const aims = at.moves("declare").toSorted((a, b) => nearness(a) - nearness(b));
   const chance = (/** @type {Aim} */ { suit }) => inSuit(me.actionTenths, suit);
-  const [likeliest] = aims
-    .filter(({ goal }) => goal === aims[0].goal)
-    .toSorted((a, b) => chance(b) - chance(a));
-  const chosen = aims.find((aim) => idOf(aim) === drafts.get("aim", "")) ?? likeliest;
-  const rows = [...new Set(aims.map(({ goal }) => goal))].map((goal) => {
-    const tiles = aims
+  const numbers = [...new Set(aims.map(({ goal }) => goal))];
+  const likeliest = (/** @type {number} */ number) =>
+    aims.filter(({ goal }) => goal === number).toSorted((a, b) => chance(b) - chance(a))[0];
+  const chosen = aims.find((aim) => idOf(aim) === choices.get("aim", "")) ?? likeliest(numbers[0]);
+  const choose = (/** @type {Aim} */ aim) => choices.set({ aim: idOf(aim) });
+  const tiles = (/** @type {number} */ goal) =>
+    aims
       .filter((aim) => aim.goal === goal)
       .map((aim) => {
-        const onchange = () => drafts.set({ aim: idOf(aim) });
+        const onchange = () => choose(aim);
         const props = { name: "aim", checked: aim === chosen, onchange, look: tint(aim.suit) };
         const { needs, collected } = goal === STOCK ? {} : at.goal(goal);
         const progress =
@@ -134,22 +143,36 @@ function declaration(at, me, others) {
         const odds = html("span", {}, html("b", {}, percent(chance(aim))), progress);
         return tile(props, suitName(aim.suit), " ", odds);
       });
-    const [title, kind] =
-      goal === STOCK
-        ? [nameOf("QUANTITY_STOCK"), say("Keep a success for later", "成功を取っておく")]
-        : [read(at.goalItem(at.goal(goal)).title), at.goalKind(at.goal(goal))];
+  const titleAndKind = (/** @type {number} */ goal) =>
+    goal === STOCK
+      ? [nameOf("QUANTITY_STOCK"), say("Keep a success for later", "成功を取っておく")]
+      : [read(at.goalItem(at.goal(goal)).title), at.goalKind(at.goal(goal))];
+  const row = (/** @type {number} */ goal) => {
+    const [title, kind] = titleAndKind(goal);
     return html(
       "fieldset",
       { key: goal, class: "hh-group" },
-      html("legend", {}, title, " ", html("small", {}, kind)),
-      html("div", { class: "hh-tiles hh-aims" }, tiles),
+      html("legend", { class: at.compact && "unseen" }, title, " ", html("small", {}, kind)),
+      html("div", { class: "hh-tiles hh-aims" }, tiles(goal)),
     );
-  });
+  };
+  // A small screen has room for one goal's suits at a time.
+  const rows = at.compact
+    ? [
+        menu(
+          say("Goal", "目標"),
+          numbers.map((goal) => [goal, titleAndKind(goal).join(" · ")]),
+          chosen.goal,
+          (goal) => choose(likeliest(goal)),
+        ),
+        row(chosen.goal),
+      ]
+    : numbers.map(row);
   const asked = fixChoice(at, say("Ask for a fix's +1", "フィックスの+1を申請"), "asked");
   const send = () => {
     const { goal, suit } = chosen;
     const declare = { goal, suit, deed: drafts.get("deed", "").trim(), fix: asked.fix };
-    at.play({ declare }, "aim", "deed", "asked");
+    at.play({ declare }, "deed");
   };
   return form(
     "declare",
@@ -161,6 +184,7 @@ function declaration(at, me, others) {
     }),
     asked.control,
     at.view.masterSeated &&
+      !at.compact &&
       hint(
         say(
           "The master may give −2 to +2 for it.",

@@ -18,26 +18,25 @@ import { noun, percent, quote, say, sign, signed } from "./words.js";
  * @returns {Prompt}
  */
 export function rollPrompt(at, me, check) {
-  const { drafts } = at;
+  const { choices } = at;
   const { suit, terms, tenths, tenthsBySpend } = check;
-  const spend = drafts.among("spend", [...tenthsBySpend.keys()]);
+  const spend = choices.among("spend", [...tenthsBySpend.keys()]);
   const [fuel, member, work] = [noun(check.fuel), at.relative(me.seat, suit), noun(suit)];
   const held = check.fuel === "QUANTITY_STAMINA" ? me.stamina : me.secret;
   const amounts = tenthsBySpend.map((chance, amount) =>
     tile(
-      { name: "spend", checked: amount === spend, onchange: () => drafts.set({ spend: amount }) },
+      { name: "spend", checked: amount === spend, onchange: () => choices.set({ spend: amount }) },
       html("span", {}, amount ? say(`Spend ${amount}`, `${amount}使う`) : say("None", "使わない")),
       " ",
       html("b", {}, percent(chance)),
     ),
   );
-  const legend = say(
-    `Spend ${fuel} to better the odds? You have ${held}, to last the five days.`,
-    `${fuel}を使って成功率を上げますか？（残り${held}、5日間ぶんです）`,
-  );
+  const question = say(`Spend ${fuel} to better the odds?`, `${fuel}を使って成功率を上げますか？`);
+  const left = say(` You have ${held}, to last the five days.`, `（残り${held}、5日間ぶんです）`);
+  const legend = at.compact ? question : question + left;
   const powers = powerOffers(at, me);
   const [en, ja] = at.withCards
-    ? [` Succeed, and your ${work} actions get +1.`, `成功すれば${work}の行動に+1。`]
+    ? [`Succeed, and your ${work} actions get +1. `, `成功すれば${work}の行動に+1。`]
     : ["", ""];
   return {
     title: check.chore
@@ -45,8 +44,8 @@ export function rollPrompt(at, me, check) {
       : say(`Roll for ${at.goalName(check.goal)}`, `${at.goalName(check.goal)}の判定`),
     lead: check.chore
       ? say(
-          `Roll a ten-sided die.${en} Fail, and you lose 1 bond with ${member}.`,
-          `10面ダイスを振ります。${ja}失敗すると${member}との絆が1減ります。`,
+          `${en}Fail, and you lose 1 bond with ${member}.`,
+          `${ja}失敗すると${member}との絆が1減ります。`,
         )
       : say(
           `A success collects ${sign(suit)}1, and a roll of 1 collects more.`,
@@ -56,7 +55,7 @@ export function rollPrompt(at, me, check) {
       remarks(check),
       form(
         "roll",
-        () => at.play({ roll: { spend } }, "spend"),
+        () => at.play({ roll: { spend } }),
         odds({ ...terms, fuel: terms.fuel + spend }, tenthsBySpend[spend], tenths),
         amounts.length > 1 && group(legend, "hh-tiles hh-scale", amounts),
         spend > 0 && runningLow(held - spend, fuel),

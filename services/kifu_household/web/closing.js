@@ -51,17 +51,49 @@ export function closingPrompt(at) {
   };
 }
 
-/** @param {Position} at */
-function episodeForm({ drafts, play }) {
-  const label = say(
-    "What became of your character? (optional)",
-    "あなたのキャラクターの後日談（省略可）",
+/** @param {Position} at What the reader typed, if the time to send it has gone. */
+export function unsent(at) {
+  const told = at.closed && at.moves("tellEpisode").length === 0;
+  const texts = [
+    at.mastering ? "" : at.drafts.get("narration", ""),
+    told ? at.drafts.get("episode", "") : "",
+  ].filter((text) => text.trim());
+  return (
+    texts.length > 0 &&
+    !at.scene.sending &&
+    html(
+      "section",
+      { key: "unsent", class: "card hh-unsent hh-stack" },
+      html("h3", {}, say("Not sent", "送信されなかった文章")),
+      hint(
+        say(
+          "The table went on before you sent this. Only you can see it.",
+          "送る前に進行しました。あなたにだけ表示されています。",
+        ),
+      ),
+      texts.map((text) => html("p", { class: "hh-deed" }, text)),
+    )
   );
+}
+
+/** @param {Position} at The master's episode is the closing narration. */
+function episodeForm({ drafts, play, mastering }) {
+  const [key, label, action] = mastering
+    ? [
+        "narration",
+        say("Your closing narration (optional)", "締めくくりの語り（省略可）"),
+        say("Close the story", "物語を締めくくる"),
+      ]
+    : [
+        "episode",
+        say("What became of your character? (optional)", "あなたのキャラクターの後日談（省略可）"),
+        say("Tell your episode", "後日談を語る"),
+      ];
   return form(
     "episode",
-    () => play({ tellEpisode: { text: drafts.get("episode", "").trim() } }, "episode"),
-    textField(drafts, "episode", label, { most: MOST_STORY, rows: 3 }),
-    buttonRow(submit(say("Tell your episode", "後日談を語る"))),
+    () => play({ tellEpisode: { text: drafts.get(key, "").trim() } }, key),
+    textField(drafts, key, label, { most: MOST_STORY, rows: 3 }),
+    buttonRow(submit(action)),
   );
 }
 

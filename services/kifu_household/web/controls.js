@@ -39,7 +39,7 @@ export function form(key, send, ...fields) {
 
 /** @param {Children} buttons */
 export function buttonRow(...buttons) {
-  return html("div", { key: "buttons", class: "row" }, buttons);
+  return html("div", { key: "buttons", class: "row hh-buttons" }, buttons);
 }
 
 /** @param {string} text */
@@ -121,6 +121,33 @@ export function group(legend, layout, ...choices) {
 export function tile({ look = "", ...props }, ...face) {
   const input = html("input", { type: "radio", ...props, name: `hh-${props.name}` });
   return html("label", { class: `hh-tile ${look}` }, input, face);
+}
+
+/**
+ * A number between a minus and a plus. A press past either end is answered with the reason.
+ * @param {string} name
+ * @param {Child} face
+ * @param {number} value
+ * @param {{set: (value: number) => void, tell: (text?: string) => void, whyNot: (value: number) => string | false}} ways
+ */
+export function stepper(name, face, value, { set, tell, whyNot }) {
+  /** @type {(mark: string, label: string, to: number) => Node} */
+  const step = (mark, label, to) => {
+    const reason = whyNot(to) || undefined;
+    const press = () => {
+      tell(reason);
+      if (!reason) set(to);
+    };
+    return button(mark, press, { "aria-label": label, "aria-disabled": Boolean(reason) });
+  };
+  return html(
+    "div",
+    { class: "hh-stepper" },
+    face,
+    step("−", say(`${name}: one less`, `${name}を1下げる`), value - 1),
+    html("b", {}, value),
+    step("+", say(`${name}: one more`, `${name}を1上げる`), value + 1),
+  );
 }
 
 /**

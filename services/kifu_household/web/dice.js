@@ -2,6 +2,7 @@
 
 import { html } from "/static/kit.js";
 import { die, suitName } from "./art.js";
+import { STOCK } from "./position.js";
 import { noun, percent, say, sign } from "./words.js";
 
 /** @import { Roll, Terms } from "./messages.js" */
@@ -72,15 +73,15 @@ export function resultOf({ dice, success, target }) {
 /**
  * @param {Position} at
  * @param {Roll} roll
- * @param {number} goal What an action was for.
+ * @param {any[]} results The events that tell what it gained or lost.
  */
-export function rolled(at, roll, goal) {
+export function rolled(at, roll, results) {
   const kind = roll.chore
     ? say("chore", "家事")
     : roll.reroll
       ? say("reroll", "振り直し")
       : say("action", "行動");
-  const told = consequence(at, roll, goal);
+  const told = consequence(at, roll, results);
   const result = html("b", { class: roll.success ? "hh-good" : "hh-bad" }, resultOf(roll));
   return html(
     "div",
@@ -107,19 +108,21 @@ export function rolled(at, roll, goal) {
 /**
  * @param {Position} at
  * @param {Roll} roll
- * @param {number} goal
+ * @param {any[]} results
  */
-function consequence(at, { seat, suit, chore, success, collected }, goal) {
-  const [member, gain] = [at.relative(seat, suit), `${sign(suit)}${collected}`];
-  if (!chore) {
-    const name = at.goalName(goal);
-    return success && say(`${gain} for ${name}.`, `${name}に${gain}。`);
+function consequence(at, { seat, suit, chore, success }, results) {
+  const member = at.relative(seat, suit);
+  if (!success) {
+    const [en, ja] = results.length > 0 ? [": −1 bond", "絆−1。"] : ["", ""];
+    return chore && say(`${member} sighs${en}.`, `${member}がため息。${ja}`);
   }
-  if (!success) return say(`${member} sighs: −1 bond.`, `${member}がため息。絆−1。`);
-  return [
-    at.withCards
-      ? say(`+1 to ${noun(suit)} actions.`, `${noun(suit)}の行動に+1。`)
-      : say(`${member} is pleased.`, `${member}はご機嫌です。`),
-    collected > 0 && say(` ${gain} for stock.`, `ストックに${gain}。`),
-  ];
+  const gains = results.map(({ goal = STOCK, count, change }) => {
+    const [gain, name] = [sign(suit) + (count ?? change), at.goalName(goal)];
+    return say(`${gain} for ${name}. `, `${name}に${gain}。`);
+  });
+  if (!chore) return gains;
+  const thanks = at.withCards
+    ? say(`+1 to ${noun(suit)} actions. `, `${noun(suit)}の行動に+1。`)
+    : say(`${member} is pleased. `, `${member}はご機嫌です。`);
+  return [thanks, gains];
 }

@@ -1,5 +1,17 @@
 // What the reader has typed or chosen and not yet sent. It outlives updates, and a reload.
 
+/** Each of these events ends one decision of the table's, or begins the next. */
+const OCCASIONS = ["periodBegan", "actionDeclared", "actionEnded", "rested", "passed"];
+
+/**
+ * A number for the chore, turn or action in hand, which no other in the match has.
+ * @param {import("/static/contract.js").Entry[]} entries
+ */
+export function occasionOf(entries) {
+  const begins = (/** @type {object} */ event) => OCCASIONS.some((kind) => kind in event);
+  return entries.findLast(({ events }) => events.some(begins))?.version ?? 0;
+}
+
 export class Drafts {
   /** @type {Record<string, any>} */
   #values = {};
@@ -7,7 +19,7 @@ export class Drafts {
   #redraw;
 
   /**
-   * @param {string} match Anything that tells this match from others.
+   * @param {string} match Anything that tells this match and seat from others.
    * @param {() => void} redraw
    */
   constructor(match, redraw) {
@@ -54,6 +66,13 @@ export class Drafts {
     } catch {
       // Then drafts last only as long as the page.
     }
+  }
+
+  /** @param {number} occasion Forgets everything, if it was chosen on another. */
+  keepOnlyFor(occasion) {
+    if (this.#values.occasion === occasion) return;
+    this.#values = {};
+    this.note("occasion", occasion);
   }
 
   /** @param {Record<string, unknown>} changes */

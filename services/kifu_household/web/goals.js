@@ -20,6 +20,15 @@ export function goals(at) {
     "section",
     { key: "goals", class: "hh-goals hh-stack", "aria-label": say("Goals", "目標") },
     [scenario, ...mine].map((goal) => note(at, goal, true)),
+    at.me &&
+      theirs.length > 0 &&
+      !(at.view.superMode || at.closed) &&
+      hint(
+        say(
+          "Until super mode, only their owners can work on these:",
+          "以下はスーパーモードになるまで、本人しか取り組めません。",
+        ),
+      ),
     theirs.length > FEW
       ? html(
           "div",
@@ -66,7 +75,7 @@ function note(at, goal, inFull) {
   const stamp = `hh-stamp ${goal.verdict === "VERDICT_UNMET" ? "hh-bad" : "hh-good"}`;
   return html(
     "article",
-    { key: goal.number, class: `hh-goal ${look}` },
+    { key: goal.number, class: `hh-goal ${look} ${at.pointer("goal", goal.number)}` },
     verdict && html("b", { class: stamp }, verdict),
     html("p", { class: "hh-eyebrow" }, at.goalKind(goal)),
     html("h3", { title: !inFull && read(item.text) }, read(item.title)),

@@ -1,13 +1,14 @@
 // The house under the sky of the hour, and how far the five days have gone.
 
 import { html } from "/static/kit.js";
-import { dayName, nameOf, read, say } from "./words.js";
+import { dayName, read, say } from "./words.js";
 
 /** @import { Position } from "./position.js" */
 
 const DAYS = [1, 2, 3, 4, 5];
 const PERIODS = ["PERIOD_MORNING", "PERIOD_AFTERNOON", "PERIOD_LATE_NIGHT"];
-const SKIES = ["morning", "afternoon", "night"];
+const SKIES = ["morning", "evening", "night"];
+const FIRST_SKIES = ["morning", "afternoon", "night"];
 
 /** @param {Position} at */
 export function heading(at) {
@@ -15,11 +16,12 @@ export function heading(at) {
   const scenario = view.goals[0];
   const over = at.closed || view.step === "STEP_LAST_DEPOSITS";
   const period = PERIODS.indexOf(view.period);
-  const sky = at.closed ? (scenario.met ? "morning" : "rain") : (SKIES[period] ?? "morning");
+  const usual = (at.firstRules ? FIRST_SKIES : SKIES)[period] ?? "morning";
+  const sky = at.closed ? (scenario.met ? "morning" : "rain") : usual;
   const time = over
     ? say("The closing", "エンディング")
     : view.day
-      ? `${dayName(view.day)} · ${nameOf(view.period)}`
+      ? `${dayName(view.day)} · ${at.periodName(view.period)}`
       : say("Moving in", "入居の日");
   const superMode = view.superMode && !at.closed;
   return html(

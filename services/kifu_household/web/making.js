@@ -1,7 +1,8 @@
 // Choosing a character: ready-made, from scratch, or from a saved sheet.
 
 import { html } from "/static/kit.js";
-import { pip, suitName, tint } from "./art.js";
+import { deal } from "./abilities.js";
+import { pip, tint } from "./art.js";
 import {
   button,
   buttonRow,
@@ -10,19 +11,17 @@ import {
   group,
   hint,
   MOST_NAME,
+  submit,
   textField,
-  tile,
 } from "./controls.js";
+import { NEW } from "./experience.js";
 import { portrait } from "./portraits.js";
 import { powerTile, sheetImport } from "./sheet-import.js";
 import { powerList } from "./sheets.js";
 import { fieldOf, inSuit, listed, nameOf, read, SUITS, say, sign } from "./words.js";
 
-/** @import { ReadyMade, Suit } from "./messages.js" */
+/** @import { ReadyMade } from "./messages.js" */
 /** @import { Position } from "./position.js" */
-
-const [BEST, USUAL, WORST] = [7, 6, 5];
-const NEW_SYMBOLS = 2;
 
 /**
  * @param {Position} at
@@ -71,10 +70,11 @@ function picking(at) {
 function candidate(at, { id, title, text, abilities, symbols, talent }) {
   const takers = at.view.characters.filter(({ sheet }) => sheet?.readyMade === id);
   const taken = listed(takers.map(({ seat }) => at.player(seat)));
+  const best = Math.max(...Object.values(abilities));
   const numbers = SUITS.map((suit) =>
     html(
       "span",
-      { class: `${tint(suit)} ${inSuit(abilities, suit) === BEST ? "hh-best" : ""}` },
+      { class: `${tint(suit)} ${inSuit(abilities, suit) === best ? "hh-best" : ""}` },
       html("b", {}, pip(suit), inSuit(abilities, suit)),
       html("small", {}, nameOf(suit)),
     ),
@@ -108,27 +108,18 @@ function candidate(at, { id, title, text, abilities, symbols, talent }) {
 /** @param {Position} at */
 function making(at) {
   const { drafts, pack } = at;
-  const best = drafts.among("best", SUITS);
-  const others = SUITS.filter((suit) => suit !== best);
-  const worst = drafts.among("worst", others, others.at(-1));
+  const { abilities, controls, unfinished } = deal(at);
   const symbols = drafts.get("symbols", /** @type {string[]} */ ([]));
   const talent = drafts.among(
     "talent",
     pack.talents.map(({ id }) => id),
   );
-  /** @type {(name: string, chosen: Suit, barred?: Suit) => Node[]} */
-  const suits = (name, chosen, barred) =>
-    SUITS.map((suit) => {
-      const onchange = () => drafts.set({ [name]: suit });
-      const props = { name, checked: suit === chosen, disabled: suit === barred, onchange };
-      return tile({ ...props, look: tint(suit) }, suitName(suit));
-    });
   const symbolTiles = pack.symbols.map((item) => {
     const checked = symbols.includes(item.id);
     // A third choice takes the place of the oldest.
     const next = checked
       ? symbols.filter((id) => id !== item.id)
-      : [...symbols, item.id].slice(-NEW_SYMBOLS);
+      : [...symbols, item.id].slice(-NEW.symbols);
     return powerTile(item, {
       type: "checkbox",
       name: "symbol",
@@ -149,19 +140,20 @@ function making(at) {
       placeholder: read(pack.family[fieldOf(suit)]),
     }),
   );
+  const missing = NEW.symbols - symbols.length;
+  const toChoose = say(
+    `Symbols still to choose: ${missing}`,
+    `シンボルをあと${missing}つ選んでください`,
+  );
+  const whyNot = unfinished ?? (missing > 0 ? toChoose : undefined);
   const send = () => {
-    /** @param {(suit: Suit) => unknown} value */
-    const bySuit = (value) => Object.fromEntries(SUITS.map((suit) => [fieldOf(suit), value(suit)]));
-    const makeCharacter = {
-      name: drafts.get("name", "").trim(),
-      abilities: bySuit((suit) => (suit === best ? BEST : suit === worst ? WORST : USUAL)),
-      family: bySuit((suit) => drafts.get(`family.${suit}`, "").trim()),
-      symbols,
-      talent,
-    };
-    at.play({ makeCharacter });
+    if (whyNot) return at.tell(whyNot);
+    const named = SUITS.map((suit) => [fieldOf(suit), drafts.get(`family.${suit}`, "").trim()]);
+    const name = drafts.get("name", "").trim();
+    at.play({
+      makeCharacter: { name, abilities, family: Object.fromEntries(named), symbols, talent },
+    });
   };
-  const missing = NEW_SYMBOLS - symbols.length;
   const picked = listed([...symbols, talent].map((id) => read(at.power(id).title)));
   return form(
     "making",
@@ -170,19 +162,7 @@ function making(at) {
       most: MOST_NAME,
       placeholder: at.player(at.scene.seat ?? 0),
     }),
-    group(
-      say(`Best at (ability ${BEST})`, `得意（能力値${BEST}）`),
-      "hh-tiles",
-      suits("best", best),
-    ),
-    group(
-      say(
-        `Worst at (ability ${WORST}; the other two are ${USUAL})`,
-        `苦手（能力値${WORST}、残りは${USUAL}）`,
-      ),
-      "hh-tiles",
-      suits("worst", worst, best),
-    ),
+    controls,
     group(say("Two symbols", "シンボルを2つ"), "hh-picks", symbolTiles),
     group(
       say("One talent, which works once a day", "特技を1つ（1日1回）"),
@@ -194,17 +174,6 @@ function making(at) {
       "hh-fields",
       family,
     ),
-    buttonRow(
-      html(
-        "button",
-        { type: "submit", class: "primary", disabled: missing > 0 },
-        say("Move in", "入居する"),
-      ),
-      hint(
-        missing
-          ? say(`Symbols still to choose: ${missing}`, `シンボルをあと${missing}つ選んでください`)
-          : picked,
-      ),
-    ),
+    buttonRow(submit(say("Move in", "入居する")), hint(whyNot ?? picked)),
   );
 }

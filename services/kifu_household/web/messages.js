@@ -96,6 +96,7 @@
  * @property {BySuit} [actionTenths]
  * @property {string[]} usedPowers
  * @property {number} extraActions
+ * @property {number} choreModifier
  * @property {Check} [check]
  * @property {Roll} [lastRoll]
  * @property {boolean} out
@@ -129,6 +130,7 @@
  * @property {string} period
  * @property {boolean} masterSeated
  * @property {boolean} superMode
+ * @property {number} rulesVersion 0 for version 1.
  * @property {number[]} order
  * @property {Character[]} characters
  * @property {Goal[]} goals

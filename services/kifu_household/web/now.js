@@ -5,10 +5,11 @@ import { actionPrompt } from "./action.js";
 import { playingCard } from "./art.js";
 import { remarks, rerollPrompt, rollPrompt } from "./check.js";
 import { closingPrompt } from "./closing.js";
-import { button, buttonRow } from "./controls.js";
+import { button, buttonRow, hint, warning } from "./controls.js";
 import { odds } from "./dice.js";
 import { characterPrompt } from "./making.js";
 import { fixPrompt, rulingPrompt } from "./master.js";
+import { MASTER } from "./position.js";
 import { depositOffers } from "./powers.js";
 import { faceOf } from "./sheets.js";
 import { listed, noun, say } from "./words.js";
@@ -20,11 +21,12 @@ import { listed, noun, say } from "./words.js";
 
 /**
  * @param {Position} at
- * @param {Child} news
+ * @param {Child} [news]
+ * @param {Child} [notes]
  */
-export function now(at, news) {
+export function now(at, news, notes) {
   const { me, view, scene } = at;
-  const mine = scene.legalMoves.length > 0;
+  const mine = at.legalMoves.length > 0;
   /** @type {Character | undefined} */
   const actor = at.character(view.order[0]);
   const { title, lead, body } = at.closed
@@ -33,16 +35,46 @@ export function now(at, news) {
   const subject = at.closed ? undefined : mine && me ? me : actor;
   return html(
     "section",
-    { key: "now", class: `card hh-now hh-stack ${mine ? "hh-yours" : ""}`, "data-step": view.step },
+    {
+      key: "now",
+      class: `card hh-now hh-stack ${mine ? "hh-yours" : ""}`,
+      "data-step": view.step,
+      "aria-busy": mine && Boolean(scene.sending),
+    },
     news,
     html(
       "header",
       { class: "hh-person" },
       subject?.sheet && faceOf(at, subject),
-      html("div", { tabindex: -1 }, html("h3", {}, title), html("p", { class: "soft" }, lead)),
+      html(
+        "div",
+        { tabindex: -1 },
+        html("h3", {}, title),
+        lead && html("p", { class: "soft" }, lead),
+      ),
       subject?.card && playingCard(subject.card, "hh-large"),
     ),
+    notes,
+    standIn(at),
     body,
+  );
+}
+
+/** @param {Position} at Tells of a bot in the reader's seat, or in the master's. */
+function standIn({ replaced, standIns, view, scene }) {
+  if (scene.outcome) return null;
+  if (replaced) {
+    return warning(
+      say(
+        "A bot is standing in for you, while you watch.",
+        "ボットがあなたの代わりに進めています。",
+      ),
+    );
+  }
+  return (
+    view.masterSeated &&
+    standIns.has(MASTER) &&
+    hint(say("A bot is standing in for the master.", "ボットがマスターを代行しています。"))
   );
 }
 

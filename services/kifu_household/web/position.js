@@ -2,27 +2,71 @@
 
 import { fieldOf, nameOf, quote, read, say } from "./words.js";
 
+/** @import { Entry } from "/static/contract.js" */
+/** @import { Drafts } from "./drafts.js" */
 /** @import { Fix, Goal, Item, Move, Scene, Sheet, Suit } from "./messages.js" */
 
 export const STOCK = 0;
-const MASTER = 0;
+export const MASTER = 0;
+
+/** Below either, in pixels, the table can't be shown whole beside the reader's move. */
+const ROOMY = { width: 700, height: 480 };
+
+/**
+ * What the board keeps from one scene to the next, and what it can do.
+ * @typedef {object} Controls
+ * @property {Drafts} drafts What lasts until it is sent.
+ * @property {Drafts} choices What lasts only for the chore, turn or action in hand.
+ * @property {(move: Move, ...drafts: string[]) => unknown} play Forgets the drafts once it is stored.
+ * @property {(text?: string) => void} tell Says why a press did nothing.
+ * @property {Entry | null} pointed The line of history that the reader points at.
+ */
 
 export class Position {
   /**
    * @param {Scene} scene
-   * @param {import("./drafts.js").Drafts} drafts
-   * @param {(move: Move, ...drafts: string[]) => unknown} play Forgets the drafts once it is stored.
+   * @param {Controls} controls
    */
-  constructor(scene, drafts, play) {
+  constructor(scene, { drafts, choices, play, tell, pointed }) {
+    const { view, seat, room } = scene;
     this.scene = scene;
     this.drafts = drafts;
+    this.choices = choices;
     this.play = play;
-    this.view = scene.view;
+    this.tell = tell;
+    this.pointed = pointed;
+    this.view = view;
     this.pack = scene.options.pack;
     this.withCards = !scene.options.withoutCards;
-    this.me = this.view.characters.find(({ seat }) => seat === scene.seat);
-    this.mastering = scene.playing && scene.seat === MASTER && this.view.masterSeated;
-    this.closed = ["STEP_EPISODES", "STEP_ENDED"].includes(this.view.step);
+    this.firstRules = !view.rulesVersion;
+    this.compact = room.width < ROOMY.width || room.height < ROOMY.height;
+    this.standIns = new Set(scene.standIns);
+    this.replaced = seat !== null && this.standIns.has(seat);
+    this.playing = scene.playing && !this.replaced;
+    this.legalMoves = this.playing ? scene.legalMoves : [];
+    this.me = view.characters.find((character) => character.seat === seat);
+    this.mastering = this.playing && seat === MASTER && view.masterSeated;
+    this.closed = ["STEP_EPISODES", "STEP_ENDED"].includes(view.step);
+    this.setsChoreModifiers = !(
+      this.firstRules ||
+      this.closed ||
+      view.step === "STEP_LAST_DEPOSITS"
+    );
+  }
+
+  /**
+   * The class that marks a character or a goal, if the line that is pointed at is about it.
+   * @param {"seat" | "goal"} field
+   * @param {number} number
+   */
+  pointer(field, number) {
+    const events = this.pointed?.events.flatMap((wrapped) => Object.values(wrapped)) ?? [];
+    return events.some((event) => event[field] === number) ? "hh-pointed" : "";
+  }
+
+  /** @param {string} period */
+  periodName(period) {
+    return nameOf(this.firstRules && period !== "PERIOD_LATE_NIGHT" ? `FIRST_${period}` : period);
   }
 
   /**
@@ -31,7 +75,7 @@ export class Position {
    * @returns {any[]}
    */
   moves(kind) {
-    return this.scene.legalMoves.flatMap((move) => move[kind] ?? []);
+    return this.legalMoves.flatMap((move) => move[kind] ?? []);
   }
 
   /** @param {number} seat */

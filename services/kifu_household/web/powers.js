@@ -2,9 +2,10 @@
 
 import { html } from "/static/kit.js";
 import { button, hint, menu, warning } from "./controls.js";
-import { inSuit, nameOf, read, SUITS, say, sign, useOf } from "./words.js";
+import { FULL_BOND, MOST_STOCK } from "./sheets.js";
+import { fieldOf, inSuit, isGainOrLoss, nameOf, read, SUITS, say, sign, useOf } from "./words.js";
 
-/** @import { Character, Suit } from "./messages.js" */
+/** @import { Character, Effect, Mark, MaybeSuit, Suit, Talent } from "./messages.js" */
 /** @import { Position } from "./position.js" */
 
 /**
@@ -13,10 +14,14 @@ import { inSuit, nameOf, read, SUITS, say, sign, useOf } from "./words.js";
  */
 export function powerOffers(at, me) {
   const uses = at.moves("usePower");
-  const ids = [...new Set(uses.map(({ power }) => power))];
-  return ids.map((id) => {
-    const ways = uses.filter(({ power }) => power === id);
-    return offer(at, me, id, ways);
+  const owned = me.sheet ? [...me.sheet.talents, ...me.sheet.symbols] : [];
+  return owned.flatMap((id) => {
+    const item = at.power(id);
+    // Version 1 of the rules lists even a use that would be paid for and gain nothing.
+    const ways = uses.filter(({ power, suit }) => power === id && !isWasted(me, item, suit));
+    if (ways.length > 0) return [offer(at, me, id, ways)];
+    const waiting = at.view.step === "STEP_ACTION" && isForOnesTurn(item);
+    return waiting && !me.usedPowers.includes(id) ? [unusable(me, item)] : [];
   });
 }
 
@@ -57,32 +62,32 @@ export function depositOffers(at, look) {
  * @param {{payer: Suit, suit: Suit}[]} ways
  */
 function offer(at, me, power, ways) {
-  const { drafts } = at;
+  const { choices } = at;
   const item = at.power(power);
   const [title, payerKey, suitKey] = [read(item.title), `payer.${power}`, `suit.${power}`];
   const bond = (/** @type {Suit} */ suit) => inSuit(me.bonds, suit);
   const payers = [...new Set(ways.map(({ payer }) => payer))];
   const suits = [...new Set(ways.map(({ suit }) => suit))];
-  const payer = drafts.among(payerKey, payers, payers.toSorted((a, b) => bond(b) - bond(a))[0]);
-  const suit = drafts.among(suitKey, suits);
-  const use = () => at.play({ usePower: { power, payer, suit } }, payerKey, suitKey);
+  const payer = choices.among(payerKey, payers, payers.toSorted((a, b) => bond(b) - bond(a))[0]);
+  const suit = choices.among(suitKey, suits);
+  const use = () => at.play({ usePower: { power, payer, suit } });
   return html(
     "div",
     { key: power, class: "hh-offer", role: "group", "aria-label": title },
-    html("div", {}, html("b", {}, title), hint(useOf(item))),
+    html("div", {}, html("b", {}, title), hint(useOf(asItWouldBe(me, item, { payer, suit })))),
     sign(payer) &&
       menu(
         say("Whose bond pays", "誰との絆で払う"),
         payers.map((one) => [one, `${at.relative(me.seat, one)} (${bond(one)})`]),
         payer,
-        (chosen) => drafts.set({ [payerKey]: chosen }),
+        (chosen) => choices.set({ [payerKey]: chosen }),
       ),
     sign(suit) &&
       menu(
         say("In which suit", "対象のスート"),
         suits.map((one) => [one, `${sign(one)} ${nameOf(one)}`]),
         suit,
-        (chosen) => drafts.set({ [suitKey]: chosen }),
+        (chosen) => choices.set({ [suitKey]: chosen }),
       ),
     button(say("Use", "使う"), use, {
       class: at.view.step === "STEP_REROLL" && "primary",
@@ -92,4 +97,73 @@ function offer(at, me, power, ways) {
       bond(payer) === item.cost &&
       warning(say("A bond at 0 brings another mission.", "絆が0になるとミッションが増えます。")),
   );
+}
+
+/**
+ * A talent or gift that the reader can't use in this turn, with the reason.
+ * @param {Character} me
+ * @param {Mark | Talent} item
+ */
+function unusable(me, item) {
+  const title = read(item.title);
+  return hint(
+    SUITS.every((suit) => isWasted(me, item, suit))
+      ? say(
+          `${title} would gain you nothing now: what it gives is full.`,
+          `${title}：回復する数値が上限なので、今は効果がありません。`,
+        )
+      : say(`${title} costs more bond than you have.`, `${title}：払える絆が足りません。`),
+  );
+}
+
+/** @param {Mark | Talent} item */
+function isForOnesTurn({ effects }) {
+  const forACheck = ["KIND_BONUS", "KIND_REROLL"];
+  return effects.length > 0 && effects.every(({ kind }) => !forACheck.includes(kind));
+}
+
+/**
+ * @param {Character} me
+ * @param {Mark | Talent} item
+ * @param {MaybeSuit} suit For effects that name none.
+ */
+function isWasted(me, { effects }, suit) {
+  const gains = effects.filter(({ amount }) => amount > 0);
+  const isFull = (/** @type {Effect} */ gain) => roomFor(me, gain, suit) === 0;
+  return effects.every(isGainOrLoss) && gains.length > 0 && gains.every(isFull);
+}
+
+/**
+ * How much of a gain the character can take.
+ * @param {Character} me
+ * @param {Effect} gain
+ * @param {MaybeSuit} openSuit
+ */
+function roomFor({ sheet, stamina, secret, bonds, stock }, gain, openSuit) {
+  const suit = /** @type {Suit} */ (sign(gain.suit) ? gain.suit : openSuit);
+  /** @type {Record<string, number>} */
+  const room = {
+    KIND_STAMINA: (sheet?.stamina ?? 0) - stamina,
+    KIND_SECRET: (sheet?.secret ?? 0) - secret,
+    KIND_BOND: FULL_BOND - inSuit(bonds, suit),
+    KIND_STOCK: MOST_STOCK - inSuit(stock, suit),
+  };
+  return Math.max(0, room[gain.kind]);
+}
+
+/**
+ * The talent or gift, with each gain cut to what it would come to now.
+ * @param {Character} me
+ * @param {Mark | Talent} item
+ * @param {{payer: Suit, suit: Suit}} way
+ */
+function asItWouldBe(me, item, { payer, suit }) {
+  const cost = "cost" in item ? item.cost : 0;
+  const paid = { ...me, bonds: { ...me.bonds, [fieldOf(payer)]: inSuit(me.bonds, payer) - cost } };
+  const effects = item.effects.flatMap((effect) => {
+    if (!isGainOrLoss(effect) || effect.amount < 0) return effect;
+    const amount = Math.min(effect.amount, roomFor(paid, effect, me.check?.suit ?? suit));
+    return amount ? { ...effect, amount } : [];
+  });
+  return { ...item, effects };
 }

@@ -2,8 +2,9 @@
 
 import { html, redraw } from "/static/kit.js";
 import { button, filePicker, group, hint, menu, mistakeList, tile } from "./controls.js";
-import { mistakesIn } from "./mistakes.js";
+import { Mistakes, mistakesIn } from "./mistakes.js";
 import { readPack } from "./shapes.js";
+import { unsound } from "./unsound.js";
 import { read, say, speak } from "./words.js";
 
 /** @import { Pack } from "./messages.js" */
@@ -28,6 +29,7 @@ export function setup(root, { language }) {
   };
   /** @type {Promise<void> | undefined} */
   let loading;
+  let fileName = "";
 
   /** @param {Partial<typeof chosen>} changes */
   function choose(changes) {
@@ -37,6 +39,7 @@ export function setup(root, { language }) {
 
   /** @param {File} file */
   function load(file) {
+    fileName = file.name;
     loading = readPack(file).then(
       (pack) => choose({ pack, scenario: "", mistakes: [] }),
       (error) => choose({ pack: undefined, scenario: "", mistakes: mistakesIn(file, error) }),
@@ -136,18 +139,20 @@ export function setup(root, { language }) {
     // Without its list of scenarios, chance can still pick one.
     .catch(() => {});
 
+  const mendIt = say(
+    "Mend the pack and load it again, or use the starter pack.",
+    "パックを直して読み込み直すか、スターターパックに戻してください。",
+  );
   return {
+    explain(message) {
+      if (!chosen.pack) return;
+      choose({ mistakes: mistakesIn({ name: fileName }, new Mistakes(unsound(message))) });
+      return mendIt;
+    },
     async read() {
       await loading;
       const { characters, master, cards, scenario, pack, mistakes } = chosen;
-      if (mistakes.length > 0) {
-        throw new Error(
-          say(
-            "Mend the pack and load it again, or use the starter pack.",
-            "パックを直して読み込み直すか、スターターパックに戻してください。",
-          ),
-        );
-      }
+      if (mistakes.length > 0) throw new Error(mendIt);
       const seated = master !== "automatic";
       return {
         options: {

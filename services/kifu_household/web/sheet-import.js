@@ -3,7 +3,6 @@
 import { html } from "/static/kit.js";
 import { suitName } from "./art.js";
 import {
-  button,
   buttonRow,
   filePicker,
   fold,
@@ -11,21 +10,22 @@ import {
   group,
   hint,
   mistakeList,
+  stepper,
   submit,
   tile,
 } from "./controls.js";
+import { MOST_ABILITY, spent } from "./experience.js";
 import { Mistakes, mistakesIn } from "./mistakes.js";
 import { portrait } from "./portraits.js";
 import { byId } from "./position.js";
 import { readSheet } from "./shapes.js";
 import { powerList } from "./sheets.js";
-import { fieldOf, inSuit, listed, nameOf, quote, read, SUITS, say, total, useOf } from "./words.js";
+import { fieldOf, inSuit, listed, nameOf, quote, read, SUITS, say, useOf } from "./words.js";
 
 /** @import { Mark, Pack, Sheet, Talent } from "./messages.js" */
 /** @import { Position } from "./position.js" */
 
-const NEW = { abilities: 24, fuel: 24, symbols: 2, talents: 1 };
-const MOST = { ability: 8, fuel: 20, symbols: 6, talents: 3 };
+const MOST = { fuel: 20, symbols: 6, talents: 3 };
 
 /** @param {Position} at */
 export function sheetImport(at) {
@@ -104,19 +104,6 @@ function requirePlayable(pack, sheet) {
 }
 
 /**
- * @param {Pack} pack
- * @param {Sheet} sheet
- */
-function spent({ prices }, sheet) {
-  return (
-    prices.ability * (total(sheet.abilities) - NEW.abilities) +
-    prices.fuel * (sheet.stamina + sheet.secret - NEW.fuel) +
-    prices.symbol * (sheet.symbols.length - NEW.symbols) +
-    prices.talent * (sheet.talents.length - NEW.talents)
-  );
-}
-
-/**
  * @param {Position} at
  * @param {Sheet} loaded
  * @param {Sheet} sheet With what has been bought since.
@@ -126,17 +113,35 @@ function growing(at, loaded, sheet) {
   const left = sheet.experience - spent(at.pack, sheet);
   const change = (/** @type {Partial<Sheet>} */ part) =>
     at.drafts.set({ grown: { ...sheet, ...part } });
+  /** @type {(least: number, most: number, price: number, value: number) => (to: number) => string | false} */
+  const limits = (least, most, price, value) => (to) => {
+    if (to < least)
+      return say("A sheet can't give back what it has.", "シートの値より下げられません。");
+    if (to > most) return say(`It goes no higher than ${most}.`, `上限は${most}です。`);
+    const short = to > value && left < price;
+    return (
+      short &&
+      say(
+        `That takes ${price} experience, and you have ${left}.`,
+        `経験点が${price}必要です（残り${left}）。`,
+      )
+    );
+  };
   const abilities = SUITS.map((suit) => {
     const value = inSuit(sheet.abilities, suit);
-    const range = [inSuit(loaded.abilities, suit), left < prices.ability ? value : MOST.ability];
-    return stepper(nameOf(suit), suitName(suit), value, range, (to) =>
-      change({ abilities: { ...sheet.abilities, [fieldOf(suit)]: to } }),
-    );
+    return stepper(nameOf(suit), suitName(suit), value, {
+      set: (to) => change({ abilities: { ...sheet.abilities, [fieldOf(suit)]: to } }),
+      tell: at.tell,
+      whyNot: limits(inSuit(loaded.abilities, suit), MOST_ABILITY, prices.ability, value),
+    });
   });
   const fuels = /** @type {const} */ (["stamina", "secret"]).map((field) => {
     const name = nameOf(`QUANTITY_${field.toUpperCase()}`);
-    const range = [loaded[field], left < prices.fuel ? sheet[field] : MOST.fuel];
-    return stepper(name, name, sheet[field], range, (to) => change({ [field]: to }));
+    return stepper(name, name, sheet[field], {
+      set: (to) => change({ [field]: to }),
+      tell: at.tell,
+      whyNot: limits(loaded[field], MOST.fuel, prices.fuel, sheet[field]),
+    });
   });
   /** @type {(field: "symbols" | "talents", price: number) => Node} */
   const shop = (field, price) => {
@@ -189,26 +194,5 @@ function growing(at, loaded, sheet) {
       shop("talents", prices.talent),
     ),
     buttonRow(submit(say("Move in", "入居する"))),
-  );
-}
-
-/**
- * @param {string} name
- * @param {import("/static/kit.js").Child} face
- * @param {number} value
- * @param {number[]} range
- * @param {(value: number) => void} set
- */
-function stepper(name, face, value, [least, most], set) {
-  /** @type {(mark: string, label: string, to: number, allowed: boolean) => Node} */
-  const step = (mark, label, to, allowed) =>
-    button(mark, () => allowed && set(to), { "aria-label": label, "aria-disabled": !allowed });
-  return html(
-    "div",
-    { class: "hh-stepper" },
-    face,
-    step("−", say(`${name}: one less`, `${name}を1下げる`), value - 1, value > least),
-    html("b", {}, value),
-    step("+", say(`${name}: one more`, `${name}を1上げる`), value + 1, value < most),
   );
 }

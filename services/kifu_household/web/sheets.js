@@ -4,15 +4,17 @@ import { html, saveFile } from "/static/kit.js";
 import { marks, pip, playingCard, tint } from "./art.js";
 import { button, fold, hint } from "./controls.js";
 import { resultOf, thrown } from "./dice.js";
+import { spent } from "./experience.js";
 import { portrait } from "./portraits.js";
 import { byId } from "./position.js";
-import { inSuit, nameOf, percent, read, SUITS, say, sign, useOf } from "./words.js";
+import { inSuit, nameOf, percent, read, SUITS, say, sign, signed, useOf } from "./words.js";
 
 /** @import { Character, Sheet, Suit } from "./messages.js" */
 /** @import { Position } from "./position.js" */
 
 export const LOW_FUEL = 3;
 export const FULL_BOND = 4;
+export const MOST_STOCK = 99;
 
 /** @param {Position} at */
 export function sheets(at) {
@@ -73,11 +75,12 @@ function sheetOf(at, character, sheet) {
   const { seat, out, resigned } = character;
   const acting = at.scene.toAct.includes(seat) || (at.view.order[0] === seat && !at.closed);
   const look = out || resigned ? "hh-out" : acting ? "hh-acting" : "";
-  const player = character === at.me && at.scene.playing ? say("You", "あなた") : at.player(seat);
-  const experience = (character.sheetToSave ?? sheet).experience;
+  const player = character === at.me && at.playing ? say("You", "あなた") : at.player(seat);
+  const earned = (character.sheetToSave ?? sheet).experience;
+  const left = earned - spent(at.pack, sheet);
   return html(
     "article",
-    { key: seat, class: `card hh-sheet hh-stack ${look}` },
+    { key: seat, class: `card hh-sheet hh-stack ${look} ${at.pointer("seat", seat)}` },
     html(
       "header",
       { class: "hh-person" },
@@ -93,11 +96,21 @@ function sheetOf(at, character, sheet) {
     ),
     numbers(at, character),
     cardRow(character),
-    html("p", { key: "tags", class: "hh-tags" }, tags(at, character)),
+    html(
+      "p",
+      { key: "tags", class: "hh-tags" },
+      at.standIns.has(seat) && tag(say("A bot is standing in", "ボットが代行中")),
+      tags(at, character),
+    ),
     fold(
       say("Symbols and talents", "シンボルと特技"),
       powerList(at, [...sheet.symbols, ...sheet.talents], character.usedPowers),
-      hint(say(`Experience: ${experience}`, `経験点：${experience}`)),
+      hint(
+        say(
+          `Experience to spend: ${left}, of ${earned} earned`,
+          `使える経験点：${left}（累計${earned}）`,
+        ),
+      ),
       button(say("Save this sheet", "このシートを保存"), () => saveSheet(at, character)),
     ),
   );
@@ -177,7 +190,7 @@ function cardRow({ cards, card, faceDown, tapped }) {
  * @param {Character} character
  */
 function tags(at, character) {
-  const { seat, check, cardBonus, accident, extraActions } = character;
+  const { seat, check, cardBonus, accident, extraActions, choreModifier } = character;
   if (character.lost) return tag(say("Lost", "ロスト"), "hh-bad");
   if (character.resigned) return tag(say("Left the story", "退場"));
   if (character.out) return tag(say("Out", "脱落"), "hh-bad");
@@ -191,6 +204,7 @@ function tags(at, character) {
     character.hectic && tag(say("Hectic", "多忙"), "hh-bad"),
     accident && tag(`★ ${read(byId(at.pack.accidents, accident).title)}`, "hh-bad"),
     sign(cardBonus) && tag(`${sign(cardBonus)} +1`, "hh-good"),
+    choreModifier !== 0 && tag(say("Chores ", "家事 ") + signed(choreModifier)),
     character.passed && tag(say("Passed −1", "パス −1")),
     extraActions > 0 && tag(say(`Extra actions: ${extraActions}`, `追加の行動${extraActions}`)),
     character.tapped && tag(at.withCards ? say("Tapped", "タップ") : say("Has acted", "行動済み")),

@@ -5,33 +5,64 @@ import { button, hint } from "./controls.js";
 import { rolled } from "./dice.js";
 import { verdictOf } from "./goals.js";
 import { byId } from "./position.js";
-import { dayName, effectsOf, nameOf, noun, quote, read, say, sign, signed } from "./words.js";
+import {
+  changeOf,
+  dayName,
+  effectsOf,
+  isGainOrLoss,
+  listed,
+  noun,
+  quote,
+  read,
+  say,
+  sign,
+  signed,
+} from "./words.js";
 
 /** @import { Child } from "/static/kit.js" */
 /** @import { Position } from "./position.js" */
 
 /**
- * An event that is worth telling. `goal` is that of the action in hand.
- * @typedef {{key: string, version: number, chapter: number, kind: string, event: any, goal: number}} Beat
+ * An event that is worth telling. `results` are the gains and losses that it really brought.
+ * @typedef {{key: string, version: number, chapter: number, kind: string, event: any, results: any[]}} Beat
  */
 
 const CLOSING = 6;
 const MOST_NEWS = 4;
 const MOST_NARRATIONS = 3;
-const OWN_NEWS = ["checkRolled", "choreDone", "accidentHappened", "droppedOut", "cameBack"];
-const SHARED_NEWS = ["scenarioAnnounced", "goalMet", "superModeBegan", "masterResigned"];
+const CAUSES = ["checkRolled", "choreDone", "accidentHappened", "powerUsed"];
+const RESULTS = ["numberChanged", "successesPut"];
+const OWN_NEWS = [
+  "checkRolled",
+  "choreDone",
+  "accidentHappened",
+  "powerUsed",
+  "droppedOut",
+  "cameBack",
+];
+const SHARED_NEWS = [
+  "scenarioAnnounced",
+  "goalMet",
+  "superModeBegan",
+  "masterResigned",
+  "choreModifierSet",
+];
 
-/** @type {Record<string, (at: Position, event: any, who: string, goal: number) => Child>} */
+/** @type {Record<string, (at: Position, event: any, who: string, beat: Beat) => Child>} */
 const TELLERS = {
   narrated: (_, { text }) => html("blockquote", { class: "hh-narration" }, text),
-  periodBegan: (_, { period }) => html("h4", {}, nameOf(period)),
-  checkRolled: (at, roll, _, goal) => rolled(at, roll, goal),
+  periodBegan: (at, { period }) => html("h4", {}, at.periodName(period)),
+  checkRolled: (at, roll, _, { results }) => rolled(at, roll, results),
   characterEntered: (_, __, who) => say(`${who} moves in.`, `${who}が入居しました。`),
   scenarioAnnounced: (at, { scenario }) => [
     titled(say("The scenario: ", "シナリオ："), byId(at.pack.scenarios, scenario)),
-    say(
-      " Fill its tracks within five days, and you all win.",
-      " 5日間でマスをすべて埋めれば全員の勝利です。",
+    html(
+      "p",
+      {},
+      say(
+        "Fill its tracks within five days, and you all win.",
+        "5日間でマスをすべて埋めれば全員の勝利です。",
+      ),
     ),
   ],
   missionDrawn(at, { seat, mission, bond }, who) {
@@ -41,11 +72,10 @@ const TELLERS = {
     const lead = say(`${who} has a new mission: `, `${who}の新しいミッション：`);
     return titled(cause + lead, byId(at.pack.missions, mission));
   },
-  accidentHappened(at, { accident }, who) {
+  accidentHappened(at, { accident }, who, { results }) {
     const item = byId(at.pack.accidents, accident);
-    const effects = effectsOf(item.effects, true);
     const lead = say(`★ A joker for ${who}! `, `★ ${who}にジョーカー！ `);
-    return [titled(lead, item), effects && say(` (${effects})`, `（${effects}）`)];
+    return [titled(lead, item), whatItDid(item.effects, results, true)];
   },
   choreDone: (_, { suit }, who) =>
     say(
@@ -58,8 +88,20 @@ const TELLERS = {
     const by = signed(modifier);
     return [say(`The master gives ${by}${en}. `, `マスターの修正は${by}${ja}。`), quote(reason)];
   },
-  powerUsed: (at, { power }, who) =>
+  powerUsed: (at, { power }, who, { results }) => [
     titled(say(`${who} uses `, `${who}の奥の手：`), at.power(power)),
+    whatItDid(at.power(power).effects, results),
+  ],
+  choreModifierSet(_, { seat, modifier, reason }, who) {
+    const [whose, by] = [seat === undefined ? say("everyone", "全員") : who, signed(modifier)];
+    const told = say(
+      `The master gives ${by} to ${whose}'s coming chores. `,
+      `これから${whose}の家事の修正は${by}です。`,
+    );
+    return [told, quote(reason)];
+  },
+  standInSeated: (_, __, who) => say(`A bot stands in for ${who}.`, `ボットが${who}を代行します。`),
+  seatRetaken: (_, __, who) => say(`The bot hands back to ${who}.`, `${who}が席に戻りました。`),
   successesPut(at, { goal, suit, count }, who) {
     const [what, name] = [sign(suit) + count, at.goalName(goal)];
     return say(`${who} deposits ${what} into ${name}.`, `${who}は${what}を${name}に入れました。`);
@@ -109,16 +151,21 @@ const WORTH_TELLING = {
 export function beatsOf(entries) {
   /** @type {Beat[]} */
   const beats = [];
-  let [chapter, goal] = [0, 0];
+  let chapter = 0;
   for (const { version, events } of entries) {
+    /** @type {Beat | undefined} */
+    let cause;
     for (const [n, wrapped] of events.entries()) {
       const [kind = ""] = Object.keys(wrapped);
       const event = wrapped[kind];
       if (kind === "periodBegan") chapter = event.day;
       if (kind === "lastDepositsBegan" || kind === "goalJudged") chapter = CLOSING;
-      if (kind === "actionDeclared") goal = event.goal;
+      const isResult = RESULTS.includes(kind) && event.cause !== "CAUSE_SPENT";
+      if (isResult && cause?.event.seat === event.seat) cause?.results.push(event);
       if (kind in TELLERS && (WORTH_TELLING[kind] ?? Boolean)(event)) {
-        beats.push({ key: `${version}.${n}`, version, chapter, kind, event, goal });
+        const beat = { key: `${version}.${n}`, version, chapter, kind, event, results: [] };
+        beats.push(beat);
+        if (CAUSES.includes(kind)) cause = beat;
       }
     }
   }
@@ -161,12 +208,11 @@ export function story(at, beats) {
  * @param {Beat[]} beats
  */
 export function news(at, beats) {
-  const { seat, entries, legalMoves } = at.scene;
-  const moved = entries.findLast((entry) => entry.seat === seat && entry.command === "move");
-  const since = at.me && moved ? moved.version : (entries.at(-1)?.version ?? 0);
+  const { seat, entries } = at.scene;
+  const since = (at.me && lastMove(at)) || (entries.at(-1)?.version ?? 0);
   const latest = beats.findLast(({ kind }) => kind === "checkRolled");
   const step = at.view.step;
-  const watching = legalMoves.length === 0 || step === "STEP_FIX" || step === "STEP_REROLL";
+  const watching = at.legalMoves.length === 0 || step === "STEP_FIX" || step === "STEP_REROLL";
   const fresh = beats.filter((beat) => {
     const { kind, event, version } = beat;
     if (step === "STEP_ENDED") return false;
@@ -179,20 +225,29 @@ export function news(at, beats) {
 }
 
 /**
- * What the master has told in this round and the one before.
+ * What the master has told in this round and the one before. A small screen keeps only the latest,
+ * and any since the reader's last move.
+ * @param {Position} at
  * @param {Beat[]} beats
  */
-export function narration(beats) {
+export function narration(at, beats) {
   const since = beats.filter(({ kind }) => kind === "periodBegan").at(-2)?.version ?? 0;
   const told = beats.filter(({ kind, version }) => kind === "narrated" && version > since);
-  const speaker = html("cite", { class: "hh-eyebrow" }, say("The master", "マスター"));
+  const moved = lastMove(at);
   const lines = told
+    .filter((beat) => !at.compact || beat === told.at(-1) || beat.version > moved)
     .slice(-MOST_NARRATIONS)
     .map(({ key, event }) => html("p", { key }, event.text));
+  const sending = at.scene.sending?.narrate?.text;
+  if (sending && sending !== told.at(-1)?.event.text) {
+    lines.push(html("p", { key: "sending", class: "soft" }, sending));
+  }
+  const speaker = html("cite", { class: "hh-eyebrow" }, say("The master", "マスター"));
+  const props = { class: "hh-narration", tabindex: at.compact && "0" };
   return html(
     "div",
     { key: "narration", class: "hh-spoken", "aria-live": "polite" },
-    lines.length > 0 && html("blockquote", { class: "hh-narration" }, speaker, lines),
+    lines.length > 0 && html("blockquote", props, speaker, lines),
   );
 }
 
@@ -200,8 +255,30 @@ export function narration(beats) {
  * @param {Position} at
  * @param {Beat} beat
  */
-function tell(at, { key, kind, event, goal }) {
-  return html("li", { key }, TELLERS[kind](at, event, at.who(event.seat ?? 0), goal));
+function tell(at, beat) {
+  const { key, kind, event, version } = beat;
+  const props = { key, class: version === at.pointed?.version && "hh-pointed" };
+  return html("li", props, TELLERS[kind](at, event, at.who(event.seat ?? 0), beat));
+}
+
+/** @param {Position} at The version of the reader's last move, or 0. */
+function lastMove({ scene: { entries, seat } }) {
+  return entries.findLast((entry) => entry.seat === seat && entry.command === "move")?.version ?? 0;
+}
+
+/**
+ * In brackets, with the gains and losses as they came out, and not as they were promised.
+ * @param {import("./messages.js").Effect[]} effects
+ * @param {any[]} results
+ * @param {boolean} [lasting]
+ */
+function whatItDid(effects, results, lasting) {
+  const others = effectsOf(
+    effects.filter((effect) => !isGainOrLoss(effect)),
+    lasting,
+  );
+  const told = listed([others, ...results.map(changeOf)].filter(Boolean));
+  return told && say(` (${told})`, `（${told}）`);
 }
 
 /** @param {number} chapter */

@@ -11,9 +11,12 @@ const NAMES = {
   SUIT_SPADES: ["Cooking", "食"],
   SUIT_HEARTS: ["Housing", "住"],
   SUIT_DIAMONDS: ["Money", "お金"],
-  PERIOD_MORNING: ["Morning", "朝"],
-  PERIOD_AFTERNOON: ["Afternoon", "昼"],
+  PERIOD_MORNING: ["Daytime", "昼"],
+  PERIOD_AFTERNOON: ["Night", "夜"],
   PERIOD_LATE_NIGHT: ["Late night", "深夜"],
+  // As version 1 of the rules names them.
+  FIRST_PERIOD_MORNING: ["Morning", "朝"],
+  FIRST_PERIOD_AFTERNOON: ["Afternoon", "昼"],
   QUANTITY_STAMINA: ["Stamina", "体力"],
   QUANTITY_SECRET: ["Secret", "秘密"],
   QUANTITY_BOND: ["Bond", "絆"],
@@ -119,13 +122,31 @@ export function effectsOf(effects, lasting = false) {
         return say(`reroll a failed ${of}action`, `失敗した${of}行動を振り直す`);
       case "KIND_EXTRA_ACTION":
         return say("an extra action", "追加の行動");
-      default: {
-        const what = noun(kind.replace("KIND", "QUANTITY"));
-        return say(`${by} ${of}${what}`, `${of}${what}${by}`);
-      }
+      default:
+        return changeOf({ quantity: quantityOf(kind), suit, change: amount });
     }
   });
   return listed(told);
+}
+
+/** @param {string} kind Of an effect that is a gain or a loss. */
+export function quantityOf(kind) {
+  return kind.replace("KIND", "QUANTITY");
+}
+
+/** @param {Effect} effect */
+export function isGainOrLoss({ kind }) {
+  return quantityOf(kind) in NAMES;
+}
+
+/** @param {{quantity: string, suit: MaybeSuit, change: number}} change A gain or a loss. */
+export function changeOf({ quantity, suit, change }) {
+  const [by, of, what] = [
+    signed(change),
+    sign(suit) && sign(suit) + say(" ", "の"),
+    noun(quantity),
+  ];
+  return say(`${by} ${of}${what}`, `${of}${what}${by}`);
 }
 
 /** @param {Mark | Talent} item What a symbol or a talent does. */
