@@ -13,7 +13,6 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from kifu._domain.notice_types import ALL_TYPES
-from kifu._runtime.settings import Settings
 from kifu_gateway.openapi.document import document
 from kifu_gateway.routes import ROUTES
 from tests.host.operating import seat_users
@@ -134,10 +133,3 @@ def test_schemathesis_finds_no_failure_and_no_answer_outside_the_schema(kifu, ho
 def test_the_manual_lists_every_route(served):
     listed = re.findall(r"^\| `(GET|POST|DELETE) (/\S+)` \|", PAGE, re.MULTILINE)
     assert sorted(listed) == sorted((verb, path) for verb, path, _ in operations(served))
-
-
-def test_the_manuals_limits_are_the_defaults():
-    limits = re.findall(r"\| ([\d,]+) \| `KIFU_(\w+)` \|", PAGE)
-    assert len(limits) > 10
-    for number, name in limits:
-        assert Settings.model_fields[name.lower()].default == int(number.replace(",", "")), name

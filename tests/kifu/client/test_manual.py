@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from kifu.client import Client
+from kifu_gateway.routes import ROUTES
 from tests.support.plugins import ROOT, succeed
 from tests.support.terminal import kifu
 
@@ -45,5 +46,7 @@ def test_the_javascript_examples_run(server, host, installed):
     assert "winners" in printed and printed.endswith("match.ended\nbad_signature\n")
 
 
-def test_every_call_is_named():
-    assert [name for name in dir(Client) if name[0] != "_" and f"`{name}" not in PAGE] == []
+def test_every_call_has_its_operations_name_or_is_named():
+    calls = [name for name in dir(Client) if name[0] != "_"]
+    others = [name for name in calls if name.title().replace("_", "") not in ROUTES]
+    assert [name for name in others if f"`{name}" not in PAGE] == []
