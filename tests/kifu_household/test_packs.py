@@ -230,11 +230,11 @@ def test_a_template_becomes_options_and_is_never_written_over(tmp_path):
     assert options == Options(master=MASTER_SEAT, scenario="rain_god", pack=starter_pack())
 
 
-def test_the_manuals_pack_is_sound_and_can_be_played():
+def test_the_manuals_items_can_be_added_to_the_template_and_played():
     [text] = re.findall(
         r"```toml\n(.*?)```", (DOCS / "household-packs.md").read_text("utf-8"), re.DOTALL
     )
-    table = empty_table(2, pack=parse_pack(text), scenario="")
+    table = empty_table(2, pack=parse_pack(starter_text() + text), scenario="storm")
     assert on_to(table, vw.STEP_ENDED).outcome.reason == "scenario_failed"
 
 

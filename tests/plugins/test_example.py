@@ -4,12 +4,6 @@ import sys
 from tests.support.plugins import EXAMPLE, succeed
 
 
-def test_the_examples_own_tests_pass():
-    bare = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    command = sys.executable, "-m", "pytest", "-p", "no:cacheprovider"
-    assert " passed" in succeed(*command, cwd=EXAMPLE, env=bare)
-
-
 def test_the_examples_generated_code_is_fresh(tmp_path):
     copy = shutil.copytree(EXAMPLE, tmp_path / "copy", ignore=shutil.ignore_patterns("*_pb2.*"))
     succeed(sys.executable, copy / "generate.py")

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from tests.support.api import ok
+from tests.support.api import eventually, ok
 from tests.support.deployment import Deployment
 
 
@@ -35,3 +35,21 @@ def test_random_picks_from_the_legal_moves_reach_the_closing(kifu, characters, m
     end = kifu.stranger.match(table.id)
     assert end["outcome"]["kind"] in ("KIND_WIN", "KIND_ALL_LOSE")
     assert ok(kifu.stranger.get(f"/v1/matches/{table.id}/verification"))["sound"]
+
+
+def test_bots_stand_in_for_the_master_and_a_player_until_the_closing(kifu):
+    table = kifu.table("household", 2, seatCount=2, options={"master": "MASTER_SEAT"})
+    master, player = table.players
+    while table.turn()[0] is not master:
+        table.play(1)
+    ok(master.command(table.id, "resign"))
+    ok(kifu.server_key().command(table.id, "stand-in", seat=1))
+    eventually(lambda: player.match(table.id)["status"] == "STATUS_ENDED", 240)
+
+    end = player.match(table.id)
+    assert [bool(seat["standIn"]) for seat in end["seats"]] == [True, True]
+    assert end["outcome"]["winners"] == []
+    entries = player.entries(table.id, pageSize=500)
+    masters_moves = {kind for e in entries if e.get("seat") == 0 for kind in e.get("move", {})}
+    assert masters_moves >= {"judge", "tellEpisode"}
+    assert ok(player.get(f"/v1/matches/{table.id}/verification"))["sound"]
