@@ -32,8 +32,7 @@ def steps(page, until=None):
 
 def copy_repository(folder):
     """Without what git ignores, so with nothing installed."""
-    ignored = [line.strip("/") for line in (ROOT / ".gitignore").read_text().split()]
-    names = [Path(pattern).name for pattern in ignored]
+    names = [Path(pattern).name for pattern in (ROOT / ".gitignore").read_text().splitlines()]
     shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", *names))
 
 

@@ -8,9 +8,10 @@ import shutil
 import pytest
 
 from tests.support.api import Caller, Table, eventually, ok
+from tests.support.programs import missing
 from tests.support.reader import Reader, copy_repository, steps
 
-pytestmark = pytest.mark.heavy  # It needs a package index, make and curl.
+pytestmark = pytest.mark.heavy  # It needs a package index.
 
 READY = "Kifu is ready"
 
@@ -18,6 +19,8 @@ READY = "Kifu is ready"
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """Every page begins with `make install`, so that runs once, and each starts from its result."""
+    if not all(map(shutil.which, ("make", "curl", "jq"))):
+        missing("make, curl and jq are not all installed")
     scratch = tmp_path_factory.mktemp("reader")
     folder, kept = scratch / "kifu", scratch / "installed"
     copy_repository(folder)
