@@ -78,7 +78,7 @@ def main():
     parser.add_argument(
         "parts",
         nargs="*",
-        help=f"of {', '.join(PARTS)}. By default all, but the soak only with --json",
+        help=f"of {', '.join(PARTS)}. By default all, but the soaks only with --json",
     )
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=5, help="measured in each run")
@@ -93,7 +93,8 @@ def main():
     print(f"{os.cpu_count()} cores, {platform.platform()}, {interpreter()}")
     targets = Targets()
     broken = []
-    for name in options.parts or [part for part in PARTS if options.json or part != "soak"]:
+    usual = [part for part in PARTS if options.json or not part.endswith("soak")]
+    for name in options.parts or usual:
         began = time.monotonic()
         try:
             PARTS[name](options, targets)

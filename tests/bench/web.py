@@ -19,14 +19,19 @@ TABLES = 50
 def _habits_of_the_web_app(server):
     plan = server.plan(0) | {"tokens": [server.deployment.guest().token for _ in range(2)]}
     with node("observe-web-app.js", plan=plan) as observer:
-        return json.loads(observer.stdout.readline())
+        if not (habits := observer.stdout.readline()):
+            raise RuntimeError("The web app's table could not be run. Its error is above.")
+        return json.loads(habits)
 
 
 def _run(server, game, habits, options):
-    """Matches begin at every stage, so longer games get a longer head start."""
     terms = {"game": game, "seatCount": 2}
     more = {"client": "kifu, any game", "terms": terms, "habits": habits}
-    more["stagger"] = 10 if options.small or game == "bossa" else 60
+    if game == "bossa":
+        # Its matches are so short that opening them would weigh on each move.
+        more["spares"] = int(120 * (options.seconds + 1))
+    elif not options.small:
+        more["stagger"] = 60
     (figures,), _ = play(server, seconds=options.seconds, warm_up=1, tables=TABLES, more=more)
     return figures
 

@@ -27,6 +27,9 @@ let stopped = false;
 let matches = 0;
 let nextDue = 0;
 let ownPause = 0;
+/** Matches that were opened beforehand, so that only moves are measured. */
+let spares = [];
+let endWindow = () => {};
 
 new PerformanceObserver((collections) => {
   for (const { duration } of collections.getEntries()) ownPause = Math.max(ownPause, duration);
@@ -41,26 +44,33 @@ async function open(table) {
   if (counting) matches += 1;
 }
 
-/** The time is taken from when the move was due, so that a stalled server can't hide its stall. */
+/**
+ * The time is taken from when the move was due, so that a stalled server can't hide its stall.
+ * Gives the table to go on with.
+ */
 async function move(table, due) {
   const shown = table.bothShown();
   const sent = table.move();
   await shown;
   if (counting) latencies.push(performance.now() - due);
   await sent;
-  if (table.ended && !stopped) await open(table);
+  if (!table.ended || stopped) return table;
+  if (spares.length === 1) endWindow();
+  if (spares.length) return spares.pop();
+  await open(table);
+  return table;
 }
 
-async function prepare() {
+async function prepare(count, stagger) {
   const tables = [];
   const fill = async () => {
-    while (tables.length < plan.tables) {
+    while (tables.length < count) {
       const table = new CLIENTS[plan.client]();
       const number = tables.push(table) - 1;
       await table.connect(plan, number);
       await open(table);
       // Matches are then at every stage, and do not all end together.
-      const head = Math.floor(((number % 10) * (plan.stagger ?? 10)) / 10);
+      const head = Math.floor(((number % 10) * stagger) / 10);
       for (let made = 0; made < head; made++) await move(table, 0);
     }
   };
@@ -68,8 +78,8 @@ async function prepare() {
   return tables;
 }
 
-async function flatOut(table) {
-  while (!stopped) await move(table, performance.now());
+async function flatOut(first) {
+  for (let table = first; !stopped; ) table = await move(table, performance.now());
 }
 
 async function atFixedRate(tables) {
@@ -99,7 +109,10 @@ async function measure() {
   const began = performance.now();
   const cpu = process.cpuUsage();
   [latencies, KifuSocket.refusals, matches, ownPause, counting] = [[], [], 0, 0, true];
-  await sleep(plan.seconds * 1000);
+  await new Promise((resolve) => {
+    endWindow = resolve;
+    setTimeout(resolve, plan.seconds * 1000);
+  });
   counting = false;
   const { user, system } = process.cpuUsage(cpu);
   return {
@@ -123,7 +136,8 @@ function collectOwnGarbage() {
 }
 
 KifuSocket.retries = plan.retries;
-const tables = await prepare();
+const tables = await prepare(plan.tables, plan.stagger ?? 10);
+spares = await prepare(plan.spares ?? 0, 0);
 const playing = plan.rate ? atFixedRate(tables) : Promise.all(tables.map(flatOut));
 for (let window = 0; window < plan.windows; window++) {
   // Between windows, the server's memory is read.

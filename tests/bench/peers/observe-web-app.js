@@ -15,6 +15,10 @@ const { fetch } = globalThis;
 let frames = [];
 let requests = [];
 
+setTimeout(() => {
+  throw new Error("the web app made no move in time");
+}, 60_000);
+
 const read = (name, bytes) => type(name).toObject(type(name).decode(bytes));
 
 const NOTHING = { [Symbol.iterator]: () => [].values(), [Symbol.toPrimitive]: () => "" };
@@ -52,12 +56,11 @@ const { Sitting } = await import(new URL("table/sitting.js", WEB));
 
 const storage = { getItem: () => null, setItem() {} };
 const clients = tokens.map((token) => new Kifu({ url: location.origin, token, storage }));
-const created = await clients[0].create("bossa");
-const { matchId } = created;
+const { matchId } = await clients[0].create("bossa");
 const sittings = [];
 for (const client of clients) {
-  sittings.push(new Sitting(client, await client.getPlayer(), created));
-  await sittings.at(-1).join();
+  sittings.push(new Sitting(client, await client.getPlayer(), await client.join(matchId)));
+  sittings.at(-1).follow();
 }
 const mover = () => sittings.find(({ match }) => match.legalMoves.length > 0);
 while (!mover()) await sleep(10);
