@@ -52,7 +52,8 @@ def offered(browser, url, legal_moves):
             const root = document.body.appendChild(document.createElement("div"));
             const play = async (move) => { window.sent = move };
             const board = mount(root, {language: "en", play, tell() {}});
-            window.update = () => board.update({view: {}, legalMoves, names: []});
+            const room = {width: 800, height: 800};
+            window.update = () => board.update({view: {}, legalMoves, names: [], toAct: [], room});
             update();
         }""",
         legal_moves,
@@ -67,6 +68,7 @@ def test_a_card_game_is_played_on_a_small_phone(plugged, browser):
     expect(items(page, "Scores")).to_have_text([f"Guest {seat} 0" for seat in range(4)])
     moves = page.locator(".kifu-plain-moves")
     expect(moves.get_by_role("button")).to_have_text([*hand, "Pass cards"])
+    expect(button(moves, "Pass cards")).to_be_in_viewport(ratio=1)
 
     button(moves, hand[12]).click()
     button(moves, "Pass cards").click(force=True)

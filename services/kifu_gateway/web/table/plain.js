@@ -14,11 +14,11 @@ export function mount(root, table) {
     update(scene) {
       const { view, names, toAct, room } = scene;
       // A field called `turn` may as well count the turns.
-      const turn = toAct?.includes(view.turn) && { turn: names[view.turn] };
+      const turn = toAct.includes(view.turn) && { turn: names[view.turn] };
       const seats = names.map((name, seat) =>
         html("span", {}, `${seat} = `, html("bdi", {}, name)),
       );
-      root.classList.toggle("kifu-plain-wide", room?.width > 1.4 * room?.height);
+      root.classList.toggle("kifu-plain-wide", room.width > 1.4 * room.height);
       redraw(
         root,
         html(
