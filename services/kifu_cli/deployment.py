@@ -74,14 +74,17 @@ def locate(
 
 
 @asynccontextmanager
-async def reach(settings: Settings) -> AsyncIterator[Deployment]:
-    """For the folder of a stopped `kifu up`, it runs a nats-server meanwhile."""
+async def reach(settings: Settings, ring: KeyRing | None = None) -> AsyncIterator[Deployment]:
+    """For the folder of a stopped `kifu up`, it runs a nats-server meanwhile.
+
+    `ring` stands in for the key file.
+    """
     folder = DataFolder(settings.data)
     if not settings.nats_url and folder.kind is None:
         raise SetupError(
             f"There is no Kifu data in {folder.path}. Give --data, or a cluster's --nats-url."
         )
-    ring = KeyRing.load(settings.key_path)
+    ring = ring or KeyRing.load(settings.key_path)
     with with_nats(folder, settings, ring) as settings, outages_as_errors():
         store = await open_event_store(settings, ring)
         try:

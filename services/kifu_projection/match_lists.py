@@ -60,7 +60,7 @@ def list_matches(connection: Connection, query: MatchQuery, size: int) -> ListMa
     if len(query.match_ids) > _MOST_REFERENCED:
         raise too_large(f"Over {_MOST_REFERENCED} matches carry that reference. List by time.")
     by_ending = request.HasField("ended_after") or request.HasField("ended_before")
-    possible = (STATUS_ENDED,) if by_ending or caller.role == ROLE_AUDITOR else _STATUSES
+    possible = (STATUS_ENDED,) if by_ending else _STATUSES
     shape = _Shape(
         statuses=tuple(status for status in possible if request.status in (0, status)),
         by_ending=by_ending,

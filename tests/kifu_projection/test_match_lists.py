@@ -83,8 +83,7 @@ def ids(matches):
 def should_list(history, caller, game, status, who, span):
     match = history.match
     return (
-        may_know_of(match, caller, invited=False)
-        and (caller != AUDITOR or history.ended)
+        (caller == AUDITOR or may_know_of(match, caller, invited=False))
         and game in ("", history.game.id)
         and status in (0, match.status)
         and (not who or any(who in (p.player_id, p.reserved_for) for p in match.seats))

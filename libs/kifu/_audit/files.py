@@ -3,9 +3,11 @@
 import base64
 import gzip
 import io
+import json
 import re
 import sys
 import zlib
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +32,7 @@ _UP_TO_A_MARK = r'(?:"(?:[^"\\]++|\\\x00*+.)*+"?|[^",:\[{]++)*+.'
 _LEAST_MARKS_ALLOWED = 2**21
 _BYTES_PER_MARK = 64
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*+")
+_SPACE = re.compile(r"\s*")
 _KINDS = {str: "a string", list: "a list", dict: "an object", int: "a whole number"}
 
 
@@ -107,6 +110,22 @@ def json_object(text: str) -> dict[str, Any]:
         raise Unreadable(refusal.message[0].lower() + refusal.message[1:-1]) from None
 
 
+def json_objects(text: str) -> Iterator[dict[str, Any]]:
+    """Objects that follow one another, bare or in lists, however they are indented."""
+    decoder, place = json.JSONDecoder(), 0
+    while (place := _SPACE.match(text, place).end()) < len(text):  # type: ignore[union-attr]
+        try:
+            value, place = decoder.raw_decode(text, place)
+        except RecursionError:
+            raise Unreadable("it is nested too deeply") from None
+        except ValueError as error:
+            raise Unreadable(f"it is not JSON: {error}") from None
+        for item in value if isinstance(value, list) else [value]:
+            if not isinstance(item, dict):
+                raise Unreadable("it holds something other than JSON objects")
+            yield item
+
+
 def parse_record(text: str) -> RecordFile:
     fields = json_object(text)
     if "recordFormat" not in fields:
@@ -118,11 +137,11 @@ def parse_record(text: str) -> RecordFile:
             f"it has format {found}, and this Kifu reads formats 1 to {RECORD_FORMATS[-1]}"
         )
     entries = member(fields, "entries", list)
-    bodies = [_base64(entry, "body", f"entries[{n}].") for n, entry in enumerate(entries)]
+    bodies = [base64_member(entry, "body", f"entries[{n}].") for n, entry in enumerate(entries)]
     described = member(fields, "schema", dict)
     try:
         schema = GameSchema(
-            files=_base64(described, "files", "schema."),
+            files=base64_member(described, "files", "schema."),
             **{
                 n: member(described, n, str, "schema.")
                 for n in ("options", "move", "event", "view")
@@ -152,7 +171,7 @@ def hex_member(fields: object, name: str, within: str = "") -> bytes:
     return bytes.fromhex(digits)
 
 
-def _base64(fields: object, name: str, within: str) -> bytes:
+def base64_member(fields: object, name: str, within: str = "") -> bytes:
     try:
         return base64.b64decode(member(fields, name, str, within), validate=True)
     except ValueError:

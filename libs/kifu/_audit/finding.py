@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from kifu._audit.chain import Chain
+from kifu._audit.facts import Facts, facts_of
 from kifu._audit.files import RecordFile, Unreadable, parse_record, read_text
+from kifu._audit.patterns import Sample
 from kifu._audit.readable import LaterSchema, check_readable
-from kifu._audit.trust import SignedHash, Signer, check_receipts, is_pinned
+from kifu._audit.receipts import SignedHash, check_receipts
+from kifu._audit.replaying import Replayed
+from kifu._audit.trust import Signer, is_pinned
 from kifu._audit.verifying import blame, find_game, judge
 from kifu._domain.entry import BrokenHistory
+from kifu._ledger.entry_leaves import ending_leaf
 from kifu.rules import Game
 
 
@@ -35,10 +40,20 @@ class Finding:
     signer_checked: bool = False
     receipts: int = 0
     """How many of those given are of this match."""
+    first_receipt: bool = False
+    """Whether one is of entry 1, which fixes the seed."""
+    noted_seats: tuple[int, ...] = ()
+    """The seats whose entropy is noted on one."""
+    last_hash: bytes = b""
+    """Empty unless the chain and its signature hold."""
     # The rest is known only if no fault was found.
     players: tuple[str, ...] = ()
     entropy_seats: tuple[int, ...] = ()
     outcome: Mapping[str, object] | None = None
+    facts: Facts | None = None
+    ending_leaf: bytes = b""
+    """What the ledger must say of the match's end."""
+    sample: Sample = field(default_factory=Sample)
 
 
 @dataclass(frozen=True)
@@ -68,10 +83,10 @@ class Examiner:
             return Finding(Verdict.NOT_SOUND, found.why, 1, entries=found.entries), chain
         match_id, header = chain.bodies[0].match_id, chain.bodies[0].header
         game = self.games(header.game)
-        found = judge(game, chain)
+        found = judge(game, chain, replayed=(replayed := Replayed()))
+        game = game if game and game.rules_of(header.rules_version) else None
         try:
-            has_rules = game and game.rules_of(header.rules_version)
-            check_readable(record, chain, game if has_rules else None, self.most_bytes)
+            check_readable(record, chain, game, self.most_bytes)
         except BrokenHistory as fault:
             blame(found, fault)
         except LaterSchema as later:
@@ -88,6 +103,9 @@ class Examiner:
 
         verdict = Verdict.RULES_MISSING if found.rules_missing else Verdict.SOUND
         ending = None if found.bad_version else chain.ending
+        facts = facts_of(chain, game) if ending else None
+        leaf = ending_leaf(chain.entries[-1], chain.bodies[0]) if facts else None
+        noted = (chain.bodies[one.version - 1].seat for one in receipts if one.entropy and ending)
         finding = Finding(
             Verdict.NOT_SOUND if found.bad_version else verdict,
             found.why,
@@ -99,8 +117,14 @@ class Examiner:
             record.public_key.hex(),
             signer_checked=bool(self.signers),
             receipts=len(receipts),
+            first_receipt=any(receipt.version == 1 for receipt in receipts),
+            noted_seats=tuple(sorted(set(noted))),
+            last_hash=b"" if chain.fault else chain.entries[-1].hash,
             players=tuple(seat.player_id for seat in ending.seats) if ending else (),
             entropy_seats=tuple(found.entropy_seats),
             outcome=record.fields["outcome"] if ending else None,
+            facts=facts,
+            ending_leaf=leaf.SerializeToString() if leaf else b"",
+            sample=Sample.of(chain.bodies, replayed) if ending else Sample(),
         )
         return finding, chain

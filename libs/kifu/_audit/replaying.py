@@ -1,13 +1,15 @@
 """Plays each recorded command through the lifecycle and the rules again."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from google.protobuf import text_format
 from google.protobuf.message import DecodeError, Message
 
 from kifu._audit.chain import Chain
 from kifu._domain import lifecycle
-from kifu._domain.draft import DrawObserver, Proposal
+from kifu._domain.draft import Proposal
 from kifu._domain.entry import BrokenHistory
 from kifu._domain.redaction import bare_event, event_audience
 from kifu._domain.state import MatchState
@@ -19,7 +21,24 @@ from kifu.v1.entry_pb2 import EntryBody, Event
 _LONGEST_QUOTE = 200
 
 
-def replay(game: Game, chain: Chain, seed: bytes, observer: DrawObserver | None = None) -> None:
+class Draw(NamedTuple):
+    version: int
+    event: int
+    """The place in its entry, from 0, of the event that came next."""
+    bound: int
+    result: int
+
+
+@dataclass
+class Replayed:
+    """What a replay has come to know."""
+
+    draws: list[Draw] = field(default_factory=list)
+    match: MatchState | None = None
+    """After the last entry, if the replay got there."""
+
+
+def replay(game: Game, chain: Chain, seed: bytes, replayed: Replayed) -> None:
     """Raises `BrokenHistory` at the first entry that is not what its command gives.
 
     Until a match has ended, the fault quotes nothing: what the rules give may be a secret.
@@ -27,6 +46,10 @@ def replay(game: Game, chain: Chain, seed: bytes, observer: DrawObserver | None 
     discreet = chain.ending is None
     match: MatchState | None = None
     size = 0
+
+    def observer(event: int, bound: int, result: int) -> None:
+        replayed.draws.append(Draw(match.version + 1 if match else 1, event, bound, result))
+
     for body, encoded, digest in chain.entries:
         actor = Actor(body.actor.role, body.actor.id)
         proposal = Proposal(
@@ -54,6 +77,7 @@ def replay(game: Game, chain: Chain, seed: bytes, observer: DrawObserver | None 
                 raise BrokenHistory(body.version, "it is larger than the match's limit allows")
             # Another encoder wrote the same entry, and it is the stored bytes that count.
             match.hash, match.size = digest, size
+    replayed.match = match
 
 
 def _difference(game: Game, recorded: EntryBody, replayed: EntryBody, discreet: bool) -> str | None:
@@ -65,9 +89,9 @@ def _difference(game: Game, recorded: EntryBody, replayed: EntryBody, discreet: 
             return "its header's options are not those that its command asked for"
         replayed.header.options = recorded.header.options
     ours, theirs = dict(replayed.ListFields()), dict(recorded.ListFields())
-    for field in EntryBody.DESCRIPTOR.fields:
-        if field.name != "events" and ours.get(field) != theirs.get(field):
-            return f"its field {field.name} is not what its command gives"
+    for each in EntryBody.DESCRIPTOR.fields:
+        if each.name != "events" and ours.get(each) != theirs.get(each):
+            return f"its field {each.name} is not what its command gives"
     return None
 
 

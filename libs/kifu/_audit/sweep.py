@@ -33,9 +33,12 @@ class Sweep:
         *,
         held_bytes: int = 32 * 1024 * 1024,
         doubt_seconds: float = 3,
-        on_page: Callable[[int], object] | None = None,
+        on_page: Callable[[list[LogEntry], int], object] | None = None,
     ) -> None:
-        """Past `held_bytes` of unfinished matches, the oldest are dropped, and loaded later."""
+        """Past `held_bytes` of unfinished matches, the oldest are dropped, and loaded later.
+
+        `on_page` is given each page of entries, in order, and the position that it reaches.
+        """
         self.entries = 0
         self.gaps: list[tuple[int, int]] = []
         """The first and last of each run of positions that the log lacks."""
@@ -107,7 +110,7 @@ class Sweep:
             self.entries += len(page)
             yield page
             if self._on_page:
-                self._on_page(position)
+                self._on_page(page, position)
 
 
 def _is_new(seen: sqlite3.Connection, match_id: str) -> bool:

@@ -2,20 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kifu._audit.chain import Chain
+from kifu._audit.discrepancies import MOST_LISTED
 from kifu._audit.odds import Odds
+from kifu._audit.patterns import Sample
+from kifu._audit.replaying import Replayed
 from kifu._audit.sweep import Gathered
-from kifu._audit.trust import Signer
-from kifu._audit.verifying import find_game, judge, unpack
+from kifu._audit.times import Downtime
+from kifu._audit.trust import PinnedKeys
+from kifu._audit.verifying import blame, find_game, judge, unpack
 from kifu._domain.entry import BrokenHistory
 from kifu._domain.proof import match_seed
+from kifu._errors import SetupError
 from kifu._keyring import KeyRing
-
-MOST_LISTED = 1000
-"""Faults beyond this many for one game are only counted."""
+from kifu._ledger.checkpoints import verifier_key
+from kifu._ledger.signing import ledger_signers
 
 
 class Fault(NamedTuple):
@@ -31,15 +36,25 @@ class GameKeys:
     game: str
     public: Mapping[str, bytes]
     seeds: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    ledger: Sequence[str] = ()
+    """The verifier keys of its ledger."""
 
     @classmethod
-    def of(cls, game: str, ring: KeyRing | None, signers: Sequence[Signer] = ()) -> "GameKeys":
-        """`ring` is that game's part. Pinned `signers` stand in for its public keys."""
-        versions = ring.versions if ring else ()
+    def of(cls, game: str, ring: KeyRing | None, pinned: PinnedKeys | None = None) -> "GameKeys":
+        """Raises `SetupError` if `ring` is a part that lacks the game's keys.
+
+        `pinned` keys stand in for the ring's public ones.
+        """
+        versions = ring.part_for_game(game).versions if ring else ()
         public = {g.id: g.public_key for g in versions if g.signing}
-        if signers:
-            public = {s.key_id: s.public_key for s in signers if s.game == game}
-        return cls(game, public, {g.id: bytes.fromhex(g.seed) for g in versions if g.seed})
+        ledger = pinned.ledger_keys if pinned else ()
+        if pinned and pinned.signers:
+            public = {s.key_id: s.public_key for s in pinned.signers if s.game == game}
+        if ring and not ledger:
+            with suppress(SetupError):
+                origin, signers = ledger_signers(ring, game)
+                ledger = [verifier_key(origin, signer) for signer in signers]
+        return cls(game, public, {g.id: bytes.fromhex(g.seed) for g in versions if g.seed}, ledger)
 
 
 @dataclass
@@ -52,10 +67,15 @@ class Tally:
     """Matches with no fault whose commands could not be played again, by cause."""
     odds: Odds = field(default_factory=Odds)
     """Of sound matches that have ended. A running match's draws may be secrets."""
+    samples: list[Sample] = field(default_factory=list)
+    """Of the same matches. `merge` leaves them behind."""
+    credits: int = 0
+    """Matches that got time back for an outage."""
 
     def merge(self, other: "Tally") -> None:
         self.ended += other.ended
         self.running += other.running
+        self.credits += other.credits
         self.not_replayed += other.not_replayed
         self.odds.merge(other.odds)
         listed = {fault.match_id for fault in self.faults} if other.faults else set()
@@ -64,14 +84,15 @@ class Tally:
         self.faults += new[: MOST_LISTED - len(self.faults)]
 
 
-def tally_matches(keys: GameKeys, matches: Iterable[Gathered]) -> Tally:
+def tally_matches(keys: GameKeys, matches: Iterable[Gathered], downtime: Downtime | None) -> Tally:
+    """Without `downtime`, matches' word on outages is taken."""
     tally = Tally()
     for match in matches:
-        _add(tally, keys, match)
+        _add(tally, keys, match, downtime)
     return tally
 
 
-def _add(tally: Tally, keys: GameKeys, match: Gathered) -> None:
+def _add(tally: Tally, keys: GameKeys, match: Gathered, downtime: Downtime | None) -> None:
     bodies, signature, key_id, faults = unpack(match.stored)
     if signature and key_id not in keys.public:
         faults.append(BrokenHistory(len(bodies), f"it names an unknown key, {key_id[:64]!r}"))
@@ -86,10 +107,14 @@ def _add(tally: Tally, keys: GameKeys, match: Gathered) -> None:
             if not chain.commits_to(seed):
                 seed = None
                 faults.append(BrokenHistory(1, "it commits to a seed that its key does not give"))
-    draws: list[tuple[int, int]] = []
-    verdict = judge(
-        find_game(keys.game), chain, faults, seed=seed, observer=lambda *draw: draws.append(draw)
-    )
+    replayed = Replayed()
+    verdict = judge(find_game(keys.game), chain, faults, seed=seed, replayed=replayed)
+    if downtime and not verdict.bad_version:
+        try:
+            downtime.check(chain.bodies)
+        except BrokenHistory as fault:
+            blame(verdict, fault)
+    tally.credits += any(body.command.HasField("extend_clock") for body in chain.bodies)
     if not match.again:
         ended = bool(signature or chain.ending)
         tally.ended += ended
@@ -100,5 +125,6 @@ def _add(tally: Tally, keys: GameKeys, match: Gathered) -> None:
     elif verdict.rules_missing:
         tally.not_replayed[verdict.why] += 1
     elif chain.ending:
-        for bound, result in draws:
-            tally.odds.add(bound, result)
+        for draw in replayed.draws:
+            tally.odds.add(draw.bound, draw.result)
+        tally.samples.append(Sample.of(chain.bodies, replayed))

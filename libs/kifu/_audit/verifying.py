@@ -6,8 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kifu._audit.chain import Chain, drop_unknown_fields
-from kifu._audit.replaying import replay
-from kifu._domain.draft import DrawObserver
+from kifu._audit.replaying import Replayed, replay
 from kifu._domain.entry import BrokenHistory, decode_body, ending_of, open_envelope
 from kifu._errors import SetupError
 from kifu._games import load_game
@@ -61,9 +60,12 @@ def judge(
     other_faults: Iterable[BrokenHistory] = (),
     *,
     seed: bytes | None = None,
-    observer: DrawObserver | None = None,
+    replayed: Replayed | None = None,
 ) -> Verification:
-    """The earliest fault decides. `seed` is for a match that has not revealed its own."""
+    """The earliest fault decides. `seed` is for a match that has not revealed its own.
+
+    `replayed` is filled in as the commands are played again.
+    """
     faults = [*other_faults, *filter(None, [chain.fault])]
     missing = _missing_rules(game, chain) if chain.bodies else None
     if game and chain.bodies and not missing:
@@ -71,7 +73,7 @@ def judge(
             faults.append(BrokenHistory(1, f"it does not open a match of {game.id}"))
         elif seed := seed or chain.revealed_seed():
             try:
-                replay(game, chain, seed, observer)
+                replay(game, chain, seed, replayed or Replayed())
             except BrokenHistory as fault:
                 faults.append(fault.with_traceback(None))
         else:

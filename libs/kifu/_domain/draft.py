@@ -15,8 +15,8 @@ from kifu.v1 import entry_pb2 as pb
 
 LIFECYCLE_EVENTS = OneOf(pb.LifecycleEvent)
 
-DrawObserver = Callable[[int, int], None]
-"""Is told the bound and the result of each draw on chance."""
+DrawObserver = Callable[[int, int, int], None]
+"""Is told of each draw on chance: the entry's number of events so far, the bound and the result."""
 
 Evolve = Callable[[Summary, pb.LifecycleEvent, pb.EntryBody], None]
 
@@ -48,9 +48,10 @@ class _EntryChance(Chance):
 
     stream: SeededChance | None = None
 
-    def __init__(self, match: MatchState, proposal: Proposal) -> None:
+    def __init__(self, match: MatchState, proposal: Proposal, body: pb.EntryBody) -> None:
         self._match = match
         self._proposal = proposal
+        self._body = body
 
     def below(self, bound: int) -> int:
         if self.stream is None:
@@ -59,7 +60,7 @@ class _EntryChance(Chance):
             self.stream = SeededChance(key)
         result = self.stream.below(bound)
         if self._proposal.observer:
-            self._proposal.observer(bound, result)
+            self._proposal.observer(len(self._body.events), bound, result)
         return result
 
 
@@ -70,9 +71,9 @@ class Draft:
         """`command` is the proposal's, as the entry is to keep it."""
         self.match = match = match.copy()
         self._evolve = evolve
-        self._seeded = _EntryChance(match, proposal)
-        self.chance = proposal.chance or self._seeded
         self.body = body = pb.EntryBody()
+        self._seeded = _EntryChance(match, proposal, body)
+        self.chance = proposal.chance or self._seeded
         self.time_ms = body.time_ms = max(proposal.time_ms, match.time_ms)
         body.match_id, body.version = match.terms.match_id, match.version + 1
         body.command_id, body.salt = proposal.command_id, proposal.salt

@@ -6,10 +6,16 @@ from typing import Any
 
 from kifu._audit.odds import LARGEST_COUNTED_BOUND, Spread
 from kifu_cli.auditing.output import counted, say
+from kifu_cli.auditing.shared_report import (
+    discrepancies_json,
+    patterns_json,
+    say_discrepancies,
+    say_patterns,
+    say_some,
+)
 from kifu_cli.auditing.whole_log import GameAudit
 from kifu_projection.comparison import Comparison
 
-_MOST_SAID = 20
 _LONGEST_ROW_OF_COUNTS = 12
 # Shared among a game's rows, so that fair draws are called uneven in one audit of a thousand.
 _SURPRISE = 0.001
@@ -46,7 +52,7 @@ def as_json(audits: Sequence[GameAudit]) -> dict[str, Any]:
 
 
 def _game_json(audit: GameAudit) -> dict[str, Any]:
-    tally, models = audit.tally, audit.read_models
+    tally, models, ledger = audit.tally, audit.read_models, audit.ledger
     return {
         "game": audit.game,
         "entries": audit.entries,
@@ -58,6 +64,19 @@ def _game_json(audit: GameAudit) -> dict[str, Any]:
         "faults": [
             {"matchId": f.match_id, "badVersion": f.version, "why": f.why} for f in tally.faults
         ],
+        **discrepancies_json(audit.discrepancies),
+        "ledger": ledger
+        and {
+            "size": ledger.checkpoint.size,
+            "root": ledger.checkpoint.root.hex(),
+            "note": ledger.note,
+            "signerChecked": ledger.signer_checked,
+            "trailing": ledger.trailing,
+        },
+        "witnesses": audit.sightings,
+        "receipts": audit.receipts,
+        "outagesChecked": audit.has_downtime,
+        **patterns_json(audit.patterns),
         "notReplayed": [{"why": why, "matches": n} for why, n in tally.not_replayed.items()],
         "readModels": models
         and {
@@ -83,10 +102,17 @@ def _game_json(audit: GameAudit) -> dict[str, Any]:
     }
 
 
-def say_report(audits: Sequence[GameAudit]) -> None:
+def say_report(audits: Sequence[GameAudit], player_ids: Sequence[str] = ()) -> None:
     for audit in audits:
         _say_game(audit)
+        say_patterns(audit.patterns, player_ids)
         say()
+    lucky = {row.player_id for audit in audits for row in audit.patterns.luck.rows}
+    for player_id in player_ids:
+        if player_id not in lucky:
+            say(f"No sound match that has ended has a draw for {player_id}.")
+    if not any(audit.sightings for audit in audits):
+        say("Without --witnessed, a history that was rewritten along with its ledger would pass.")
     total = as_json(audits)
     size = f"{counted(total['entries'], 'entry', 'entries')}"
     size += f" in {counted(total['matches'], 'match', 'matches')}"
@@ -109,11 +135,13 @@ def _say_game(audit: GameAudit) -> None:
         f" {counted(tally.ended, 'match', 'matches')} ended and {tally.running:,} running"
     )
     gaps = [f"position {a}" if a == b else f"positions {a} to {b}" for a, b in audit.gaps]
-    _say_some([f"GAP: the log lacks {gap}." for gap in gaps], len(gaps))
-    _say_some(
+    say_some([f"GAP: the log lacks {gap}." for gap in gaps], len(gaps))
+    say_some(
         [f"NOT SOUND: {f.match_id} at version {f.version}: {f.why}." for f in tally.faults],
         tally.not_sound,
     )
+    say_discrepancies(audit.discrepancies)
+    _say_evidence(audit)
     for why, count in tally.not_replayed.items():
         say(f"  Not replayed: {counted(count, 'match', 'matches')}: {why}.")
     if audit.not_compared:
@@ -133,23 +161,32 @@ def _say_game(audit: GameAudit) -> None:
         say(row + ("  UNEVEN" if uneven else ""))
 
 
+def _say_evidence(audit: GameAudit) -> None:
+    """What the log was held against, and what it could not be."""
+    if ledger := audit.ledger:
+        trail = f" It has not got to {ledger.trailing:,} more." * bool(ledger.trailing)
+        signer = "" if ledger.signer_checked else " Its signer was not checked."
+        say(f"  The ledger has {counted(ledger.checkpoint.size, 'leaf', 'leaves')}.{trail}{signer}")
+    elif audit.end:
+        say("  There is no ledger, so nothing shows that no match was taken out or moved.")
+    if audit.sightings or audit.receipts:
+        witnesses = counted(audit.sightings, "witness's checkpoint", "witnesses' checkpoints")
+        say(f"  Held against {witnesses} and {counted(audit.receipts, 'receipt')}.")
+    if audit.tally.credits and not audit.has_downtime:
+        matches = counted(audit.tally.credits, "match", "matches")
+        say(f"  Not checked, for want of the accounts: the outages that {matches} got back.")
+
+
 def _say_read_models(models: Comparison) -> None:
     if not models.equal:
         say("  The read models DIFFER from a fresh fold. `kifu rebuild` makes them anew.")
-        _say_some(models.differences, models.difference_count)
+        say_some(models.differences, models.difference_count)
     elif not models.position:
         say("  There are no read models to compare. `kifu rebuild` makes them.")
     else:
         behind = models.end - models.position
         trail = f" They trail the log by {counted(behind, 'entry', 'entries')}." * (behind > 0)
         say(f"  The read models equal a fresh fold, in {counted(models.rows, 'row')}.{trail}")
-
-
-def _say_some(lines: Sequence[str], count: int) -> None:
-    for line in (said := lines[:_MOST_SAID]):
-        say(f"  {line}")
-    if count > len(said):
-        say(f"  And {count - len(said):,} more.")
 
 
 def _spreads(audit: GameAudit) -> list[tuple[Spread, bool]]:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from kifu._audit.files import RecordFile
+from kifu_cli.auditing.narration import NarratedEvent
 from kifu_cli.auditing.output import printable
-from kifu_cli.auditing.story import Told
 
 COLUMNS = (
     *("matchId", "version", "time", "command", "seat", "actor"),
@@ -21,9 +21,9 @@ _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
 _LONGEST_CELL = 32_000
 
 
-def rows(record: RecordFile, told: Iterable[Told]) -> Iterator[dict[str, Any]]:
+def rows(record: RecordFile, narrated: Iterable[NarratedEvent]) -> Iterator[dict[str, Any]]:
     """From the record's readable part, which must have been checked."""
-    for each in told:
+    for each in narrated:
         entry = record.fields["entries"][each.body.version - 1]
         name, details = next(iter(entry["events"][each.place].items()), ("", {}))
         values: tuple[object, ...] = (

@@ -26,6 +26,8 @@ class Fetched(NamedTuple):
     match_id: str
     record: bytes = b""
     why_not: str = ""
+    voided: bool | None = None
+    """None if the source did not say."""
 
 
 def moment(text: str | None, option: str) -> datetime | None:
@@ -46,10 +48,10 @@ class Destination:
 
     def __init__(self, output: str | None, *, many: bool, packed: bool) -> None:
         self.piped = output == "-"
-        self._path = Path(output or ".")
-        self._is_folder = many or (output or "/").endswith(("/", os.sep)) or self._path.is_dir()
-        self._packed = packed or (not self._is_folder and self._path.suffix == ".gz")
-        if many and (self.piped or self._path.suffix in (".json", ".gz")):
+        self.path = Path(output or ".")
+        self._is_folder = many or (output or "/").endswith(("/", os.sep)) or self.path.is_dir()
+        self._packed = packed or (not self._is_folder and self.path.suffix == ".gz")
+        if many and (self.piped or self.path.suffix in (".json", ".gz")):
             raise SetupError("Many records need a folder: give one to --output.")
 
     def save(self, match_id: str, record: bytes) -> str:
@@ -59,7 +61,7 @@ class Destination:
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
             return "-"
-        path = self._path
+        path = self.path
         if self._is_folder:
             path /= f"{match_id}.json{'.gz' * self._packed}"
         try:

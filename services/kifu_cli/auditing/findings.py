@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from kifu._audit.files import STANDARD_INPUT, Unreadable
+from kifu._audit.facts import Facts, HostsWord
+from kifu._audit.files import STANDARD_INPUT
 from kifu._audit.finding import Examiner, Finding, Verdict
-from kifu._audit.trust import SignedHash, Signer, read_receipts, read_signers
+from kifu._audit.manifest import MANIFEST
 from kifu_cli.auditing.cores import usable_cores, worker_pool
 from kifu_cli.auditing.output import counted, say, stop
 
@@ -22,34 +25,20 @@ _SUFFIXES = (".json", ".json.gz")
 _BYTES_FOR_WORKERS = 4 * 1024 * 1024
 _FILES_FOR_WORKERS = 200
 _WORST_FIRST = (Verdict.NOT_SOUND, Verdict.NOT_A_RECORD, Verdict.RULES_MISSING, Verdict.SOUND)
+_HOSTS_DEEDS = {
+    "abort": "aborted the match",
+    "adjudicate": "decided the result",
+    "forfeit": "forfeited seat {}",
+    "pause": "paused the match",
+    "resume": "resumed the match",
+    "stand_in": "had a bot play seat {}",
+}
 _WORDS = {
     Verdict.SOUND: "sound",
     Verdict.NOT_SOUND: "not sound",
     Verdict.NOT_A_RECORD: "not a record",
     Verdict.RULES_MISSING: "not replayed",
 }
-
-
-def pinned_signers(keys: Sequence[str], most_bytes: int) -> list[Signer]:
-    signers = []
-    for key in keys:
-        try:
-            signers += read_signers(key, most_bytes)
-        except Unreadable as error:
-            stop(2, f"--key {key}: {error}. Give a key in hex, or a file saved from /v1/keys")
-    return signers
-
-
-def examiner_for(keys: Sequence[str], receipt_files: Sequence[str], most_bytes: int) -> Examiner:
-    signers = pinned_signers(keys, most_bytes)
-    receipts: dict[str, list[SignedHash]] = {}
-    for name in receipt_files:
-        try:
-            for receipt in read_receipts(name, signers, most_bytes):
-                receipts.setdefault(receipt.match_id, []).append(receipt)
-        except Unreadable as error:
-            stop(2, f"--receipt {name}: {error}")
-    return Examiner(most_bytes, signers, receipts)
 
 
 def record_names(given: Sequence[str]) -> list[str]:
@@ -60,7 +49,7 @@ def record_names(given: Sequence[str]) -> list[str]:
         with suppress(OSError):
             if name not in ("", STANDARD_INPUT):
                 inside = sorted(str(p) for p in Path(name).iterdir() if p.name.endswith(_SUFFIXES))
-        if not inside:
+        if not inside and not Path(name, MANIFEST).exists():
             stop(2, f"The folder {name} has no .json or .json.gz files")
         names += inside
     return names
@@ -93,7 +82,9 @@ def _is_much(names: Sequence[str]) -> bool:
 
 
 def worst(findings: Sequence[Finding]) -> Verdict:
-    return min((finding.verdict for finding in findings), key=_WORST_FIRST.index)
+    return min(
+        (finding.verdict for finding in findings), key=_WORST_FIRST.index, default=Verdict.SOUND
+    )
 
 
 def as_json(name: str, finding: Finding) -> dict[str, Any]:
@@ -113,6 +104,22 @@ def as_json(name: str, finding: Finding) -> dict[str, Any]:
         "players": finding.players,
         "entropySeats": finding.entropy_seats,
         "outcome": finding.outcome,
+        "firstReceipt": finding.first_receipt,
+        "notedEntropySeats": finding.noted_seats,
+        **(_facts_json(finding.facts) if finding.facts else {}),
+    }
+
+
+def _facts_json(facts: Facts) -> dict[str, Any]:
+    return {
+        "lifecycleVersion": facts.lifecycle,
+        "namedCommitmentSeats": facts.named_commitment_seats,
+        "places": facts.places,
+        "counts": facts.counts,
+        "ladder": facts.ladder,
+        "standInSeats": facts.stand_in_seats,
+        "hostsWords": [word._asdict() for word in facts.hosts_words],
+        "unusualOptions": facts.unusual_options,
     }
 
 
@@ -133,28 +140,89 @@ def say_in_full(name: str, finding: Finding) -> None:
     if not finding.match_id:
         return
     entries = counted(finding.entries, "entry", "entries")
-    rows = {"Match": f"{finding.match_id}, {entries}, rules version {finding.rules_version}"}
-    signer = "pinned by --key" if finding.signer_checked else "not checked: pin it with --key"
-    rows["Signer"] = finding.public_key
-    if outcome := finding.outcome:
+    rows = [("Match", f"{finding.match_id}, {entries}, rules version {finding.rules_version}")]
+    if not (outcome := finding.outcome):
+        rows.append(("Signer", finding.public_key))
+    else:
+        signer = "pinned by --key" if finding.signer_checked else "not checked: pin it with --key"
         kind = str(outcome["kind"]).removeprefix("KIND_").replace("_", " ").lower()
         winners = f" for {_seats(outcome['winners'])}" if outcome["winners"] else ""
-        rows["Signer"] += f" ({signer})"
-        rows["Outcome"] = f"{kind}{winners} ({outcome['reason']})"
-        rows["Checked"] = "the chain, the signature, the seed's commitment, the readable part"
-        if finding.verdict is Verdict.SOUND:
-            rows["Checked"] += ", every command and draw"
-        rows["Entropy"] = _entropy(finding)
+        checked = "the chain, the signature, the seed's commitment, the readable part"
+        rows += [
+            ("Signer", f"{finding.public_key} ({signer})"),
+            ("Outcome", f"{kind}{winners} ({outcome['reason']})"),
+            *(_fact_rows(finding.facts, kind != "no result") if finding.facts else ()),
+            ("Checked", checked + ", every command and draw" * (finding.verdict is Verdict.SOUND)),
+            ("Entropy", _entropy(finding)),
+            *(("Dice", line) for line in _what_the_dice_prove(finding)),
+        ]
         if finding.receipts:
-            rows["Receipts"] = f"the history agrees with {counted(finding.receipts, 'receipt')}"
-    for label, value in rows.items():
-        say(f"  {label:9}{value}")
+            agreeing = counted(finding.receipts, "receipt")
+            rows.append(("Receipts", f"the history agrees with {agreeing}"))
+    for label, values in groupby(rows, itemgetter(0)):
+        for number, (_, value) in enumerate(values):
+            say(f"  {'' if number else label:9}{value}")
+
+
+def _fact_rows(facts: Facts, has_result: bool) -> Iterator[tuple[str, str]]:
+    for seat, place in enumerate(facts.places if has_result else ()):
+        score = f", score {facts.scores[seat]:.12g}" if facts.scores else ""
+        team = f", team {facts.teams[seat]}" if facts.teams else ""
+        yield "Places", f"seat {seat}: place {place}{score}{team}"
+    ladder = f", on the ladder {facts.ladder}" if facts.ladder else ""
+    counts = f"it counts{ladder}, unless the ledger has voided it"
+    yield "Ratings", counts if facts.counts else "it does not count"
+    if facts.unusual_options:
+        yield "Unusual", f"options other than the defaults: {', '.join(facts.unusual_options)}"
+    if facts.stand_in_seats:
+        yield "Stand-in", f"a bot played {_seats(facts.stand_in_seats)} for part of the match"
+    for word in facts.hosts_words:
+        yield "Host", _hosts_deed(word)
+
+
+def _hosts_deed(word: HostsWord) -> str:
+    who = f"the host's key {word.actor}" if word.actor else "the system"
+    note = f', with the note "{word.note}"' if word.note else ""
+    return f"version {word.version}: {who} {_HOSTS_DEEDS[word.command].format(word.seat)}{note}"
+
+
+def _what_the_dice_prove(finding: Finding) -> Iterator[str]:
+    if not finding.entropy_seats or (facts := finding.facts) is None:
+        return
+    if named := facts.named_commitment_seats:
+        yield f"by the operator's word, {_seats(named)} named the commitment with their entropy"
+    elif facts.lifecycle > 1:
+        yield "no seat named the commitment with its entropy"
+    if finding.first_receipt:
+        yield (
+            "a receipt of entry 1 agrees: the seed was not chosen to suit any entropy that was"
+            " sent after it was taken"
+        )
+    else:
+        yield (
+            "with no --receipt of entry 1, nothing proves that the operator did not choose the"
+            " seed after seeing the entropy"
+        )
+    if finding.noted_seats:
+        yield f"the entropy of {_seats(finding.noted_seats)} is that noted with the receipts"
+    else:
+        yield "only a player can tell whether the record has the entropy that they sent"
+    if len(finding.entropy_seats) > 1:
+        yield (
+            f"seat {facts.last_entropy_seat} added entropy last, and with the operator's help"
+            " could have chosen the draws"
+        )
 
 
 def say_in_a_line(name: str, finding: Finding) -> None:
     more = f" Entropy: {_entropy(finding)}." if finding.outcome else ""
     if finding.outcome and finding.receipts:
         more += f" It agrees with {counted(finding.receipts, 'receipt')}."
+    if facts := finding.facts:
+        if facts.unusual_options:
+            more += f" Unusual options: {', '.join(facts.unusual_options)}."
+        if deeds := dict.fromkeys(word.command for word in facts.hosts_words):
+            more += f" The host stepped in: {', '.join(deeds)}."
     say(headline(name, finding) + more)
 
 
@@ -171,6 +239,8 @@ def say_totals(findings: Sequence[Finding]) -> None:
         say(
             "Without a --receipt from during play, a match could have been rewritten and re-signed."
         )
+    if len(findings) > 1 and not all(finding.first_receipt for finding in whole):
+        say("Without a --receipt of its entry 1, a match's seed could have been chosen late.")
     say(CANNOT_PROVE)
 
 

@@ -14,7 +14,7 @@ from kifu_cli.terminal.wording import Language
 
 if TYPE_CHECKING:
     from kifu._domain.state import MatchState
-    from kifu_cli.auditing.story import Onlooker
+    from kifu_cli.auditing.narration import Viewer
 
 app = typer.Typer(add_completion=False)
 
@@ -55,7 +55,7 @@ def replay(
     from kifu._audit.finding import Examiner, Finding, Verdict
     from kifu._domain.fold import fold_history
     from kifu._runtime.settings import load_settings
-    from kifu_cli.auditing import event_table, story
+    from kifu_cli.auditing import event_table, narration
     from kifu_cli.auditing.findings import headline
 
     if seat is not None and spectator:
@@ -92,18 +92,18 @@ def replay(
         advice = "Without its rules, only --format csv or jsonl can show it"
         stop(finding.verdict, f"{headline(file, finding)} {advice}")
     sees_all = seat is None and not spectator and (at is None or table is not None)
-    called = story.seat_names(names or (), seats, language)
-    onlooker = story.Onlooker(seat, sees_all, language.value, called)
+    called = narration.seat_names(names or (), seats, language)
+    viewer = narration.Viewer(seat, sees_all, language.value, called)
     first = 0 if at is None or table else version - 1
-    told = story.tell(match, chain.bodies[first:version], onlooker)
+    narrated = narration.narrate(match, chain.bodies[first:version], viewer)
     if table:
-        _write(event_table.rows(record, told), table, output)
+        _write(event_table.rows(record, narrated), table, output)
     elif match and as_json:
-        _show_json(match, onlooker, event_table.rows(record, told))
+        _show_json(match, viewer, event_table.rows(record, narrated))
     elif match and at is None:
-        story.show_story(match, onlooker, told)
+        narration.show_match(match, viewer, narrated)
     elif match:
-        story.show_position(match, onlooker, told, finding.entries)
+        narration.show_position(match, viewer, narrated, finding.entries)
     if finding.verdict is not Verdict.SOUND:
         stop(finding.verdict, headline(file, finding))
 
@@ -134,13 +134,13 @@ def _write(rows: Iterable[dict[str, Any]], table: Table, output: Path | None) ->
         stop(2, f"{output} can't be written: {error.strerror}")
 
 
-def _show_json(match: "MatchState", onlooker: "Onlooker", rows: Iterable[dict[str, Any]]) -> None:
+def _show_json(match: "MatchState", viewer: "Viewer", rows: Iterable[dict[str, Any]]) -> None:
     from kifu._audit.record import schema_of
     from kifu._game_service.rendering import MatchRenderer
     from kifu._json import to_dict
     from kifu._schema import LearntSchema
     from kifu.v1.match_pb2 import Match
 
-    shown = MatchRenderer(match).fill(Match(), onlooker.seat, legal_moves=True)
+    shown = MatchRenderer(match).fill(Match(), viewer.seat, legal_moves=True)
     schema = LearntSchema(schema_of(match.game))
     say_json({**to_dict(shown, schema), "events": list(rows)})

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kifu_cli.auditing.cores import MOST_JOBS
+from kifu_cli.auditing.options import JobsOption, PlayersOption, ReceiptsOption, WitnessedOption
 from kifu_cli.auditing.output import say_json, stop
 
 app = typer.Typer(add_completion=False)
@@ -20,51 +20,59 @@ def verify(
         list[str] | None,
         typer.Option("--key", help="Pin the signer: a key in hex, or a file saved from /v1/keys."),
     ] = None,
-    receipts: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--receipt", metavar="FILE", help="Receipts from during play: JSON or JSON Lines."
-        ),
-    ] = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option(min=1, max=MOST_JOBS, help="How many processes.", show_default="all cores"),
-    ] = None,
+    receipts: ReceiptsOption = None,
+    witnessed: WitnessedOption = None,
+    player_ids: PlayersOption = None,
+    jobs: JobsOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Check offline that matches happened as their records say, by the rules, with fair dice.
+    """Check offline that matches went as their records say, and that a folder lacks none.
 
     Exits with 0 if sound, 1 if not sound, 2 if not a record, 3 if the rules are not installed.
     """
-    from kifu._audit.finding import Verdict
+    from kifu._audit.finding import Examiner, Verdict
     from kifu._runtime.settings import load_settings
-    from kifu_cli.auditing import findings
+    from kifu_cli.auditing import evidence, findings, folders
 
-    examiner = findings.examiner_for(keys or (), receipts or (), load_settings().max_record_bytes)
+    most_bytes = load_settings().max_record_bytes
+    pinned = evidence.pinned_keys(keys or (), most_bytes)
+    held = evidence.receipts_by_match(receipts or (), pinned.signers, most_bytes)
+    sightings = evidence.sightings_in(witnessed or ())
     names = findings.record_names(files)
     show = findings.say_in_full if len(names) == 1 else findings.say_in_a_line
     found = []
-    for name, finding in zip(names, findings.examine_all(examiner, names, jobs), strict=True):
+    examined = findings.examine_all(Examiner(most_bytes, pinned.signers, held), names, jobs)
+    for name, finding in zip(names, examined, strict=True):
         found.append(finding)
         if not as_json:
             show(name, finding)
-    verdict = findings.worst(found)
-    misplaced = (
-        receipts
-        and verdict in (Verdict.SOUND, Verdict.RULES_MISSING)
-        and not any(finding.receipts for finding in found)
-    )
+    named, players = list(zip(names, found, strict=True)), player_ids or ()
+    paths = folders.folders_among(files)
+    review = folders.review(paths, named, pinned.ledger_keys, held, sightings, players)
+
+    verdict, unusable = findings.worst(found), ""
+    if review.discrepancies.count:
+        verdict = Verdict.NOT_SOUND
+    elif verdict is not Verdict.NOT_SOUND and any(folder.damage for folder in review.folders):
+        verdict = Verdict.NOT_A_RECORD
+    elif verdict in (Verdict.SOUND, Verdict.RULES_MISSING):
+        if held and not review.manifests and not any(finding.receipts for finding in found):
+            other = next(iter(held))
+            unusable = f"No receipt was checked: they are of other matches, such as {other}"
+        elif witnessed and not review.manifests:
+            unusable = "--witnessed needs a folder with a MANIFEST, from `kifu export --all`"
     if as_json:
         say_json(
             {
-                "sound": verdict is Verdict.SOUND and not misplaced,
+                "sound": verdict is Verdict.SOUND and not unusable,
                 "records": list(map(findings.as_json, names, found)),
+                **folders.as_json(review),
                 "cannotProve": findings.CANNOT_PROVE,
             }
         )
     else:
         findings.say_totals(found)
-    if misplaced:
-        other = next(iter(examiner.receipts))
-        stop(2, f"No receipt was checked: they are of other matches, such as {other}")
+        folders.say_review(review, players, bool(witnessed))
+    if unusable:
+        stop(2, unusable)
     raise typer.Exit(verdict)

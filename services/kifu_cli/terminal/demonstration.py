@@ -16,8 +16,8 @@ from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
 from kifu.client import AsyncClient, KifuError, Match
 from kifu.rules import Game, Level, Scene, SeededChance, Turn
+from kifu_cli.auditing.narration import say_board, seat_names
 from kifu_cli.auditing.output import counted, printable, say
-from kifu_cli.auditing.story import say_board, seat_names
 from kifu_cli.data_folder import DataFolder
 from kifu_cli.lifetime import Process
 from kifu_cli.wiring import start_everything

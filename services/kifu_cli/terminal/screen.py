@@ -14,8 +14,8 @@ from kifu._games import load_game
 from kifu.client import Client, KifuError, Match, Update
 from kifu.rules import Presenter, Scene, Text
 from kifu.v1.entry_pb2 import SeatTaken
+from kifu_cli.auditing.narration import say_board
 from kifu_cli.auditing.output import printable, say
-from kifu_cli.auditing.story import say_board
 from kifu_cli.terminal import wording
 
 RECENT_ENTRIES = 6

@@ -12,7 +12,7 @@ from google.protobuf import descriptor_pool
 import kifu_bossa
 import kifu_kakomist
 from kifu._audit.chain import Chain
-from kifu._audit.replaying import replay
+from kifu._audit.replaying import Replayed, replay
 from kifu._audit.verifying import unpack
 from kifu._domain import proof
 from kifu.rules import SeededChance
@@ -110,17 +110,9 @@ def test_the_checker_tells_each_of_its_three_faults():
 def test_the_checker_arrives_at_every_draw_of_a_match(game):
     history = History(game).fill(player(5)).send(player(5), leave=pb.Command.Leave())
     history.send(player(0), seat_bot=pb.Command.SeatBot(level=LEVEL_RANDOM)).fill().play()
-    entries, draws, counts = unpack(history.stored), [], [0]
-    for version in range(1, len(history.stored) + 1):
-        draws.clear()
-        chain = Chain(entries.bodies[:version], b"", b"", may_run=True)
-        replay(game, chain, history.seed, lambda *draw: draws.append(draw))
-        counts.append(len(draws))
-    streams = checker.streams(record_of(history))
-    theirs = [
-        (bound, checker.draw(stream, bound))
-        for version, stream in streams.items()
-        for bound, _ in draws[counts[version - 1] : counts[version]]
-    ]
-    assert theirs == draws
+    chain, replayed = Chain(unpack(history.stored).bodies, b"", b"", may_run=True), Replayed()
+    replay(game, chain, history.seed, replayed)
+    streams, draws = checker.streams(record_of(history)), replayed.draws
+    theirs = [checker.draw(streams[draw.version], draw.bound) for draw in draws]
+    assert theirs == [draw.result for draw in draws]
     assert len(draws) > 10

@@ -10,7 +10,7 @@ import pytest
 import kifu_kakomist
 from kifu_bossa import GAME
 from kifu_cli.auditing.exporting import Fetched
-from kifu_cli.auditing.gateway_records import named
+from kifu_cli.auditing.gateway_records import GatewaySource
 from tests.kifu.audit.forging import record_of
 from tests.kifu.audit.stored_logs import StoredLog
 from tests.support.histories import History, player
@@ -109,7 +109,7 @@ def test_a_server_can_neither_choose_a_files_name_nor_pass_off_another_match():
         def get_record_file(self, match_id, invite_code):
             return json.dumps({"matchId": match_id.replace("bossa", "other")}).encode()
 
-    assert list(named(Dishonest(), ["../x", FIRST.match_id])) == [
+    assert list(GatewaySource(Dishonest()).named(["../x", FIRST.match_id])) == [
         Fetched("../x", why_not="There is no such match. Check its id."),
         Fetched(FIRST.match_id, why_not="The server's answer is not that match's record."),
     ]
