@@ -38,7 +38,7 @@ def faults(done):
 
 def with_a_chosen_draw(history):
     bodies = bodies_of(history)
-    bodies[3].events[-1].game = GAME.events.encode(bossa.TileDrawn(tile={"white": 9}))
+    bodies[3].events[2].game = GAME.events.encode(bossa.TileDrawn(tile={"white": 9}))
     history.stored = signed_again(bodies, history.keys)
     if not history.ended:
         last = StoredEntry.FromString(history.stored.pop())
@@ -162,8 +162,10 @@ def test_the_dice_are_counted_as_they_fell_by_any_number_of_processes(sqlite_log
     sqlite_log.store(*ended, History(GAME, 99).fill())
     rolls = Counter()
     for history in ended:
-        for event in history.decisions[2].entry.body.events[2:]:
-            if isinstance(rolled := GAME.events.decode(event.game), bossa.DiceRolled):
+        for event in history.decisions[2].entry.body.events:
+            if event.game and isinstance(
+                rolled := GAME.events.decode(event.game), bossa.DiceRolled
+            ):
                 rolls.update([rolled.white, rolled.black])
     alone, shared = (sqlite_log.kifu("audit", "--json", "--jobs", jobs) for jobs in (1, 2))
     assert alone.out == shared.out

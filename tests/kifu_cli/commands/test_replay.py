@@ -96,14 +96,14 @@ def test_both_tables_have_a_row_for_each_event(record, tmp_path):
     events = lines(kifu("replay", record, "--format", "jsonl"))
     assert len(table) == len(events) == EVENTS
     assert [json.loads(row["details"]) for row in table] == [row["details"] for row in events]
-    assert events[4] == {
+    assert next(row for row in events if row["event"] == "diceRolled") == {
         "matchId": HONEST.match_id,
         "version": 3,
         "time": "2026-09-21T14:13:23Z",
         "command": "join",
         "seat": 1,
         "actor": HONEST.actor_at(1).id,
-        "index": 2,
+        "index": 3,
         "event": "diceRolled",
         "audience": None,
         "sentence": "The white die shows 4 and the black 6, so Seat 1 starts.",
@@ -146,7 +146,8 @@ def test_without_the_rules_there_is_still_a_table(tmp_path):
     assert (done.code, done.out) == (3, "")
     assert "--format csv or jsonl" in done.err
     done = kifu("replay", path, "--format", "jsonl")
-    assert (done.code, lines(done)[4]["event"]) == (3, "diceRolled")
+    assert done.code == 3
+    assert "diceRolled" in [row["event"] for row in lines(done)]
 
 
 @pytest.mark.parametrize(
