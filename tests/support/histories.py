@@ -50,6 +50,7 @@ class History:
         rules_version=None,
         lifecycle_version=None,
         time_ms=START_MS,
+        attempt=0,
         **create,
     ):
         self.game = game
@@ -59,7 +60,8 @@ class History:
         self.match_id = make_match_id(ring.id_key, game.id, "history", str(number))
         self.time_ms = time_ms
         self.stored, self.decisions = [], []
-        nonce = self.random.randbytes(16)
+        # A later `attempt` is the same match with another seed, as a cheating operator would try.
+        nonce = [self.random.randbytes(16) for _ in range(attempt + 1)][-1]
         self.seed = match_seed(bytes.fromhex(self.keys.seed), self.match_id, nonce)
         preset = pb.Header(
             lifecycle_version=lifecycle_version or lifecycle.latest().version,

@@ -1,7 +1,7 @@
 """Whether one player's draws lean high or low, for any game, from the draws alone.
 
 Rules don't say whom a draw is for, so that is read off the event that follows it.
-docs/audit/disputes.md gives the method, and what it can't see.
+docs/audit/verify.md gives the method, and what it can't see.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Reads a game's log once, in order, and hands out its matches whole, in bounded memory."""
+"""Reads a partition of a game's log once, in order, and hands out its matches whole, in bounded memory."""
 
 import sqlite3
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from kifu._domain.entry import is_signed
 from kifu._errors import Refusal
-from kifu._eventstore import Partition
-from kifu._eventstore.contract import EventStore, LogEntry
+from kifu._eventstore import EventStore, LogEntry, Partition
 from kifu._runtime.retry import attempts
 
 _PAGE = 2000
@@ -28,7 +27,7 @@ class Sweep:
     def __init__(
         self,
         store: EventStore,
-        game: str,
+        partition: Partition,
         end: int,
         *,
         held_bytes: int = 32 * 1024 * 1024,
@@ -43,7 +42,7 @@ class Sweep:
         self.gaps: list[tuple[int, int]] = []
         """The first and last of each run of positions that the log lacks."""
         self._store = store
-        self._game = game
+        self._partition = partition
         self._end = end
         self._room = held_bytes
         self._doubt_seconds = doubt_seconds
@@ -97,7 +96,7 @@ class Sweep:
             # For a moment, a replica that trails looks like a log that has lost its end.
             async for _ in attempts(self._doubt_seconds):
                 limit = min(_PAGE, self._end - position)
-                if page := await self._store.read(Partition(self._game), position, limit):
+                if page := await self._store.read(self._partition, position, limit):
                     break
             page = [entry for entry in page if entry.position <= self._end]
             for entry in page:

@@ -57,7 +57,7 @@ def _game_json(audit: GameAudit) -> dict[str, Any]:
         "game": audit.game,
         "entries": audit.entries,
         "lastPosition": audit.end,
-        "gaps": [{"first": first, "last": last} for first, last in audit.gaps],
+        "gaps": [{"partition": p.number, "first": a, "last": b} for p, a, b in audit.gaps],
         "ended": tally.ended,
         "running": tally.running,
         "notSound": tally.not_sound,
@@ -73,6 +73,7 @@ def _game_json(audit: GameAudit) -> dict[str, Any]:
             "signerChecked": ledger.signer_checked,
             "trailing": ledger.trailing,
         },
+        "mergedEntries": audit.merged,
         "witnesses": audit.sightings,
         "receipts": audit.receipts,
         "outagesChecked": audit.has_downtime,
@@ -134,7 +135,10 @@ def _say_game(audit: GameAudit) -> None:
         f"{audit.game}: {counted(audit.entries, 'entry', 'entries')};"
         f" {counted(tally.ended, 'match', 'matches')} ended and {tally.running:,} running"
     )
-    gaps = [f"position {a}" if a == b else f"positions {a} to {b}" for a, b in audit.gaps]
+    gaps = [
+        (f"position {a}" if a == b else f"positions {a} to {b}") + f" of {part}" * (part.of > 1)
+        for part, a, b in audit.gaps
+    ]
     say_some([f"GAP: the log lacks {gap}." for gap in gaps], len(gaps))
     say_some(
         [f"NOT SOUND: {f.match_id} at version {f.version}: {f.why}." for f in tally.faults],
@@ -172,6 +176,13 @@ def _say_evidence(audit: GameAudit) -> None:
     if audit.sightings or audit.receipts:
         witnesses = counted(audit.sightings, "witness's checkpoint", "witnesses' checkpoints")
         say(f"  Held against {witnesses} and {counted(audit.receipts, 'receipt')}.")
+    if audit.merged:
+        entries = counted(audit.merged, "entry", "entries")
+        say(f"  Not checked: the order and times of {entries}, merged from other partitions.")
+    if not audit.has_downtime and any(one.kind == "time" for one in audit.discrepancies.listed):
+        say(
+            "  The accounts were not at hand. They may record a step of the clock that explains it."
+        )
     if audit.tally.credits and not audit.has_downtime:
         matches = counted(audit.tally.credits, "match", "matches")
         say(f"  Not checked, for want of the accounts: the outages that {matches} got back.")

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from kifu._audit.manifest import LedgerCopy
 from kifu._audit.record import build_record, schema_of
-from kifu._audit.sweep import Sweep
+from kifu._audit.sweep import Gathered, Sweep
 from kifu._audit.tally import GameKeys
 from kifu._audit.verifying import find_game
 from kifu._domain.entry import BrokenHistory, decode, ending_of, open_envelope
@@ -53,11 +53,15 @@ class StoreSource:
             raise SetupError(f"The log has no game {selection.game!r}. It has: {', '.join(games)}.")
         for game in [selection.game] if selection.game else games:
             voided, keys = self._voided(game), self._keys_of(game)
-            sweep = Sweep(store, game, self._run(store.last_position(game)))
-            for match_id, stored, again in self._each(sweep.matches()):
+            for match_id, stored, again in self._matches(game):
                 if stored and not again and _fits(stored[-1], selection):
                     is_voided = None if voided is None else match_id in voided
                     yield _record(match_id, stored, keys)._replace(voided=is_voided)
+
+    def _matches(self, game: str) -> Iterator[Gathered]:
+        for partition in self._run(self._store.partitions(game)):
+            end = self._run(self._store.last_position(partition))
+            yield from self._each(Sweep(self._store, partition, end).matches())
 
     def _voided(self, game: str) -> set[str] | None:
         try:

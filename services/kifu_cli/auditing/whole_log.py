@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequenc
 from concurrent.futures import Executor
 from contextlib import aclosing, closing, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 
 from kifu._audit.chain import Chain
 from kifu._audit.discrepancies import Discrepancies
@@ -19,8 +20,9 @@ from kifu._audit.verifying import unpack
 from kifu._audit.witnesses import Sighting, sightings_of
 from kifu._domain.entry import BrokenHistory, decode
 from kifu._errors import SetupError
-from kifu._eventstore import EventStore, LogEntry
+from kifu._eventstore import EventStore, LogEntry, Partition
 from kifu._ids import split_match_id
+from kifu._partitions import partitions_of
 from kifu._sql import DatabaseUnavailable
 from kifu._time import now_ms
 from kifu_cli.auditing.cores import usable_cores, worker_pool
@@ -52,21 +54,27 @@ class Evidence:
 @dataclass
 class GameAudit:
     game: str
-    end: int
-    """The log's last position when the audit began."""
+    ends: dict[Partition, int] = field(default_factory=dict)
+    """The last positions when the audit began."""
     ledger_end: int = 0
     entries: int = 0
-    gaps: list[tuple[int, int]] = field(default_factory=list)
+    gaps: list[tuple[Partition, int, int]] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     discrepancies: Discrepancies = field(default_factory=Discrepancies)
     ledger: LedgerState | None = None
     sightings: int = 0
     receipts: int = 0
+    merged: int = 0
+    """Entries whose order says nothing, since a restore merged them from several partitions."""
     has_downtime: bool = False
     patterns: Patterns = field(default_factory=Patterns)
     read_models: Comparison | None = None
     not_compared: str = ""
     """Why the read models could not be read, if they could not."""
+
+    @property
+    def end(self) -> int:
+        return sum(self.ends.values())
 
     @property
     def has_faults(self) -> bool:
@@ -114,7 +122,7 @@ async def audit_log(
                 await auditor.audit(audit, keys[game])
         for comparison in await folding:
             game = comparison.game
-            audits.setdefault(game, GameAudit(game, 0)).read_models = comparison
+            audits.setdefault(game, GameAudit(game)).read_models = comparison
     except DatabaseUnavailable as error:
         for audit in audits.values():
             audit.not_compared = str(error)
@@ -126,7 +134,7 @@ async def audit_log(
 
 async def _begin(store: EventStore, evidence: Evidence) -> dict[str, GameAudit]:
     """One for each game of which there is any trace, since its whole log may be gone."""
-    register = await store.registers.read("ledgers", 0, _MOST_GAMES)
+    register = await store.registers.read(Partition("ledgers"), 0, _MOST_GAMES)
     begun = {line.data.decode(errors="replace") for line in register}
     games = {*begun, *await store.ledgers.games(), *await store.games()}
     games |= {seen.checkpoint.game for seen in evidence.sightings}
@@ -134,8 +142,10 @@ async def _begin(store: EventStore, evidence: Evidence) -> dict[str, GameAudit]:
     audits = {}
     for game in sorted(games):
         # The ledger's end first, so that the log has all that the ledger speaks of.
-        ledger_end = await store.ledgers.last_position(game)
-        audits[game] = audit = GameAudit(game, await store.last_position(game), ledger_end)
+        ledger_end = await store.ledgers.last_position(Partition(game))
+        partitions = partitions_of(game, await store.partition_count() or 1)
+        ends = {partition: await store.last_position(partition) for partition in partitions}
+        audits[game] = audit = GameAudit(game, ends, ledger_end)
         if game in begun and not ledger_end:
             audit.discrepancies.add("rollback", f"the ledger of {game} was begun, and is gone")
     return audits
@@ -182,18 +192,18 @@ class _Auditor:
         downtime = await self.evidence.downtime_of(game)
         sightings = sightings_of(game, self.evidence.sightings)
         audit.has_downtime, audit.sightings = downtime is not None, len(sightings)
-        timeline = Timeline(downtime or Downtime(), now_ms(), found)
         with closing(LedgerCheck(game, found)) as ledger, closing(PatternFinder()) as patterns:
 
-            def on_page(page: list[LogEntry], position: int) -> None:
+            def on_page(part: int, timeline: Timeline, page: list[LogEntry], position: int) -> None:
                 for stored in page:
                     try:
                         entry = decode(stored.data, stored.match_id)
                     except BrokenHistory:
                         continue  # It is named when its match is verified.
-                    timeline.add(stored.match_id, entry.body.version, entry.body.time_ms)
-                    ledger.add(stored, entry)
-                self.on_progress(f"Verifying {game}", position, audit.end)
+                    if stored.position > ledger.merged.get(part, 0):
+                        timeline.add(stored.match_id, entry.body.version, entry.body.time_ms)
+                    ledger.add(part, stored, entry)
+                self.on_progress(f"Verifying {game}", audit.entries + position, audit.end)
 
             def on_tally(tally: Tally) -> None:
                 audit.tally.merge(tally)
@@ -201,11 +211,15 @@ class _Auditor:
                     patterns.add(sample)
 
             await ledger.read_ledger(self.store, audit.ledger_end, keys.ledger, sightings)
-            sweep = Sweep(self.store, game, audit.end, on_page=on_page)
-            await self._verify(sweep, keys, downtime, on_tally)
-            timeline.settle()
-            audit.entries, audit.gaps = sweep.entries, sweep.gaps
-            audit.ledger = ledger.finish(audit.end)
+            for partition, end in audit.ends.items():
+                timeline = Timeline(downtime or Downtime(), now_ms(), found)
+                paged = partial(on_page, partition.number, timeline)
+                sweep = Sweep(self.store, partition, end, on_page=paged)
+                await self._verify(sweep, keys, downtime, on_tally)
+                timeline.settle()
+                audit.entries += sweep.entries
+                audit.gaps += [(partition, *gap) for gap in sweep.gaps]
+            audit.ledger, audit.merged = ledger.finish(audit.ends), sum(ledger.merged.values())
             audit.patterns = patterns.finish(self.player_ids, ledger.voided)
 
     async def _verify(

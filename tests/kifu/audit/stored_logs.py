@@ -6,17 +6,20 @@ from contextlib import closing
 from dataclasses import replace
 
 from kifu._eventstore.opening import open_event_store
+from kifu._ledger.batches import latest_batch
+from kifu._ledger.witness_file import Witnessed, encode_witness_file
 from kifu._runtime.settings import Settings
 from kifu_projection.rebuilding import rebuild
 from tests.support.histories import RING, store
+from tests.support.ledgers import sequence
 from tests.support.terminal import kifu
 
 
 class StoredLog:
-    def __init__(self, folder, nats=None):
+    def __init__(self, folder, nats=None, **settings):
         self.folder, self.nats = folder, nats
         self.ring = replace(RING, nats_passwords=nats.ring.nats_passwords) if nats else RING
-        self.settings = Settings(data=folder, nats_url=nats.urls if nats else [])
+        self.settings = Settings(data=folder, nats_url=nats.urls if nats else [], **settings)
         self.ring.save(self.settings.key_path)
         self.flags = ["--data", folder]
         if nats:
@@ -34,6 +37,16 @@ class StoredLog:
 
     def store(self, *histories):
         self.run(lambda log: store(log, *histories))
+
+    def sequence(self):
+        self.run(lambda log: sequence(log, self.ring))
+
+    def witnessed(self, path):
+        """Saves Bossa's checkpoint as a witness would, if it were shown it now."""
+        head = self.run(lambda log: latest_batch(log, "bossa"))
+        seen = Witnessed(head.checkpoint, head.body.note, list(head.body.keys))
+        path.write_bytes(encode_witness_file({"bossa": seen}))
+        return path
 
     def rebuild(self):
         self.run(lambda log: rebuild(self.settings.projection_url, log))

@@ -9,7 +9,9 @@ from tests.support.histories import History, played, store
 
 
 async def swept(log, end=None, **options):
-    sweep = Sweep(log, GAME.id, end or await log.last_position(Partition(GAME.id)), **options)
+    sweep = Sweep(
+        log, Partition(GAME.id), end or await log.last_position(Partition(GAME.id)), **options
+    )
     return sweep, [match async for match in sweep.matches()]
 
 

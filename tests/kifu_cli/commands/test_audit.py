@@ -179,7 +179,7 @@ def test_uneven_draws_are_marked(capsys):
     for number in range(600):
         odds.add(6, min(5, number % 9))
         odds.add(4, number % 4)
-    audit_report.say_report([GameAudit("dice", 0, tally=Tally(odds=odds))])
+    audit_report.say_report([GameAudit("dice", tally=Tally(odds=odds))])
     marked = [line.split()[0] for line in capsys.readouterr().out.splitlines() if "UNEVEN" in line]
     assert marked == ["6"]
 
