@@ -52,8 +52,10 @@ def verified(_, evidence):
     for audit in evidence.audits:
         for fault in audit.tally.faults:
             yield f"{fault.match_id}: at version {fault.version}, {fault.why}."
-        for first, last in audit.gaps:
+        for _, first, last in audit.gaps:
             yield f"{audit.game}: the log lacks positions {first} to {last}."
+        for discrepancy in audit.discrepancies.listed:
+            yield f"{audit.game}: {discrepancy.why}."
         for why, matches in audit.tally.not_replayed.items():
             yield f"{audit.game}: {matches} matches were not replayed: {why}."
         ended[audit.game] -= audit.tally.ended

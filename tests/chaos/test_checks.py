@@ -29,7 +29,7 @@ class Run:
         self.surprises = []
         self.digests = ["same"] * 3
         self.models = Comparison("bossa", end=3, position=3)
-        self.audit = GameAudit("bossa", 3, tally=Tally(ended=1), read_models=self.models)
+        self.audit = GameAudit("bossa", tally=Tally(ended=1), read_models=self.models)
 
     def breaches(self):
         notes = Notes(self.answers, [Watch(MATCH, self.seen)], self.webhooks, self.surprises)
@@ -60,7 +60,7 @@ DOCTORED = {
     },
     checks.verified: {
         "unsound": lambda run: run.audit.tally.faults.append(Fault(MATCH, 2, "it is forged")),
-        "lost position": lambda run: run.audit.gaps.append((2, 2)),
+        "lost position": lambda run: run.audit.gaps.append((None, 2, 2)),
         "not replayed": lambda run: run.audit.tally.not_replayed.update(["no rules"]),
         "passed over": lambda run: setattr(run.audit.tally, "ended", 0),
     },

@@ -1,4 +1,4 @@
-"""Reads a partition of a game's log once, in order, and hands out its matches whole, in bounded memory."""
+"""Reads a partition once, in order, and hands out its matches whole, in bounded memory."""
 
 import sqlite3
 from collections.abc import AsyncGenerator, AsyncIterator, Callable

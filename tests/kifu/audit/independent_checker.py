@@ -1,4 +1,4 @@
-"""Checks a record's chain, commitment and signature by docs/audit/format.md, without Kifu.
+"""Checks a record's chain, commitment, signature and time-outs by docs/audit/format.md, without Kifu.
 
 python independent_checker.py RECORD
 """
@@ -36,9 +36,23 @@ def last(fields, number, default=b""):
     return fields[number][-1] if fields[number] else default
 
 
-def endings(body):
+def happenings(body, number):
+    """The entry's lifecycle events that have this field number."""
     facts = (decode(last(decode(event), 2)) for event in body[8])
-    return [decode(ended) for fact in facts for ended in fact[8]]
+    return [decode(found) for fact in facts for found in fact[number]]
+
+
+def endings(body):
+    return happenings(body, 8)
+
+
+def stepped_back(body):
+    return sum(last(step, 1, 0) for step in happenings(body, 20))
+
+
+def deadlines(body):
+    turns = body[12] or [turn for event in happenings(body, 24) for turn in event[1]]
+    return {last(turn, 1, 0): last(turn, 5, 0) for turn in map(decode, turns)}
 
 
 def commitment(seed):
@@ -75,16 +89,15 @@ def streams(record):
     seed, found = last(endings(bodies[-1])[0], 2), {}
     entropies = [b""] * last(decode(last(bodies[0], 11)), 5)
     for version, body in enumerate(bodies, 1):
-        command = decode(last(body, 7))
-        if command[2] or command[3]:
-            entropies[last(body, 5)] = last(decode(last(command, 2)), 2)
+        if happenings(body, 2) or happenings(body, 3):
+            entropies[last(body, 5)] = last(decode(last(decode(last(body, 7)), 2)), 2)
         if last(body, 13, False):
             found[version] = words(chance_key(seed, entropies, len(found)))
     return found
 
 
 def fault(record):
-    """`chain`, `commitment` or `signature`, or None if all three hold."""
+    """`chain`, `commitment`, `signature` or `deadline`, or None if all hold."""
     encoded = [base64.b64decode(entry["body"]) for entry in record["entries"]]
     bodies = [decode(data) for data in encoded]
     match_id, digest, time = last(bodies[0], 1), b"", 0
@@ -93,7 +106,7 @@ def fault(record):
             (last(body, 1), last(body, 2), last(body, 10)) != (match_id, version, digest)
             or bool(body[11]) != (version == 1)
             or len(last(body, 9)) != 16
-            or last(body, 3, 0) < time
+            or last(body, 3, 0) + stepped_back(body) < time
             or bool(endings(body)) != (version == len(bodies))
         ):
             return "chain"
@@ -103,6 +116,10 @@ def fault(record):
     key, signature = bytes.fromhex(record["publicKey"]), bytes.fromhex(record["signature"])
     if not signature_holds(key, signature, "record", match_id.decode(), len(bodies), digest):
         return "signature"
+    for before, body in itertools.pairwise(bodies):
+        due = deadlines(before).get(last(body, 5, 0))
+        if decode(last(body, 7))[7] and not (due and last(body, 3) + stepped_back(body) >= due):
+            return "deadline"
     return None
 
 

@@ -1,11 +1,10 @@
 """An operator who has every key tries to cheat. Each try is caught, and named."""
 
-import asyncio
 from contextlib import closing
 
 import pytest
 
-from kifu._accounts import accounts_database
+from kifu._accounts import MIGRATIONS, accounts_database
 from kifu._accounts.tables import clock_steps, outages
 from kifu._json import to_dict
 from kifu._time import now_ms
@@ -60,13 +59,10 @@ def receipts(path, history, *versions):
 
 
 def record(log, table, **row):
-    async def write():
-        with closing(accounts_database(log.settings.accounts_url)) as accounts:
-            await accounts.migrate()
-            insert = table.insert().values(game=GAME.id, **row)
-            await accounts.write(lambda connection: connection.execute(insert))
-
-    asyncio.run(write())
+    with closing(accounts_database(log.settings.accounts_url)) as accounts:
+        accounts.migrate(MIGRATIONS)
+        with accounts.transaction(writes=True) as connection:
+            connection.execute(table.insert().values(game=GAME.id, **row))
 
 
 def timed_out(history, after_ms):

@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from google.protobuf import descriptor_pool
 
 import kifu_bossa
+import kifu_household
 import kifu_kakomist
 from kifu._audit.chain import Chain
 from kifu._audit.replaying import Replayed, replay
@@ -20,7 +21,7 @@ from kifu.v1 import entry_pb2 as pb
 from kifu.v1.table_pb2 import LEVEL_RANDOM
 from tests.kifu.audit import independent_checker as checker
 from tests.kifu.audit.forging import bodies_of, record_of, signed_again, under_old_signature
-from tests.support.histories import History, played, player
+from tests.support.histories import HOST, SYSTEM, History, played, player
 
 PAGE = (Path(__file__).parents[3] / "docs" / "audit" / "format.md").read_text(encoding="utf-8")
 unhex = bytes.fromhex
@@ -72,9 +73,13 @@ def test_the_signature_vectors_hold(vector):
 
 
 def test_the_field_numbers_are_those_of_the_schema():
-    rows = re.findall(r"^\| `([\w.]+)` \| (\d+) \| `(\w+)` \|", PAGE, re.MULTILINE)
-    assert len(rows) > 10
-    for message, number, name in rows:
+    rows = [
+        (message, *field)
+        for message, fields in re.findall(r"^\| `([\w.]+)` \| (.*)", PAGE, re.MULTILINE)
+        for field in re.findall(r"`(\w+)=(\d+)`", fields)
+    ]
+    assert len(rows) > 40
+    for message, name, number in rows:
         described = descriptor_pool.Default().FindMessageTypeByName(f"kifu.v1.{message}")
         assert described.fields_by_name[name].number == int(number)
 
@@ -116,3 +121,57 @@ def test_the_checker_arrives_at_every_draw_of_a_match(game):
     theirs = [checker.draw(streams[draw.version], draw.bound) for draw in draws]
     assert theirs == [draw.result for draw in draws]
     assert len(draws) > 10
+
+
+@pytest.mark.parametrize("lifecycle", [1, 2])
+def test_the_checker_tells_an_early_time_out(lifecycle):
+    history = History(kifu_bossa.GAME, move_seconds=5, lifecycle_version=lifecycle).fill()
+    history.time_ms -= 60_000 * (lifecycle == 2)
+    history.play(1).time_ms += 4000
+    history.send(SYSTEM, time_out=pb.Command.TimeOut(seat=history.match.turns[0].seat))
+    assert checker.fault(record_of(history)) is None
+    bodies = bodies_of(history)
+    bodies[-1].time_ms -= 1
+    assert checker.fault(record_of(history, signed_again(bodies, history.keys))) == "deadline"
+
+
+def drawn_events(record):
+    """Each event of an entry that used chance, with that entry's stream."""
+    for version, stream in checker.streams(record).items():
+        for event in record["entries"][version - 1]["events"]:
+            yield *next(iter(event.items())), stream
+
+
+def take(stream, items):
+    items.remove(item := items[checker.draw(stream, len(items))])
+    return item
+
+
+@pytest.mark.parametrize("lifecycle", [1, 2])
+@pytest.mark.parametrize("game", [kifu_bossa.GAME, kifu_kakomist.GAME], ids=lambda game: game.id)
+def test_the_pages_order_of_draws_gives_every_tile(game, lifecycle):
+    record = record_of(played(game, lifecycle_version=lifecycle))
+    pile, started = list(record["options"]["tiles"]), game is kifu_bossa.GAME
+    for name, event, stream in drawn_events(record):
+        if name == "diceRolled":
+            assert [checker.draw(stream, 6) + 1 for _ in "wb"] == [event["white"], event["black"]]
+        elif name == "handDealt":
+            assert [take(stream, pile) for _ in event["tiles"]] == event["tiles"]
+        elif name == "turnBegan" and not started:
+            assert checker.draw(stream, 2) == event["seat"]
+            started = True
+        elif name == "tileDrawn":
+            assert take(stream, pile) == event["tile"]
+    assert len(pile) < len(record["options"]["tiles"]) - 8
+
+
+def test_a_player_who_comes_back_keeps_the_entropy_of_the_start():
+    history = History(kifu_household.GAME, seats=2).fill()
+    history.send(HOST, stand_in=pb.Command.StandIn(seat=0, level=LEVEL_RANDOM))
+    history.send(player(0), join=pb.Command.Join(entropy=b"later")).play(30)
+    history.send(HOST, abort=pb.Command.Abort())
+    chain, replayed = Chain(unpack(history.stored).bodies, b"", b"", may_run=True), Replayed()
+    replay(history.game, chain, history.seed, replayed)
+    streams, draws = checker.streams(record_of(history)), replayed.draws
+    assert [checker.draw(streams[d.version], d.bound) for d in draws] == [d.result for d in draws]
+    assert draws[-1].version > 5
