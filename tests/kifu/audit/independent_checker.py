@@ -1,4 +1,4 @@
-"""Checks a record's chain, commitment, signature and time-outs by docs/audit/format.md, without Kifu.
+"""Checks a record by docs/audit/format.md, without Kifu or its rules.
 
 python independent_checker.py RECORD
 """

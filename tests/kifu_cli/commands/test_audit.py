@@ -151,6 +151,16 @@ def test_an_auditor_needs_only_public_keys(sqlite_log, tmp_path):
     assert sqlite_log.kifu("audit", "--key", key["publicKey"]).code == 2
 
 
+def test_a_copy_of_the_log_alone_is_audited_with_public_keys(sqlite_log, tmp_path):
+    sqlite_log.store(ended := played(GAME))
+    sqlite_log.sequence()
+    sqlite_log.settings.key_path.unlink()
+    key = {"keyId": ended.keys.id, "game": "bossa", "publicKey": ended.keys.public_key.hex()}
+    done = sqlite_log.kifu("audit", "--key", saved(tmp_path / "keys", {"keys": [key]}))
+    assert (done.code, "The ledger has 2 leaves." in done.out) == (0, True), done
+    assert "what has ended needs no secret" in sqlite_log.kifu("audit").err
+
+
 def test_a_folder_with_no_log_is_not_called_sound(tmp_path):
     done = kifu("audit", "--data", tmp_path)
     assert (done.code, done.out, list(tmp_path.iterdir())) == (2, "", [])

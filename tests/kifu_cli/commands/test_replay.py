@@ -9,11 +9,12 @@ import pytest
 import kifu_household
 from kifu._audit import verifying
 from kifu._json import to_dict
+from kifu.v1 import entry_pb2 as pb
 from kifu_bossa import GAME
 from kifu_household.v1.moves_pb2 import Narrate
 from kifu_household.v1.options_pb2 import MASTER_SEAT, Options
 from tests.kifu.audit.forging import record_of, saved
-from tests.support.histories import History, played
+from tests.support.histories import SYSTEM, History, played
 from tests.support.plugins import EXAMPLE
 from tests.support.terminal import kifu
 
@@ -171,3 +172,14 @@ def test_a_wrong_option_is_named(record, how, cause, monkeypatch):
 
 def test_what_is_not_a_record_exits_with_2(tmp_path):
     assert kifu("replay", saved(tmp_path / "a", {})).code == 2
+
+
+def test_deadlines_and_banks_are_told(tmp_path):
+    history = History(GAME, bank=(60, 5)).fill().play(1)
+    history.time_ms += 60_000
+    history.send(SYSTEM, time_out=pb.Command.TimeOut(seat=history.match.turns[0].seat))
+    done = kifu("replay", saved(tmp_path / "a", record_of(history)))
+    (after_the_move,) = [line for line in done.out.splitlines() if "[2026-09-21T14:13:24Z]" in line]
+    assert "1:04" in after_the_move
+    assert "14:14:24" in after_the_move
+    assert "[2026-09-21T14:14:25Z]" in done.out

@@ -12,6 +12,7 @@ from kifu._keyring import KeyRing
 from kifu.v1 import entry_pb2 as pb
 from kifu.v1.table_pb2 import LEVEL_RANDOM
 from kifu_bossa import GAME
+from kifu_bossa.v1.bossa_pb2 import Options
 from tests.kifu.audit.forging import record_of, saved
 from tests.support.histories import HOST, RING, History, played, player
 from tests.support.terminal import kifu
@@ -195,3 +196,33 @@ def test_a_receipt_that_proves_nothing_is_refused_and_does_not_count_against_the
         done = kifu("verify", record, "--receipt", file, "--key", KEY)
         assert done.code == 2
         assert cause in done.err
+
+
+def test_it_says_what_the_host_did_and_what_was_unusual(tmp_path):
+    history = History(GAME, options=Options(tiles=[{"white": 1}] * 20)).fill()
+    history.send(HOST, adjudicate=pb.Command.Adjudicate(winners=[1], note="Left the hall"))
+    done = kifu("verify", saved(tmp_path / "a", record_of(history)))
+    assert done.code == 0
+    for words in (
+        "options other than the defaults: tiles",
+        'version 4: the host\'s key k-test decided the result, with the note "Left the hall"',
+        "seat 1: place 1",
+        "it does not count",
+    ):
+        assert words in done.out
+
+
+def test_it_says_which_seats_named_the_commitment_and_what_a_receipt_adds(tmp_path):
+    history = History(GAME)
+    commitment = history.decisions[0].entry.body.header.commitment
+    history.send(player(0), join=pb.Command.Join(entropy=b"mine", commitment=commitment))
+    path = saved(tmp_path / "a", record_of(history.fill().resign(0)))
+    assert "by the operator's word, seat 0 named the commitment" in kifu("verify", path).out
+    done = kifu("verify", path, "--receipt", receipts(tmp_path / "r", history, 1))
+    assert "a receipt of entry 1 agrees: the seed was not chosen to suit" in done.out
+
+
+def test_a_receipts_time_is_signed(record, tmp_path):
+    changed = saved(tmp_path / "r", to_dict(HONEST.receipt(4)) | {"time": "2026-01-01T00:00:00Z"})
+    done = kifu("verify", record, "--receipt", changed)
+    assert (done.code, "timeSignature does not hold" in done.err) == (2, True)
