@@ -44,7 +44,21 @@ def test_a_played_match_is_exported_verified_and_audited(mode, tmp_path, monkeyp
         assert saved(unfinished.id, private.id, table.id) == {table.id}
         assert terminal.kifu("verify", "records", "--key", "keys").code == 0
 
-        live = terminal.kifu("audit", "--data", running.data, "--key", "keys", "--json")
+        assert "Private matches are left out" in export("--all", "-o", "public").err
+        auditor = running.server_key("audit")
+        listed = ok(auditor.get("/v1/matches", status="STATUS_PLAYING"))["matches"]
+        assert [match["matchId"] for match in listed] == [unfinished.id]
+        assert terminal.kifu("witness", "--server", running.url, "--state", "seen").code == 0
+        assert export("--all", "--token", auditor.token, "-o", "all")[::2] == (0, "")
+        evidence = "--key", "keys", "--witnessed", "seen", "--receipt", "receipts"
+        done = terminal.kifu("verify", "all", *evidence)
+        assert done.code == 0
+        assert "2 ended matches, 0 voided, and 1 unfinished. None is missing." in done.out
+        (tmp_path / "all" / f"{private.id}.json").unlink()
+        done = terminal.kifu("verify", "all", *evidence)
+        assert (done.code, f"MISSING: {private.id}" in done.out) == (1, True)
+
+        live = terminal.kifu("audit", "--data", running.data, *evidence, "--json")
         assert (live.code, live.json["matches"]) == (0, 3)
         assert all(game["readModels"]["rows"] for game in live.json["games"] if game["entries"])
         assert running.stop() == 0
