@@ -37,6 +37,8 @@ class Facts(NamedTuple):
     teams: Sequence[int]
     counts: bool
     ladder: str
+    entropies: Sequence[bytes]
+    """Each seat's, as the draws use it."""
     named_commitment_seats: Sequence[int]
     """Of the seats that added entropy."""
     last_entropy_seat: int | None
@@ -69,6 +71,7 @@ def facts_of(chain: Chain, game: Game | None) -> Facts | None:
         outcome.teams,
         match.counts,
         match.terms.ladder,
+        [seat.entropy for seat in match.seats],
         [n for n, seat in enumerate(match.seats) if seat.named_commitment and seat.entropy],
         next((seat for seat in reversed(seated) if match.seat(seat).entropy), None),
         sorted(stood_in),

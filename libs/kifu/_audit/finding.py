@@ -43,7 +43,7 @@ class Finding:
     first_receipt: bool = False
     """Whether one is of entry 1, which fixes the seed."""
     noted_seats: tuple[int, ...] = ()
-    """The seats whose entropy is noted on one."""
+    """The seats whose entropy, as the draws use it, is noted on one."""
     last_hash: bytes = b""
     """Empty unless the chain and its signature hold."""
     # The rest is known only if no fault was found.
@@ -105,7 +105,8 @@ class Examiner:
         ending = None if found.bad_version else chain.ending
         facts = facts_of(chain, game) if ending else None
         leaf = ending_leaf(chain.entries[-1], chain.bodies[0]) if facts else None
-        noted = (chain.bodies[one.version - 1].seat for one in receipts if one.entropy and ending)
+        noted = {receipt.entropy for receipt in receipts if receipt.entropy}
+        used = enumerate(facts.entropies if facts else ())
         finding = Finding(
             Verdict.NOT_SOUND if found.bad_version else verdict,
             found.why,
@@ -118,7 +119,7 @@ class Examiner:
             signer_checked=bool(self.signers),
             receipts=len(receipts),
             first_receipt=any(receipt.version == 1 for receipt in receipts),
-            noted_seats=tuple(sorted(set(noted))),
+            noted_seats=tuple(seat for seat, entropy in used if entropy in noted),
             last_hash=b"" if chain.fault else chain.entries[-1].hash,
             players=tuple(seat.player_id for seat in ending.seats) if ending else (),
             entropy_seats=tuple(found.entropy_seats),

@@ -121,6 +121,7 @@ def _check_details(chain: Chain, receipt: SignedHash) -> None:
         signed = moment(receipt.time_ms or 0)
         why = f"it is dated {moment(body.time_ms)}, but its receipt was signed for {signed}"
         raise BrokenHistory(body.version, why)
-    if receipt.entropy not in (None, body.command.join.entropy):
+    joins = (one.command.join for one in chain.bodies[: receipt.version])
+    if receipt.entropy and all(join.entropy != receipt.entropy for join in joins):
         why = "it has other entropy than the player's own note on its receipt says that they sent"
         raise BrokenHistory(body.version, why)

@@ -111,6 +111,20 @@ def test_entropy_put_in_a_players_name(tmp_path):
     assert (done.code, "version 2: it has other entropy" in done.out) == (1, True)
 
 
+def test_entropy_that_was_taken_and_then_replaced_is_not_vouched_for(tmp_path):
+    def noted_seats(history):
+        path = saved(tmp_path / "match.json", record_of(history.fill().resign(0)))
+        noted = saved(tmp_path / "receipt", to_dict(history.receipt(2)) | {"entropy": "mine"})
+        (found,) = kifu("verify", path, "--receipt", noted, "--json").json["records"]
+        return found["notedEntropySeats"]
+
+    kept, replaced = (
+        History(GAME).send(player(0), join=pb.Command.Join(entropy=b"mine")) for _ in range(2)
+    )
+    assert noted_seats(kept) == [0]
+    assert noted_seats(replaced.send(player(0), leave=pb.Command.Leave())) == []
+
+
 def test_a_deleted_match(operate, tmp_path):
     log = operate("data", FIRST, SECOND, THIRD)
     witness = log.witnessed(tmp_path / "witness")

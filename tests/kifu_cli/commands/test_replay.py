@@ -180,6 +180,6 @@ def test_deadlines_and_banks_are_told(tmp_path):
     history.send(SYSTEM, time_out=pb.Command.TimeOut(seat=history.match.turns[0].seat))
     done = kifu("replay", saved(tmp_path / "a", record_of(history)))
     (after_the_move,) = [line for line in done.out.splitlines() if "[2026-09-21T14:13:24Z]" in line]
-    assert "1:04" in after_the_move
+    assert "0:01:04" in after_the_move
     assert "14:14:24" in after_the_move
     assert "[2026-09-21T14:14:25Z]" in done.out
