@@ -38,7 +38,7 @@ def faults(done):
 
 def with_a_chosen_draw(history):
     bodies = bodies_of(history)
-    bodies[3].events[2].game = GAME.events.encode(bossa.TileDrawn(tile={"white": 9}))
+    bodies[3].events[3].game = GAME.events.encode(bossa.TileDrawn(tile={"white": 9}))
     history.stored = signed_again(bodies, history.keys)
     if not history.ended:
         last = StoredEntry.FromString(history.stored.pop())
@@ -75,7 +75,7 @@ def test_each_bad_match_is_named_and_the_others_are_not(stored_log):
     assert version == 4
     assert "but the rules and the seed give TileDrawn" in why
     assert found == {
-        running.match_id: (4, "its event 3 is not what the rules and the seed give"),
+        running.match_id: (4, "its event 4 is not what the rules and the seed give"),
         stranger.match_id: (len(stranger.stored), f"it names an unknown key, '{stranger.keys.id}'"),
         twice.match_id: (5, "it comes after the match's end"),
         damaged.match_id: (7, "its bytes are not an entry"),
