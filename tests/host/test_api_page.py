@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from kifu_gateway.routes import ROUTES
 from tests.support.api import ok
-from tests.support.browser import REFUSED, browser, chromium
+from tests.support.browser import REFUSED, barriers, browser, chromium
 
 __all__ = ["browser", "chromium"]
 
@@ -57,5 +57,14 @@ def test_a_reader_signs_in_and_takes_a_seat_by_trying_requests(browser, kifu):
     go(page, "JoinMatch")
     send(page)
     assert kifu.stranger.match(match_id)["seats"][0]["playerId"] == session["playerId"]
+    go(page, "CreatePlayer")
+    second = send(page)
+    go(page, "GetPlayer")
+    expect(page.get_by_label("Token")).to_have_value(second["token"])
+    expect(page.get_by_label("playerId")).to_have_value(second["playerId"])
+    page.get_by_label("Token").fill(session["token"])
+    go(page, "RenamePlayer")
+    assert send(page)["playerId"] == session["playerId"]
+    assert barriers(page) == []
     assert session["token"] not in page.locator(".command").text_content()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

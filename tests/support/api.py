@@ -70,6 +70,12 @@ class Caller:
     def entries(self, match_id, **query):
         return ok(self.get(f"/v1/matches/{match_id}/entries", **query))["entries"]
 
+    def paired(self, game, clock):
+        """Looks for a partner, and gives the id of their match."""
+        terms = {"commandId": uuid.uuid4().hex, "game": game, "clock": clock}
+        path = f"/v1/match-requests/{ok(self.post('/v1/match-requests', **terms))['requestId']}"
+        return eventually(lambda: ok(self.get(path, wait=5))["matchId"])
+
     def socket(self):
         return Socket(self.url, self.token)
 

@@ -51,13 +51,11 @@ def line_of_history(page, version):
 
 
 @contextmanager
-def holding_moves(page):
-    """The slowest of links: the page's moves leave only when the block ends. Gives them."""
-    held = []
-    page.route("**/moves", lambda route: held.append(route))
-    yield held
-    for route in held:
-        route.continue_()
+def held_up(link):
+    """The slowest of links: what the page sends leaves only when the block ends."""
+    link.black_hole()
+    yield
+    link.heal()
 
 
 def faint_text(page):

@@ -115,6 +115,11 @@ def reach(page, least):
     )
 
 
+def look_again(page):
+    """As when one comes back to the tab: whatever the page asks for at intervals, it asks now."""
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
 def has_ended(page):
     return page.locator(".table[data-version]").get_attribute("data-status") == "STATUS_ENDED"
 
@@ -133,6 +138,10 @@ def player_of(page, deployment):
 
 def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
+
+
+def card(page, game="Bossa"):
+    return page.get_by_role("article", name=game)
 
 
 def delay(page, milliseconds):
@@ -166,9 +175,8 @@ def fits_the_screen(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    """No wider than a module: while Playwright runs, its event loop keeps asyncio tests out."""
+def start_chromium():
+    """The body of a fixture. While Playwright runs, its event loop keeps asyncio tests out."""
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
         missing("Chromium is not installed")
@@ -176,8 +184,12 @@ def chromium():
     with sync_playwright() as playwright:
         flags = ["--no-proxy-server", "--disable-gpu", f"--disable-features={_UNUSED_FEATURES}"]
         launched = playwright.chromium.launch(executable_path=program, args=flags)
+        launched.playwright = playwright
         yield launched
         launched.close()
+
+
+chromium = pytest.fixture(start_chromium, scope="module", name="chromium")
 
 
 @pytest.fixture

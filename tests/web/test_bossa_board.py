@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.api import ok
-from tests.support.boards import holding_moves, line_of_history, refusal, tip
+from tests.support.boards import held_up, line_of_history, refusal, tip
 from tests.support.bossa_board import make_move, pick, play_out, spot, tab_to, tile_label
 from tests.support.browser import button, match_of, player_of, reach, version
 
@@ -26,20 +26,6 @@ def position_with(site, *kinds):
             if "place" not in moves:
                 break
             ok(player.command(table.id, "moves", move=moves["place"]))
-
-
-def test_a_newcomer_plays_a_bot_after_one_click_and_clicks_to_the_end(site, browser):
-    page = browser.visit(site.url)
-    button(page.get_by_role("article", name="Bossa"), "Play a bot").click()
-    match_id = match_of(page)
-    page.emulate_media(reduced_motion="no-preference")
-
-    match = play_out(page, player_of(page, site), match_id)
-
-    assert match["seats"][1]["bot"] == "LEVEL_CASUAL"
-    verdict = {(0,): "You win", (1,): "Casual bot wins", (): "A draw"}
-    expect(page.locator(".kifu-banner h2")).to_have_text(verdict[*match["outcome"]["winners"]])
-    expect(page.locator(".kifu-story li")).to_have_count(match["version"])
 
 
 def test_a_match_is_started_and_played_to_its_end_by_keyboard_alone(site, browser):
@@ -119,15 +105,16 @@ def test_a_press_that_can_do_nothing_says_why_in_the_readers_language(site, brow
     refuses(".near .used", "「引き直し」は使用済みです")
 
 
-def test_a_sent_move_shows_at_once_and_a_second_press_is_answered(site, browser):
+def test_a_sent_move_shows_at_once_and_a_second_press_is_answered(site, link, browser):
     table, player, moves = position_with(site, "place")
     group, before = moves["place"]["place"], player.match(table.id)
     held = len(before["view"]["hands"][before["toAct"][0]]["tiles"])
-    page = browser.sit(player, table.id)
+    page = browser.sit(player.at(link.url), table.id)
     pick(page, group["tiles"])
 
-    with holding_moves(page) as sent:
+    with held_up(link):
         spot(page, group).dblclick()
+        expect(page.locator(".kifu-banner h2")).to_have_text("Sending…")
         expect(page.locator(".spot.sending svg")).to_have_count(len(group["tiles"]))
         expect(page.locator(".near .tiles button")).to_have_count(held - len(group["tiles"]))
         expect(refusal(page)).to_have_count(0)
@@ -136,7 +123,7 @@ def test_a_sent_move_shows_at_once_and_a_second_press_is_answered(site, browser)
 
     expect(spot(page, group)).to_contain_class("last")
     expect(page.locator(".spot.sending").or_(refusal(page))).to_have_count(0)
-    assert (len(sent), version(page)) == (1, before["version"] + 1)
+    assert version(page) == player.match(table.id)["version"] == before["version"] + 1
 
 
 def test_keys_work_wherever_the_focus_is_but_in_a_dialog(site, browser):

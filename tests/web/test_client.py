@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.api import ok
 from tests.support.browser import REFUSED, UNREACHABLE
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "play" / "web.md").read_text("utf-8")
@@ -92,27 +91,3 @@ def test_a_socket_that_falls_silent_is_replaced_and_no_entry_is_missed(site, pag
 
     page.wait_for_function("last => seen.includes(last)", arg=last)
     assert page.evaluate("seen") == list(range(1, last + 1))
-
-
-def test_another_seats_remark_does_not_cost_a_player_their_move(site, page):
-    table = site.table("household", options={"master": "MASTER_SEAT"}, seatCount=2)
-    master, player = table.players
-    match = player.match(table.id)
-    assert match["toAct"] == [1]
-
-    def remark_first(route):
-        ok(master.command(table.id, "moves", move={"narrate": {"text": "Rain."}}))
-        route.continue_()
-
-    page.route("**/moves", remark_first, times=1)
-    page.evaluate(
-        """async ([token, playerId, match]) => {
-            const {Sitting} = await import("/static/table/sitting.js");
-            const sitting = new Sitting(new Kifu({token}), {playerId}, match);
-            await new Promise((ready) => { sitting.onChange(ready); sitting.follow() });
-            await sitting.play(match.legalMoves[0]);
-        }""",
-        [player.token, player.id, match],
-    )
-
-    assert [entry["seat"] for entry in player.entries(table.id, after=match["version"])] == [0, 1]

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import eventually, ok
-from tests.support.boards import holding_moves, line_of_history, refusal, tip
+from tests.support.boards import held_up, line_of_history, refusal, tip
 from tests.support.browser import button, has_ended, match_of, reach, version
 
 WAYS = {"E": "DIRECTION_EAST", "S": "DIRECTION_SOUTH"}
@@ -191,12 +191,13 @@ def test_a_placement_survives_the_way_to_the_lay_button_past_other_places(browse
     assert sent(page, table, lay.click) == place("2 -1 E")
 
 
-def test_a_sent_tile_shows_at_once_and_a_second_press_is_answered(browser, site):
+def test_a_sent_tile_shows_at_once_and_a_second_press_is_answered(browser, site, link):
     table = table_with(site, OPEN_ROOM)
-    [seat] = (match := table.turn()[1])["toAct"]
-    page = sit_to_move(browser, table)
+    player, match = table.turn()
+    [seat] = match["toAct"]
+    page = browser.sit(player.at(link.url), table.id)
 
-    with holding_moves(page) as moves:
+    with held_up(link):
         page.mouse.dblclick(*pixel(page, 6, 5.5))
         expect(page.locator(".kk-sending .kk-tile")).to_have_count(6)
         expect(page.locator(".kk-hand button")).to_have_count(3)
@@ -206,7 +207,7 @@ def test_a_sent_tile_shows_at_once_and_a_second_press_is_answered(browser, site)
         expect(refusal(page)).to_contain_text("still on its way")
 
     expect(page.locator(".kk-sending").or_(refusal(page))).to_have_count(0)
-    assert (len(moves), version(page)) == (1, match["version"] + 1)
+    assert version(page) == player.match(table.id)["version"] == match["version"] + 1
     button(page, "Rotate").click(force=True)
     expect(refusal(page)).to_contain_text("isn't your turn")
 

@@ -2,21 +2,26 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.api import Caller, ok, refusal
-from tests.support.browser import REFUSED, UNREACHABLE, button, match_of, player_of, reach
-
-
-def bossa(page):
-    return page.get_by_role("article", name="Bossa")
+from tests.support.api import Caller, ok
+from tests.support.browser import (
+    REFUSED,
+    UNREACHABLE,
+    barriers,
+    button,
+    card,
+    match_of,
+    player_of,
+    reach,
+)
 
 
 def test_the_lobby_shows_each_game_in_japanese_and_remembers_language_and_theme(site, browser):
     page = browser.visit(site.url, language="ja")
     games = ok(site.stranger.get("/v1/games"))["games"]
     for game in games:
-        card = page.get_by_role("article", name=game["titles"]["ja"])
-        expect(card).to_contain_text(game["summary"]["ja"])
-        expect(card.locator("img")).not_to_have_js_property("naturalWidth", 0)
+        game_card = page.get_by_role("article", name=game["titles"]["ja"])
+        expect(game_card).to_contain_text(game["summary"]["ja"])
+        expect(game_card.locator("img")).not_to_have_js_property("naturalWidth", 0)
     button(page, "遊び方").first.click()
     expect(page.get_by_role("dialog")).to_contain_text(games[0]["credit"]["ja"])
     page.keyboard.press("Escape")
@@ -36,7 +41,7 @@ def test_the_lobby_shows_each_game_in_japanese_and_remembers_language_and_theme(
 def test_a_new_match_takes_its_settings_and_keeps_them_through_a_mistake(site, browser):
     browser.allow(REFUSED)
     page = browser.visit(site.url)
-    button(bossa(page), "New match…").click()
+    button(card(page), "New match…").click()
     page.get_by_label("Clock").select_option(label="10 min + 10 sec a move")
     page.get_by_label("Rated").check()
     page.get_by_label("Private").check()
@@ -45,10 +50,12 @@ def test_a_new_match_takes_its_settings_and_keeps_them_through_a_mistake(site, b
         page.get_by_role("textbox").fill(tiles)
         button(page, "Open the table").click()
         expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text(cause)
+    assert barriers(page) == []
     page.get_by_role("textbox").fill("w9b8, " * 12)
     button(page, "Open the table").click()
 
     page.get_by_label("Bots' level").select_option(label="Strong")
+    assert barriers(page) == []
     button(page, "Add a bot").click()
     reach(page, 3)
 
@@ -71,52 +78,13 @@ def test_open_and_live_matches_are_joined_watched_and_returned_to_from_the_lobby
     button(page, "Take a seat").click()
     reach(page, 3)
     page.get_by_role("link", name="Kifu: the lobby").click()
-    page.get_by_role("region", name="Carry on").get_by_role("link").click()
+    carry_on = page.get_by_role("region", name="Carry on").get_by_role("link")
+    carry_on.wait_for()
+    assert barriers(page) == []
+    carry_on.click()
 
     expect(button(page, "Resign")).to_be_visible()
     assert match_of(page) == waiting
-
-
-def test_two_who_look_for_a_game_meet_and_one_who_stopped_is_left_out(site, browser):
-    first, second = browser.visit(site.url), browser.visit(site.url)
-    with first.expect_request("**/v1/match-requests/*"):
-        button(bossa(first), "Find me a game").click()
-    with first.expect_response(lambda answer: answer.request.method == "DELETE") as withdrawn:
-        button(first, "Stop looking").click()
-    assert withdrawn.value.json()["state"] == "STATE_CANCELLED"
-
-    for page in (first, second):
-        button(bossa(page), "Find me a game").click()
-    for page in (first, second):
-        expect(page.locator(".table")).to_have_attribute("data-status", "STATUS_PLAYING")
-
-    assert match_of(first) == match_of(second)
-    assert site.stranger.match(match_of(first))["rated"]
-
-
-def test_a_player_takes_another_name_at_the_table_and_then_erases_themselves(site, browser):
-    table = site.table("bossa")
-    player, other = table.players
-    page = browser.sit(player, table.id)
-
-    button(page, "Guest 0").click()
-    page.get_by_label("Name", exact=True).fill("葵")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("list", name="Players")).to_contain_text("葵")
-    assert ok(other.get(f"/v1/players/{player.id}"))["name"] == "葵"
-    assert refusal(other.post(f"/v1/players/{player.id}/name", name="X")) == (403, "not_allowed")
-    assert refusal(player.post("/v1/players/me/name", name=" ")) == (400, "malformed")
-
-    button(page, "葵").click()
-    button(page, "Erase me…").click()
-    button(page, "Erase me for good").click()
-    expect(bossa(page)).to_be_visible()
-    expect(button(page, "Choose a name")).to_be_visible()
-    assert other.get(f"/v1/players/{player.id}").status_code == 404
-
-    browser.allow(REFUSED)
-    page.goto(f"{site.url}/table?match={table.id}")
-    expect(page.get_by_role("list", name="Players")).to_contain_text("Player 1")
 
 
 def test_a_token_from_another_server_is_dropped_and_a_list_that_fails_says_so(site, browser):

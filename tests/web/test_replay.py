@@ -1,5 +1,3 @@
-import json
-
 from playwright.sync_api import expect
 
 from tests.support.bossa_board import tile_label
@@ -48,15 +46,3 @@ def test_a_running_match_replays_only_from_ones_own_seat_and_has_no_record_yet(s
         ["A spectator", "Guest 1"]
     )
     expect(page.locator(".kifu-proof")).to_contain_text("still being played")
-
-
-def test_a_receipt_of_another_history_overrules_the_servers_own_check(site, browser):
-    table = site.table("bossa")
-    table.play()
-    page = browser.visit(site.url)
-    receipts = json.dumps([{"matchId": table.id, "version": 4, "hash": "00" * 32}])
-    page.evaluate("receipts => localStorage.setItem('kifu.receipts', receipts)", receipts)
-
-    page.goto(f"{site.url}/replay?match={table.id}")
-
-    expect(page.locator(".kifu-proof")).to_contain_text("Not soundYour receipt for entry 4")

@@ -1,13 +1,10 @@
-import json
-import re
-
 from playwright.sync_api import expect
 
 from tests.support.api import Table, eventually, ok
 from tests.support.bossa_board import greediest, make_move, pick
 from tests.support.browser import (
-    REFUSED,
     UNREACHABLE,
+    barriers,
     button,
     fits_the_screen,
     has_ended,
@@ -16,12 +13,12 @@ from tests.support.browser import (
     reach,
     version,
 )
-from tests.support.deployment import Deployment, kifu
+from tests.support.deployment import Deployment
 
 HOSTILE = "<img src=x onerror=alert(1)><b>{0}$&</b>" + "W" * 24
 
 
-def test_two_browsers_play_by_an_invite_link_before_a_spectator_and_go_again(site, browser):
+def test_two_browsers_play_by_an_invite_link_before_a_spectator(site, browser):
     host = browser.visit(site.url)
     button(host.get_by_role("article", name="Bossa"), "Invite a friend").click()
     link = host.get_by_label("Invite link").input_value()
@@ -49,12 +46,7 @@ def test_two_browsers_play_by_an_invite_link_before_a_spectator_and_go_again(sit
     assert all(map(has_ended, pages))
     assert len({page.locator(".kifu-story ol").inner_text() for page in pages}) == 1
     assert all(seat["addedEntropy"] for seat in players[0].match(match_id)["seats"])
-
-    button(host, "Rematch").click()
-    expect(host.get_by_text("Kept for Ben")).to_be_visible()
-    button(friend, "Accept the rematch").click()
-    expect(friend.locator(".table")).to_have_attribute("data-status", "STATUS_PLAYING")
-    assert match_of(friend) == match_of(host) != match_id
+    assert barriers(host) == []
 
 
 def test_a_table_survives_a_restart_and_delivers_the_move_made_meanwhile(tmp_path, browser):
@@ -84,6 +76,7 @@ def test_a_table_survives_a_restart_and_delivers_the_move_made_meanwhile(tmp_pat
 
 def test_hostile_names_stay_text_and_fit_a_phone_on_every_page(site, browser):
     table = Table([site.guest(HOSTILE), site.guest("名" * 64)], "bossa", rated=True)
+    table.play(2)
     page = browser.sit(table.players[1], table.id, phone=True)
 
     def check(*places):
@@ -102,49 +95,8 @@ def test_hostile_names_stay_text_and_fit_a_phone_on_every_page(site, browser):
     page.goto(site.url)
     button(page, "My matches").click()
     check(".matches", ".leaders")
-
-
-def test_a_clock_counts_down_by_the_servers_time_even_if_the_browsers_is_wrong(site, browser):
-    table = site.table("bossa", clock={"moveSeconds": 600})
-    page = browser.visit(site.url, table.turn()[0])
-    page.clock.set_system_time(2_000_000)
-    page.goto(f"{site.url}/table?match={table.id}")
-
-    clock = page.locator(".kifu-banner").get_by_role("timer")
-    expect(clock).to_have_text(re.compile(r"^[5-9]:\d\d$"))
-    expect(clock).not_to_have_text(clock.inner_text())
-
-
-def test_the_receipts_and_record_that_a_player_saves_verify_offline(site, browser, tmp_path):
-    table = site.table("bossa")
-    player, match = table.turn()
-    page = browser.sit(player, table.id)
-    with page.expect_response("**/receipts/*"):
-        make_move(page, greediest(match))
-    page.wait_for_function("() => localStorage['kifu.receipts']")
-    table.play()
-
-    page.get_by_role("link", name="Replay").click()
-    expect(page.locator(".kifu-proof")).to_contain_text("Your receipts agree")
-    for name in ("Download the record", "Save receipts"):
-        with page.expect_download() as download:
-            button(page, name).click()
-        download.value.save_as(tmp_path / name)
-
-    receipts = tmp_path / "Save receipts"
-    assert json.loads(receipts.read_text())[0]["version"] == match["version"] + 1
-    verified = kifu("verify", tmp_path / "Download the record", "--receipt", receipts)
-    assert verified.returncode == 0, verified.stdout + verified.stderr
-
-
-def test_a_private_match_without_its_code_is_an_error_page_that_leads_back(site, browser):
-    browser.allow(REFUSED)
-    page = browser.visit(f"{site.url}/table?match={site.table('bossa', private=True).id}")
-
-    expect(page.locator("main")).to_contain_text("There is no such match, or it is private.")
-    expect(page.get_by_role("link", name="Lobby", exact=True)).to_have_attribute(
-        "href", f"{site.url}/"
-    )
+    page.locator(".leaders").get_by_role("link", name=HOSTILE).click()
+    check("h1", ".played")
 
 
 def test_one_who_left_before_the_start_is_not_taken_for_the_next_in_that_seat(site, browser):

@@ -2,7 +2,7 @@
 
 import { html } from "../kit.js";
 import { acting } from "../shell/acting.js";
-import { cover, LEVELS, rulesButton, usualLevel } from "../shell/games.js";
+import { boardScript, cover, LEVELS, rulesButton, usualLevel } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
 import { openFinder } from "./finding.js";
 import { inviteFriend, openNewMatch, playBots } from "./starting.js";
@@ -24,7 +24,8 @@ export function gameCard(game) {
   const company = maxSeats > 1;
   return html(
     "article",
-    { class: "game", "aria-label": read(titles) },
+    // On a slow link, the board comes while the reader makes up their mind.
+    { class: "game", "aria-label": read(titles), onpointerenter: () => boardScript(game) },
     cover(game),
     html(
       "header",

@@ -2,13 +2,14 @@
 
 import { html, redraw, svg } from "../kit.js";
 import { acting, go } from "./acting.js";
-import { address, playerAddress } from "./addresses.js";
+import { address, addressed, playerAddress } from "./addresses.js";
 import { field, openForm } from "./dialog.js";
 import { say } from "./language.js";
 import { failure, loading } from "./notices.js";
-import { isRefusal } from "./refusals.js";
+import { alarm } from "./receipts.js";
+import { isAlarm, isRefusal } from "./refusals.js";
 import { prefer } from "./storage.js";
-import { erase, recognise, rename, signIn, visitor } from "./visitor.js";
+import { client, erase, recognise, rename, signIn, visitor } from "./visitor.js";
 
 /**
  * Draws the frame, and has `fill` draw the page in it. A failure takes the page's place.
@@ -20,10 +21,14 @@ export async function openPage(fill) {
   visitor.changed = () => redraw(header, masthead());
   visitor.changed();
   document.body.prepend(header, main);
+  const recognised = recognise();
   try {
-    await recognise();
-    await fill(main);
+    await fill(main).catch(async (error) => {
+      if (!(await recognised)) return fill(main);
+      throw error;
+    });
   } catch (error) {
+    if (isAlarm(error)) return main.replaceChildren(alarm(error, client, addressed().matchId));
     const again = html("button", { onclick: () => location.reload() }, say("Try again", "再試行"));
     const way = isRefusal(error, "no_token") ? signInButton(() => location.reload()) : again;
     main.replaceChildren(failure(error, way, lobbyLink()));
@@ -78,7 +83,7 @@ function masthead() {
     html(
       "button",
       { class: "who", onclick: openProfile, title: say("Your name", "あなたの名前") },
-      html("bdi", {}, visitor.name || say("Choose a name", "名前を決める")),
+      html("bdi", {}, visitor.name || say("Choose a name", "名前を入力")),
     ),
   ];
 }

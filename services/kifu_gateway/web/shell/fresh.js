@@ -6,7 +6,7 @@ const CHANGED = "kifu:changed";
  * Calls `refresh` now, at intervals while the page is in view, and whenever it may have missed
  * something. One that fails is simply made again next time.
  * @param {() => Promise<unknown>} refresh
- * @param {number} intervalMs
+ * @param {number | (() => number)} intervalMs
  */
 export function keepFresh(refresh, intervalMs) {
   const stopping = new AbortController();
@@ -17,7 +17,8 @@ export function keepFresh(refresh, intervalMs) {
     clearTimeout(timer);
     if (document.hidden || signal.aborted) return;
     await refresh().catch(() => {});
-    if (own === round) timer = setTimeout(now, intervalMs);
+    if (own !== round) return;
+    timer = setTimeout(now, typeof intervalMs === "number" ? intervalMs : intervalMs());
   }
   document.addEventListener("visibilitychange", now, { signal });
   for (const name of [CHANGED, "online"]) addEventListener(name, now, { signal });

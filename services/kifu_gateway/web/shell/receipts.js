@@ -33,7 +33,23 @@ export async function takeSeat(client, matchId, wishes) {
   }
 }
 
-export function alarmTitle() {
+/**
+ * In place of a match whose server has been caught out.
+ * @param {unknown} error
+ * @param {Kifu} client
+ * @param {string} matchId
+ */
+export function alarm(error, client, matchId) {
+  return html(
+    "div",
+    { key: "alarm", class: "kifu-state kifu-alarm", role: "alert" },
+    html("h1", {}, alarmTitle()),
+    html("p", {}, explain(error).text),
+    receiptsButton(client, matchId, "primary"),
+  );
+}
+
+function alarmTitle() {
   return say("This match can't be trusted", "この対局は信頼できません");
 }
 

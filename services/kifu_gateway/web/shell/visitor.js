@@ -67,15 +67,16 @@ addEventListener("storage", ({ key }) => {
   if (token !== client.token || name !== visitor.name) become(recall(SESSION));
 });
 
-/** Learns the name, and drops a token that this server no longer takes. */
+/** Learns the name. Gives false if it had to drop a token that this server no longer takes. */
 export async function recognise() {
-  if (!client.token) return;
+  if (!client.token) return true;
   try {
     const { playerId, name } = await client.request("GET", "/v1/players/me", {}, { patience: 0 });
     become({ playerId, name, token: client.token });
   } catch (error) {
     if (error instanceof KifuError && error.code === "UNAUTHENTICATED") become({});
   }
+  return Boolean(client.token);
 }
 
 /** @param {string} [name] For a new guest. One is made up if it is empty. */

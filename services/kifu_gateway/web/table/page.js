@@ -12,6 +12,7 @@ import { openTable } from "./view.js";
 /** @import { Sitting } from "./sitting.js" */
 
 const OFFER_REFRESH_MS = 2500;
+const LATE_OFFER_REFRESH_MS = 10_000;
 const JUST_NOW_MS = 60_000;
 
 openPage(async (main) => {
@@ -29,12 +30,20 @@ openPage(async (main) => {
   // A page that Back brings out of the cache has lost its socket.
   addEventListener("pagehide", () => sitting.close());
   addEventListener("pageshow", ({ persisted }) => persisted && sitting.follow());
-  keepFresh(async () => {
-    if (!sitting.match.outcome) return;
-    await rematch.refresh(sitting);
-    draw();
-  }, OFFER_REFRESH_MS);
+  keepFresh(
+    async () => {
+      if (!sitting.match.outcome) return;
+      await rematch.refresh(sitting);
+      draw();
+    },
+    () => (endedLongAgo(sitting) ? LATE_OFFER_REFRESH_MS : OFFER_REFRESH_MS),
+  );
 });
+
+/** @param {Sitting} sitting */
+function endedLongAgo({ match, time }) {
+  return time.now() - Date.parse(match.endedAt ?? "") > JUST_NOW_MS;
+}
 
 /** @param {Sitting} sitting */
 function onwards({ match: { matchId, view, rematchOf }, inviteCode }) {
@@ -47,11 +56,11 @@ function onwards({ match: { matchId, view, rematchOf }, inviteCode }) {
 }
 
 /** @param {Sitting} sitting */
-function searchAgainIfDeserted({ match, entries, seat, declinedBy, time }) {
+function searchAgainIfDeserted(sitting) {
+  const { match, entries, seat, declinedBy } = sitting;
   if (!asked("found") || match.status === "STATUS_OPEN" || entries.length < match.version) return;
   forget("found");
-  const justNow = time.now() - Date.parse(match.endedAt ?? "") < JUST_NOW_MS;
-  if (!match.view && justNow && seat !== null && declinedBy !== seat) {
+  if (!match.view && !endedLongAgo(sitting) && seat !== null && declinedBy !== seat) {
     location.replace(address("/", { find: match.game }));
   }
 }

@@ -6,7 +6,7 @@ import { boardScript } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
 import { changeWords, isAwaited, isTurnOf } from "../shell/matches.js";
 import { failure, notify } from "../shell/notices.js";
-import { alarmTitle, receiptsButton } from "../shell/receipts.js";
+import { alarm, receiptsButton } from "../shell/receipts.js";
 import { explain, isAlarm } from "../shell/refusals.js";
 import { call, openSettings } from "./calling.js";
 import { bank, countdown, tick } from "./clock.js";
@@ -182,15 +182,7 @@ function ratingLine(change) {
  * @param {Sitting} sitting
  */
 function stopped({ failure: error, client, match }) {
-  if (isAlarm(error)) {
-    return html(
-      "div",
-      { key: "alarm", class: "kifu-state kifu-alarm", role: "alert" },
-      html("h1", {}, alarmTitle()),
-      html("p", {}, explain(error).text),
-      receiptsButton(client, match.matchId, "primary"),
-    );
-  }
+  if (isAlarm(error)) return alarm(error, client, match.matchId);
   const reload = html("button", { onclick: () => location.reload() }, say("Reload", "再読み込み"));
   return failure(error, reload, receiptsButton(client, match.matchId));
 }

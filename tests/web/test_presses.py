@@ -1,0 +1,58 @@
+"""Every press shows at once, acts once, or says why not. Each board's tests have its own."""
+
+from playwright.sync_api import expect
+
+from tests.support.api import eventually, ok
+from tests.support.boards import held_up
+from tests.support.browser import UNREACHABLE, button, card, match_of, reach
+
+
+def test_a_double_press_on_a_slow_link_opens_one_match(site, link, browser):
+    player = site.guest()
+    page = browser.visit(link.url, player)
+    play = button(card(page), "Play a bot")
+    play.wait_for()
+
+    with held_up(link):
+        play.dblclick()
+        expect(play).to_have_attribute("aria-busy", "true")
+        button(card(page), "Invite a friend").click()
+        expect(page.get_by_role("alert")).to_contain_text("a table is opening")
+
+    match_id = match_of(page)
+    listed = eventually(lambda: ok(player.get("/v1/matches", player="me"))["matches"])
+    assert [match["matchId"] for match in listed] == [match_id]
+
+
+def test_a_search_that_was_stopped_offline_seats_nobody(site, link, browser):
+    browser.allow(UNREACHABLE)
+    page = browser.visit(link.url)
+    with page.expect_request("**/v1/match-requests/*"):
+        button(card(page, "KAKOMIST"), "Find me a game").click()
+
+    link.cut()
+    button(page, "Stop looking").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    other = site.guest()
+    match_id = other.paired("kakomist", {"bankSeconds": 600, "incrementSeconds": 10})
+    link.heal()
+
+    ended = eventually(lambda: other.match(match_id).get("outcome"))
+    assert ended["kind"] == "KIND_NO_RESULT"
+    assert [seat["playerId"] for seat in other.match(match_id)["seats"]] == ["", ""]
+    assert page.url == f"{link.url}/"
+
+
+def test_another_seats_remark_does_not_cost_a_player_their_move(site, link, browser):
+    table = site.table("household", options={"master": "MASTER_SEAT"})
+    master, player = table.players
+    before = player.match(table.id)["version"]
+    page = browser.sit(player.at(link.url), table.id)
+
+    with held_up(link):
+        page.locator(".hh-yours .primary").first.click()
+        ok(master.command(table.id, "moves", move={"narrate": {"text": "Rain."}}))
+
+    reach(page, before + 2)
+    assert [entry["seat"] for entry in player.entries(table.id, after=before)] == [0, 1]
+    expect(page.locator(".kifu-note.refused")).to_have_count(0)
