@@ -3,6 +3,16 @@
 import base64
 from contextlib import contextmanager
 
+NEEDED_FOR_A_MOVE = {
+    "bossa": ".spot, .tiles button, .near .marker, .prompt",
+    "kakomist": ".kk-field, .kk-hand button, .kk-buttons button",
+}
+_OUT_OF_REACH = """all => all.filter((one) => {
+    const {left, top, right, bottom, height} = one.getBoundingClientRect();
+    const hit = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+    const cut = left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
+    return cut || height < 16 || !one.contains(hit);
+}).map((one) => one.ariaLabel ?? one.className)"""
 _FAINT_TEXT = """async (board, png) => {
     const bytes = Uint8Array.from(atob(png), (char) => char.charCodeAt(0));
     const picture = await createImageBitmap(new Blob([bytes]));
@@ -56,6 +66,13 @@ def held_up(link):
     link.black_hole()
     yield
     link.heal()
+
+
+def out_of_reach(page, game):
+    """What a move needs that is off the screen, covered or squashed."""
+    needed = page.locator(f"{NEEDED_FOR_A_MOVE[game]}, .kifu-note button")
+    assert needed.count() > 5
+    return needed.evaluate_all(_OUT_OF_REACH)
 
 
 def faint_text(page):

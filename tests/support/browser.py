@@ -36,8 +36,8 @@ _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
 class Browser:
     """Gives each visitor a profile of their own, and notes every error on their consoles."""
 
-    def __init__(self, chromium):
-        self._chromium, self._contexts, self._expected = chromium, [], []
+    def __init__(self, program):
+        self._program, self._contexts, self._expected = program, [], []
         self.errors = []
 
     def visit(
@@ -59,13 +59,18 @@ class Browser:
         items = [{"name": name, "value": json.dumps(value)} for name, value in stored.items()]
         origin = urlsplit(url)._replace(path="", query="", fragment="").geturl()
         origins = [{"origin": origin, "localStorage": items}] if items else []
-        context = self._chromium.new_context(
+        emulates = self._program.browser_type.name == "chromium"
+        context = self._program.new_context(
             viewport=viewport or (PHONE if phone else DESKTOP),
+            screen=viewport or (PHONE if phone else DESKTOP),
             ignore_https_errors=url.startswith("https:"),
             has_touch=phone,
             locale=language,
-            color_scheme="dark" if dark else "light",
-            reduced_motion="reduce",
+            # Firefox can't emulate these.
+            color_scheme=("dark" if dark else "light") if emulates else "null",
+            reduced_motion="reduce" if emulates else "null",
+            forced_colors="null",
+            contrast="null",
             storage_state={"cookies": [], "origins": origins},
         )
         self._contexts.append(context)
@@ -152,15 +157,15 @@ def delay(page, milliseconds):
     session.send("Network.emulateNetworkConditions", {"latency": milliseconds, **unlimited})
 
 
-def barriers(page):
+def barriers(page, frame=None):
     """What axe-core finds serious or critical on the page, in the light theme or the dark."""
     if not _AXE.exists():
         missing("axe-core is not installed: run npm ci")
-    page.evaluate(_AXE.read_text("utf-8"))
+    (frame or page).evaluate(_AXE.read_text("utf-8"))
     found = []
     for theme in ("light", "dark"):
         page.emulate_media(color_scheme=theme)
-        results = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
+        results = (frame or page).evaluate("axe.run({preload: false, resultTypes: ['violations']})")
         found += [
             f"{theme}: {rule['id']} at {node['target']}: {node['failureSummary']}"
             for rule in results["violations"]

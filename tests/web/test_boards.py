@@ -4,19 +4,17 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import ok
-from tests.support.boards import faint_text, tip
-from tests.support.browser import DESKTOP, LANDSCAPE, SMALL, barriers, button, fits_the_screen
-
-NEEDED_FOR_A_MOVE = {
-    "bossa": ".spot, .tiles button, .near .marker, .prompt",
-    "kakomist": ".kk-field, .kk-hand button, .kk-buttons button",
-}
-OUT_OF_REACH = """all => all.filter((one) => {
-    const {left, top, right, bottom, height} = one.getBoundingClientRect();
-    const hit = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
-    const cut = left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
-    return cut || height < 16 || !one.contains(hit);
-}).map((one) => one.ariaLabel ?? one.className)"""
+from tests.support.boards import NEEDED_FOR_A_MOVE, faint_text, out_of_reach, tip
+from tests.support.browser import (
+    DESKTOP,
+    LANDSCAPE,
+    SMALL,
+    barriers,
+    button,
+    fits_the_screen,
+    reach,
+)
+from tests.support.released import unpack_release
 
 
 def under_way(site, game):
@@ -26,13 +24,6 @@ def under_way(site, game):
         table.play(2)
         if turn := table.turn():
             return turn[0], table.id
-
-
-def out_of_reach(page, game):
-    """What a move needs that is off the screen, covered or squashed."""
-    needed = page.locator(f"{NEEDED_FOR_A_MOVE[game]}, .kifu-note button")
-    assert needed.count() > 5
-    return needed.evaluate_all(OUT_OF_REACH)
 
 
 @pytest.mark.parametrize("game", NEEDED_FOR_A_MOVE)
@@ -81,3 +72,21 @@ def test_unusual_tiles_are_shown_to_whoever_is_about_to_sit(
     page.goto(f"{site.url}/table?match={usual['matchId']}")
     expect(page.locator(".kifu-waiting")).to_be_visible()
     expect(notice).to_have_count(0)
+
+
+def test_the_first_releases_board_scripts_still_draw_and_send_moves(site, browser, tmp_path):
+    unpack_release(tmp_path)
+    player, match = site.table("kakomist").turn()
+    page = browser.visit(site.url, player)
+
+    def released(route):
+        game, name = route.request.url.split("/")[-2:]
+        route.fulfill(path=tmp_path / "services" / f"kifu_{game}" / "web" / name)
+
+    page.route("**/games/*/*.{js,css}", released)
+    page.goto(f"{site.url}/table?match={match['matchId']}")
+    button(page, "Lay tile").click()
+    reach(page, match["version"] + 1)
+    for game, drawn in ("bossa", ".spot"), ("household", ".hh-now"):
+        page.goto(f"{site.url}/table?match={site.table(game).id}")
+        expect(page.locator(drawn).first).to_be_visible()

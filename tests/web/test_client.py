@@ -1,11 +1,26 @@
-import re
-from pathlib import Path
+"""/static/client.js in a browser, called as programs for the first release call it."""
 
 import pytest
 
 from tests.support.browser import REFUSED, UNREACHABLE
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "play" / "web.md").read_text("utf-8")
+FIRST_RELEASES_EXAMPLE = """
+const kifu = new Kifu();
+await kifu.signInAsGuest("Aki");
+const { matchId } = await kifu.create("bossa");
+await kifu.join(matchId);
+await kifu.command(`/v1/matches/${matchId}/bots`, { level: "LEVEL_RANDOM" });
+
+const outcome = await new Promise((resolve, reject) => {
+  kifu.watch(matchId, {
+    onUpdate({ match }) {
+      if (match?.outcome) resolve(match.outcome);
+      else if (match?.legalMoves.length) kifu.move(matchId, match.legalMoves[0], match.version);
+    },
+    onError: reject,
+  });
+});
+"""
 
 
 @pytest.fixture
@@ -17,10 +32,9 @@ def page(site, browser):
     return page
 
 
-def test_the_manuals_example_plays_a_match_and_keeps_a_receipt_for_each_move(site, page):
-    example = re.search(r"```js\nimport .*?\n(.*?)```", MANUAL, re.DOTALL)[1]
+def test_the_example_plays_a_match_and_keeps_a_receipt_for_each_move(site, page):
     match_id, outcome = page.evaluate(
-        f"async () => {{ {example}; window.kifu = kifu; return [matchId, outcome] }}"
+        f"async () => {{ {FIRST_RELEASES_EXAMPLE}; window.kifu = kifu; return [matchId, outcome] }}"
     )
 
     assert outcome == site.stranger.match(match_id)["outcome"]
