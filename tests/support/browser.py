@@ -62,8 +62,7 @@ class Browser:
         emulates = self._program.browser_type.name == "chromium"
         context = self._program.new_context(
             viewport=viewport or (PHONE if phone else DESKTOP),
-            screen=viewport or (PHONE if phone else DESKTOP),
-            ignore_https_errors=url.startswith("https:"),
+            ignore_https_errors=True,
             has_touch=phone,
             locale=language,
             # Firefox can't emulate these.

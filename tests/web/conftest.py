@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.browser import browser, start_chromium
+from tests.support.browser import UNREACHABLE, browser, start_chromium
 from tests.support.deployment import Deployment
 from tests.support.proxy import Proxy
 
@@ -25,8 +25,9 @@ def host_key(site):
 
 
 @pytest.fixture
-def link(site):
+def link(site, browser):
     """A way to the site, at `link.url`, that can be held up or cut."""
+    browser.allow(UNREACHABLE)
     with Proxy(site.ports[0]) as proxy:
         proxy.url = f"http://127.0.0.1:{proxy.port}"
         yield proxy

@@ -88,5 +88,5 @@ def test_the_first_releases_board_scripts_still_draw_and_send_moves(site, browse
     button(page, "Lay tile").click()
     reach(page, match["version"] + 1)
     for game, drawn in ("bossa", ".spot"), ("household", ".hh-now"):
-        page.goto(f"{site.url}/table?match={site.table(game).id}")
+        page.goto(f"{site.url}/table?match={site.table(game, seatCount=2).id}")
         expect(page.locator(drawn).first).to_be_visible()

@@ -45,6 +45,8 @@ def host(tmp_path_factory):
         server.socket = tls.wrap_socket(
             server.socket, server_side=True, do_handshake_on_connect=False
         )
+        # A browser hangs up once on a certificate that it has been told to accept.
+        server.handle_error = lambda *_: None
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"https://localhost:{server.server_port}"
         settings = {"guests": False, "embed_origins": url, "absent_seconds": 1}
@@ -129,8 +131,12 @@ def test_kakomist_fits_an_embedded_table_on_a_phone_held_either_way(host, browse
     table = Table([user(host, "Goro"), user(host, "Hana")], "kakomist")
     table.play(2)
     publish(host, table.id, table.turn()[0].token)
-    for viewport in SMALL, LANDSCAPE:
-        page = browser.visit(host.url, viewport=viewport, phone=True)
+    for viewport, held in (SMALL, "portrait"), (LANDSCAPE, "landscape"):
+        page = browser.visit("about:blank", viewport=viewport, phone=True, tips=True)
+        # Chromium emulates no screen for a frame from another site. This one is Safari's.
+        screen = {"availWidth": 360, "availHeight": 640, "orientation": {"type": f"{held}-primary"}}
+        page.add_init_script(f"window.screen = {screen}")
+        page.goto(host.url)
         frame = page.frame_locator("iframe")
         reach(frame, 5)
         eventually(lambda frame=frame: out_of_reach(frame, "kakomist") == [])

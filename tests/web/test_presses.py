@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.api import eventually, ok
 from tests.support.boards import held_up
-from tests.support.browser import UNREACHABLE, button, card, match_of, reach
+from tests.support.browser import button, card, match_of, reach
 
 
 def test_a_double_press_on_a_slow_link_opens_one_match(site, link, browser):
@@ -25,7 +25,6 @@ def test_a_double_press_on_a_slow_link_opens_one_match(site, link, browser):
 
 
 def test_a_search_that_was_stopped_offline_seats_nobody(site, link, browser):
-    browser.allow(UNREACHABLE)
     page = browser.visit(link.url)
     with page.expect_request("**/v1/match-requests/*"):
         button(card(page, "KAKOMIST"), "Find me a game").click()

@@ -26,7 +26,7 @@ def test_a_refusal_is_in_japanese_and_the_language_lasts_from_page_to_page(site,
         button(page, "席に着く").click()
         ok(site.guest().command(match_id, "join"))
 
-    expect(page.get_by_role("alert")).to_contain_text("対局はすでに始まっています。")
+    expect(page.get_by_role("alert")).to_contain_text("その席は先に埋まりました。")
     expect(page.get_by_text("観戦中")).to_be_visible()
 
 

@@ -2,7 +2,7 @@
 
 import { html } from "../kit.js";
 import { acting } from "../shell/acting.js";
-import { boardScript, cover, LEVELS, rulesButton, usualLevel } from "../shell/games.js";
+import { cover, LEVELS, prefetchBoard, rulesButton, usualLevel } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
 import { openFinder } from "./finding.js";
 import { inviteFriend, openNewMatch, playBots } from "./starting.js";
@@ -22,10 +22,9 @@ export function gameCard(game) {
     onclick: acting(() => playBots(game, level.value), { leaves: true }),
   };
   const company = maxSeats > 1;
-  return html(
+  const card = html(
     "article",
-    // On a slow link, the board comes while the reader makes up their mind.
-    { class: "game", "aria-label": read(titles), onpointerenter: () => boardScript(game) },
+    { class: "game", "aria-label": read(titles) },
     cover(game),
     html(
       "header",
@@ -67,4 +66,7 @@ export function gameCard(game) {
       ),
     ),
   );
+  // On a slow link, the board comes while the reader makes up their mind.
+  card.addEventListener("pointerenter", () => prefetchBoard(game), { once: true });
+  return card;
 }

@@ -127,5 +127,5 @@ function standing(match, names, seat) {
   }
   const urgent = isTurnOf(match, seat);
   const action = urgent ? say("Your turn", "あなたの番") : back || say("Watch", "観戦");
-  return { state: paused ? say("Paused", "一時停止中") : say("In play", "対局中"), action, urgent };
+  return { state: paused ? say("Paused", "中断中") : say("In play", "対局中"), action, urgent };
 }

@@ -38,6 +38,18 @@ export function boardScript(game) {
   return script;
 }
 
+/**
+ * Into the browser's cache. An import would do, but one that fails can't be tried again.
+ * @param {Game} game
+ */
+export function prefetchBoard({ id, assets }) {
+  for (const name of assets.filter((name) => /\.(js|css)$/.test(name))) {
+    fetch(import.meta.resolve(`/games/${id}/${name}`), { priority: "low" })
+      .then((answer) => answer.blob())
+      .catch(() => {});
+  }
+}
+
 /** @param {Game} game */
 async function load({ id, assets }) {
   if (!assets.includes("board.js")) return null;

@@ -38,9 +38,9 @@ const OTHER_DICE = [
 
 /** @type {Record<string, Words>} */
 export const REASONS = {
-  already_asked: ["You have asked for a pause already.", "すでに一時停止を申し出ています。"],
+  already_asked: ["You have asked for a pause already.", "すでに中断を申し出ています。"],
   already_offered: ["You have offered a draw already.", "すでに引き分けを提案しています。"],
-  already_paused: ["The match is paused already.", "対局はすでに一時停止中です。"],
+  already_paused: ["The match is paused already.", "対局はすでに中断中です。"],
   already_seated: ["You already have a seat here.", "すでに席に着いています。"],
   already_started: ["The match has already started.", "対局はすでに始まっています。"],
   already_voided: ["The result has been voided already.", "この結果はすでに無効になっています。"],
@@ -119,10 +119,10 @@ export const REASONS = {
   not_started: ["The match hasn't started yet.", "対局はまだ始まっていません。"],
   out_of_turn: ["It isn't your turn yet.", "あなたの手番ではありません。"],
   overloaded: CROWDED,
-  paused: ["The match is paused.", "対局は一時停止中です。"],
+  paused: ["The match is paused.", "対局は中断中です。"],
   paused_by_host: [
     "The host paused the match, and only the host can resume it.",
-    "運営が一時停止しました。再開できるのは運営だけです。",
+    "運営が中断しました。再開できるのは運営だけです。",
   ],
   player_gone: [
     "A player of this match is no longer here.",

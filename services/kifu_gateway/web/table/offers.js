@@ -96,7 +96,7 @@ export class Offers {
         !match.pauseRequests.includes(seat) &&
         this.#button(
           "pause",
-          company ? say("Ask for a pause", "一時停止を申し出る") : say("Pause", "一時停止"),
+          company ? say("Ask for a pause", "中断を申し出る") : say("Pause", "中断"),
           "quiet",
         ),
     ];
@@ -157,7 +157,7 @@ export class Offers {
         "pausing",
         say(
           "You have asked for a pause. It begins when all agree.",
-          "一時停止を申し出ました。全員が同意すると止まります。",
+          "中断を申し出ました。全員が同意すると止まります。",
         ),
         this.#button("resume", say("Withdraw", "取り下げる"), "quiet"),
       );
@@ -167,9 +167,9 @@ export class Offers {
       this.#open("pause", pauseRequests) &&
       prompt(
         "pause",
-        say(`${who} would like a pause.`, `${who}が一時停止を求めています。`),
+        say(`${who} would like a pause.`, `${who}が中断を求めています。`),
         this.#playOn("pause"),
-        this.#button("pause", say("Agree to pause", "一時停止する"), "primary"),
+        this.#button("pause", say("Agree to pause", "中断する"), "primary"),
       )
     );
   }

@@ -42,7 +42,7 @@ export function headline({ match, names, seat }) {
   const { status, outcome, toAct, paused } = match;
   if (outcome) return verdictOf(outcome, names, seat);
   if (status === "STATUS_OPEN") return say("Waiting for players", "参加者を待っています");
-  if (paused) return say("Paused", "一時停止中");
+  if (paused) return say("Paused", "中断中");
   if (isTurnOf(match, seat)) return say("Your turn", "あなたの番です");
   const count = toAct.length;
   if (count > 2) return say(`${count} players to play`, `${count}人の番です`);

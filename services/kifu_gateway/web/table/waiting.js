@@ -78,7 +78,8 @@ function whyUnplayed(sitting, { match: { seats, outcome, joinBy }, names, seat }
     why = say("The host ended the match.", "運営により終了しました。");
   } else if (declinedBy !== null) {
     const who = name(declinedBy);
-    why = seats[declinedBy].playerId
+    const sat = sitting.entries.some((one) => one.command === "join" && one.seat === declinedBy);
+    why = sat
       ? say(`${who} withdrew.`, `${who}が取り下げました。`)
       : say(`${who} declined.`, `${who}が辞退しました。`);
   } else if (late && joinBy) {
