@@ -36,8 +36,8 @@ _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
 class Browser:
     """Gives each visitor a profile of their own, and notes every error on their consoles."""
 
-    def __init__(self, program):
-        self._program, self._contexts, self._expected = program, [], []
+    def __init__(self, chromium):
+        self._chromium, self._contexts, self._expected = chromium, [], []
         self.errors = []
 
     def visit(
@@ -59,17 +59,13 @@ class Browser:
         items = [{"name": name, "value": json.dumps(value)} for name, value in stored.items()]
         origin = urlsplit(url)._replace(path="", query="", fragment="").geturl()
         origins = [{"origin": origin, "localStorage": items}] if items else []
-        emulates = self._program.browser_type.name == "chromium"
-        context = self._program.new_context(
+        context = self._chromium.new_context(
             viewport=viewport or (PHONE if phone else DESKTOP),
             ignore_https_errors=True,
             has_touch=phone,
             locale=language,
-            # Firefox can't emulate these.
-            color_scheme=("dark" if dark else "light") if emulates else "null",
-            reduced_motion="reduce" if emulates else "null",
-            forced_colors="null",
-            contrast="null",
+            color_scheme="dark" if dark else "light",
+            reduced_motion="reduce",
             storage_state={"cookies": [], "origins": origins},
         )
         self._contexts.append(context)
@@ -188,7 +184,6 @@ def start_chromium():
     with sync_playwright() as playwright:
         flags = ["--no-proxy-server", "--disable-gpu", f"--disable-features={_UNUSED_FEATURES}"]
         launched = playwright.chromium.launch(executable_path=program, args=flags)
-        launched.playwright = playwright
         yield launched
         launched.close()
 

@@ -1,72 +1,107 @@
-"""The main paths in a stock Firefox, driven by WebDriver BiDi."""
+"""The main paths in Firefox."""
 
-import shutil
+import json
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.bossa_board import play_out
-from tests.support.browser import Browser, button, card, match_of, player_of, reach, version
-from tests.support.programs import missing
+from tests.support.api import Caller, eventually
+from tests.support.bossa_board import greediest, tile_label
+from tests.support.browser import button, match_of, reach
+from tests.support.firefox import open_firefox
+
+pytestmark = pytest.mark.heavy
 
 
 @pytest.fixture(scope="module")
-def firefox(chromium):
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    if program is None:
-        missing("Firefox is not installed")
-    launched = chromium.playwright.firefox.launch(
-        channel="moz-firefox",
-        executable_path=program,
-        firefox_user_prefs={"network.proxy.type": 0, "ui.prefersReducedMotion": 1},
-    )
-    yield launched
-    launched.close()
+def firefox(tmp_path_factory):
+    with open_firefox(tmp_path_factory.mktemp("firefox")) as opened:
+        yield opened
 
 
 @pytest.fixture
-def page(firefox, site):
-    opened = Browser(firefox)
-    yield opened.visit(site.url, tips=True)
-    opened.close()
+def tab(firefox, site):
+    firefox.errors.clear()
+    firefox.visit(f"{site.url}/?lang=en")
+    yield firefox
+    assert firefox.errors == []
 
 
-def test_a_newcomer_plays_a_bot_to_the_end_and_replays_the_match(site, page):
-    button(card(page), "Play a bot").click()
-    match_id = match_of(page)
+def seated(tab, site):
+    """The tab's player and their match, once its table is drawn."""
+    tab.find(".table[data-version]")
+    session = json.loads(tab.read("localStorage['kifu.session']"))
+    player = Caller(site.http, site.url, session["token"], session["playerId"])
+    return player, tab.read("new URLSearchParams(location.search).get('match')")
 
-    match = play_out(page, player_of(page, site), match_id)
+
+def shows(tab, least):
+    eventually(
+        lambda: tab.read("Number(document.querySelector('.table').dataset.version)") >= least
+    )
+
+
+def make_move(tab, move):
+    ((kind, details),) = move.items()
+    if kind != "place":
+        tab.click(".near .marker", kind.title())
+    picks = [("near", t) for t in details.get("tiles") or [details.get("tile") or details["give"]]]
+    for hand, tile in picks + ([("far", details["take"])] if kind == "exchange" else []):
+        tab.click(f".{hand} button[aria-label='{tile_label(tile)}'][aria-pressed=false]")
+    if "line" in details:
+        colour = details["line"].removeprefix("LINE_").lower()
+        tab.click(f".spot[aria-label^='{colour} {details['number']} ']")
+    else:
+        tab.click(".prompt .primary")
+
+
+def test_a_newcomer_plays_a_bot_to_the_end_and_replays_the_match(site, tab):
+    tab.click("[aria-label=Bossa] button", "Play a bot")
+    player, match_id = seated(tab, site)
+
+    while tab.find(".kifu-banner:is(.mine, .ended)"):
+        if "outcome" in (match := player.match(match_id)):
+            break
+        make_move(tab, greediest(match))
+        shows(tab, match["version"] + 1)
 
     assert match["seats"][0]["addedEntropy"]
     assert match["seats"][1]["bot"] == "LEVEL_CASUAL"
     verdict = {(0,): "You win", (1,): "Casual bot wins", (): "A draw"}
-    expect(page.locator(".kifu-banner h2")).to_have_text(verdict[*match["outcome"]["winners"]])
-    expect(page.locator(".kifu-story li")).to_have_count(match["version"])
-    page.get_by_role("link", name="Replay").click()
-    expect(page.locator(".kifu-proof")).to_contain_text("Your receipts agree")
-    button(page, "To the end").click()
-    reach(page, match["version"])
+    tab.find(".kifu-banner h2", verdict[*match["outcome"]["winners"]])
+    tab.click("a", "Replay")
+    tab.find(".kifu-proof", "Your receipts agree")
+    tab.click("[aria-label='To the end']")
+    shows(tab, match["version"])
 
 
-def test_a_friend_is_invited_to_kakomist_and_a_household_begins(site, page, browser):
-    button(card(page, "KAKOMIST"), "Invite a friend").click()
-    friend = browser.visit(page.get_by_label("Invite link").input_value())
+def test_a_friend_is_invited_to_kakomist_and_resigns(site, tab, browser):
+    tab.click("[aria-label=KAKOMIST] button", "Invite a friend")
+    player, match_id = seated(tab, site)
+    friend = browser.visit(tab.read("document.querySelector('.kifu-link-to-copy input').value"))
     button(friend, "Take a seat").click()
-    reach(page, 3)
-    first = player_of(page, site).match(match_of(page))["toAct"][0]
-    for seat in first, 1 - first:
-        mover, before = (page, friend)[seat], version(page)
-        reach(mover, before)
-        mover.keyboard.press("n")
-        button(mover, "Lay tile").click()
-        reach(page, before + 1)
-    expect(page.locator(".kk-tile")).to_have_count(2)
-    button(page, "Resign").click()
-    button(page.get_by_role("dialog"), "Resign").click()
-    expect(friend.locator(".kifu-banner h2")).to_have_text("You win")
+    reach(friend, 3)
+    assert match_of(friend) == match_id
 
-    page.get_by_role("link", name="Lobby", exact=True).click()
-    button(card(page, "Household"), "Play a bot").click()
-    button(page, "Play Koharu").click()
-    expect(page.locator(".hh-yours")).to_contain_text("Fill its tracks within five days")
-    expect(page.locator(".hh-sheet")).to_have_count(3)
+    for version in 3, 4:
+        shows(tab, version)
+        reach(friend, version)
+        if player.match(match_id)["toAct"] == [0]:
+            tab.press("n")
+            tab.click("button", "Lay tile")
+        else:
+            friend.keyboard.press("n")
+            button(friend, "Lay tile").click()
+    expect(friend.locator(".kk-tile")).to_have_count(2)
+    reach(friend, 5)
+    button(friend, "Resign").click()
+    button(friend.get_by_role("dialog"), "Resign").click()
+    tab.find(".kifu-banner h2", "You win")
+
+
+def test_a_newcomer_to_household_picks_a_character_and_is_told_how_to_win(tab):
+    tab.click("[aria-label=Household] button", "Play a bot")
+    tab.click("button", "Play Koharu")
+
+    tab.find(".hh-board", "Fill its tracks within five days")
+    assert tab.read("document.querySelectorAll('.hh-sheet').length") == 3

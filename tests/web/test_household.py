@@ -26,15 +26,6 @@ def pack_of(options):
     return ParseDict(options["pack"], Pack())
 
 
-def test_a_newcomer_who_plays_a_bot_picks_a_character_and_is_told_how_to_win(site, browser):
-    page = browser.visit(site.url)
-    button(page.get_by_role("article", name="Household"), "Play a bot").click()
-    button(page, "Play Koharu").click()
-
-    expect(page.locator(".hh-yours")).to_contain_text("Fill its tracks within five days")
-    expect(page.locator(".hh-sheet")).to_have_count(3)
-
-
 def test_the_main_button_leads_to_the_closing_a_replay_and_a_sheet_to_bring_back(site, browser):
     table = site.table("household", 1)
     match_id, me = table.id, table.players[0]

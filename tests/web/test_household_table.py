@@ -215,7 +215,7 @@ def test_the_master_and_a_pack_of_ones_own_are_shown_before_sitting(site, browse
     expect(page.locator("main")).to_contain_text("Master")
 
 
-def test_a_person_watches_the_bot_that_stands_in_for_them(site, browser):
+def test_a_person_watches_the_bot_that_stands_in_for_them(site, host_key, browser):
     table = site.table("household", 3, seatCount=3, options=MASTER)
     master, player = (browser.sit(caller, table.id) for caller in table.players[:2])
     master.get_by_label("Tell the story").fill("I was saying")
@@ -224,7 +224,7 @@ def test_a_person_watches_the_bot_that_stands_in_for_them(site, browser):
     expect(master.locator(".hh-desk")).to_have_count(0)
     expect(master.locator(".hh-unsent")).to_contain_text("I was saying")
 
-    ok(site.server_key().command(table.id, "stand-in", seat=1))
+    ok(host_key.command(table.id, "stand-in", seat=1))
     expect(now(player)).to_contain_text("A bot is standing in for you")
     expect(player.locator(".hh-sheet").first).to_contain_text("A bot is standing in")
     expect(now(player).locator("form, .primary")).to_have_count(0)

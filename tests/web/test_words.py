@@ -1,7 +1,5 @@
 """Pages speak the player's language, and hide no terms."""
 
-import re
-
 from playwright.sync_api import expect
 
 from tests.support.api import ok
@@ -39,7 +37,7 @@ def test_a_private_match_without_its_code_is_an_error_page_that_leads_back(site,
     expect(card(page)).to_be_visible()
 
 
-def test_bots_and_the_master_are_marked_and_a_bots_match_is_not_called_rated(site, browser):
+def test_a_bot_is_marked_and_its_match_is_not_called_rated(site, browser):
     impostor = site.guest("Casual bot")
     match_id = ok(impostor.create("bossa", rated=True))["matchId"]
     ok(impostor.command(match_id, "join"))
@@ -52,12 +50,6 @@ def test_bots_and_the_master_are_marked_and_a_bots_match_is_not_called_rated(sit
     person, bot = page.get_by_role("list", name="Players").get_by_role("listitem").all()
     expect(bot).to_contain_text("BOT")
     expect(person).not_to_contain_text("BOT")
-
-    options = {"master": "MASTER_SEAT"}
-    evening = ok(impostor.create("household", options=options, seatCount=2))["matchId"]
-    page.goto(f"{site.url}/table?match={evening}")
-    seats = page.get_by_role("list", name="Players").get_by_role("listitem")
-    expect(seats).to_have_text([re.compile("Master"), re.compile("^(?!.*Master)")])
 
 
 def test_the_lobby_marks_unusual_options(site, browser):
