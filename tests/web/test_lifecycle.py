@@ -7,6 +7,10 @@ from playwright.sync_api import expect
 from tests.support.api import Table, eventually, ok
 from tests.support.browser import barriers, button, card, match_of, reach
 
+SECOND_CLICK = """(control) => {
+    control.dispatchEvent(new MouseEvent("click", {detail: 2}));
+    return control.ariaBusy;
+}"""
 COUNT_TONES = """() => {
     window.tones = 0;
     OscillatorNode.prototype.start = () => { tones++ };
@@ -29,6 +33,8 @@ def test_banks_stop_in_a_pause_and_a_draw_is_waved_away_and_then_agreed(site, br
     ok(other.command(table.id, "pause"))
     button(page, "Agree to pause").click()
     expect(banner.get_by_role("heading")).to_have_text("Paused")
+    # The second half of a double click, which finds the next button in the same place.
+    assert button(page, "Resume").evaluate(SECOND_CLICK) is None
     expect(running).to_have_count(0)
     button(page, "Resume").click()
     expect(running).to_have_count(1)

@@ -2,7 +2,7 @@
 
 import { html } from "../kit.js";
 import { acting } from "../shell/acting.js";
-import { cover, LEVELS, prefetchBoard, rulesButton, usualLevel } from "../shell/games.js";
+import { cover, LEVELS, prefetchTable, rulesButton, usualLevel } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
 import { openFinder } from "./finding.js";
 import { inviteFriend, openNewMatch, playBots } from "./starting.js";
@@ -67,6 +67,6 @@ export function gameCard(game) {
     ),
   );
   // On a slow link, the board comes while the reader makes up their mind.
-  card.addEventListener("pointerenter", () => prefetchBoard(game), { once: true });
+  card.addEventListener("pointerenter", () => prefetchTable(game), { once: true });
   return card;
 }

@@ -4,6 +4,7 @@ import { html, redraw } from "../kit.js";
 import { playerAddress } from "../shell/addresses.js";
 import { ask } from "../shell/fresh.js";
 import { read, say } from "../shell/language.js";
+import { ratingWords } from "../shell/matches.js";
 import { client, visitor } from "../shell/visitor.js";
 import { Listing } from "./listing.js";
 
@@ -61,7 +62,7 @@ function table(standings) {
         ),
       ),
       html("td", {}, `${won} / ${played}`),
-      html("td", {}, rating.toFixed(1)),
+      html("td", {}, ratingWords(rating)),
     ),
   );
   const head = html(

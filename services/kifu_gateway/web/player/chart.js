@@ -2,7 +2,7 @@
 
 import { html, svg } from "../kit.js";
 import { language, say } from "../shell/language.js";
-import { changeWords } from "../shell/matches.js";
+import { changeWords, ratingWords } from "../shell/matches.js";
 
 const MOST_DOTS = 60;
 const MOST_STEPS = 4;
@@ -22,10 +22,10 @@ export function ratingChart(changes) {
     svg(
       "circle",
       { cx: `${x(at + 1)}%`, cy: `${y(change.ratingAfter)}%`, r: 4 },
-      svg("title", {}, `${day(at)}: ${change.ratingAfter.toFixed(1)} (${changeWords(change)})`),
+      svg("title", {}, `${day(at)}: ${ratingWords(change.ratingAfter)} (${changeWords(change)})`),
     ),
   );
-  const [first, last] = [ratings[0].toFixed(1), ratings[changes.length].toFixed(1)];
+  const [first, last] = [ratings[0], ratings[changes.length]].map(ratingWords);
   const label = say(
     `The rating went from ${first} to ${last}`,
     `レートは${first}から${last}に推移`,

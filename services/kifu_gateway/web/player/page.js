@@ -7,7 +7,7 @@ import { asked } from "../shell/addresses.js";
 import { lobbyLink, openPage } from "../shell/frame.js";
 import { ask, keepFresh } from "../shell/fresh.js";
 import { language, read, say } from "../shell/language.js";
-import { changeWords, placeWords, seatOf } from "../shell/matches.js";
+import { changeWords, placeWords, ratingWords, seatOf } from "../shell/matches.js";
 import { failure, nothing } from "../shell/notices.js";
 import { isRefusal } from "../shell/refusals.js";
 import { client, visitor } from "../shell/visitor.js";
@@ -118,7 +118,7 @@ async function fetchResults(path, games) {
 /** @param {Results} results */
 function resultsCard({ game, won, drawn, lost, standing, changes }) {
   const figures = [
-    [say("Rating", "レート"), standing?.rating.toFixed(1) ?? "–"],
+    [say("Rating", "レート"), standing ? ratingWords(standing.rating) : "–"],
     [say("Won", "勝ち"), won],
     [say("Drawn", "引き分け"), drawn],
     [say("Lost", "負け"), lost],

@@ -24,7 +24,8 @@ export function acting(work, { show = ({ text }) => notify(text), leaves = false
     const control = /** @type {Element} */ (event.currentTarget);
     const key = leaves ? "leaving" : control;
     event.preventDefault();
-    if (underWay.get(key) === control) return;
+    // On a fast link, the second half of a double click may find another button in this place.
+    if (underWay.get(key) === control || (event instanceof MouseEvent && event.detail > 1)) return;
     if (underWay.has(key)) {
       const text = say("One moment: a table is opening.", "卓を開いています。少しお待ちください。");
       return show({ reason: "busy", text });

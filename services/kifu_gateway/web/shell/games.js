@@ -39,12 +39,15 @@ export function boardScript(game) {
 }
 
 /**
- * Into the browser's cache. An import would do, but one that fails can't be tried again.
+ * Puts the board and the table's page in the browser's cache.
+ * An import would do, but one that fails can't be tried again.
  * @param {Game} game
  */
-export function prefetchBoard({ id, assets }) {
-  for (const name of assets.filter((name) => /\.(js|css)$/.test(name))) {
-    fetch(import.meta.resolve(`/games/${id}/${name}`), { priority: "low" })
+export function prefetchTable({ id, assets }) {
+  const board = assets.filter((name) => /\.(js|css)$/.test(name));
+  const paths = board.map((name) => `/games/${id}/${name}`);
+  for (const path of [...paths, "/static/table/page.js", "/static/table/rematch.js"]) {
+    fetch(import.meta.resolve(path), { priority: "low" })
       .then((answer) => answer.blob())
       .catch(() => {});
   }

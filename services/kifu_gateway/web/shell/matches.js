@@ -123,6 +123,11 @@ export function placeWords(place) {
   return say(`${place}${ending}`, `${place}位`);
 }
 
+/** @param {number} rating */
+export function ratingWords(rating) {
+  return rating.toFixed(1).replace("-", "−");
+}
+
 /** @param {import("../client.js").RatingChange} change */
 export function changeWords({ ratingBefore, ratingAfter }) {
   // Between the two figures as they are shown, so that it adds up.

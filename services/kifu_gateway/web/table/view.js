@@ -4,7 +4,7 @@ import { html, redraw } from "../kit.js";
 import { ask, keepFresh } from "../shell/fresh.js";
 import { boardScript } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
-import { changeWords, isAwaited, isTurnOf } from "../shell/matches.js";
+import { changeWords, isAwaited, isTurnOf, ratingWords } from "../shell/matches.js";
 import { failure, notify } from "../shell/notices.js";
 import { alarm, receiptsButton } from "../shell/receipts.js";
 import { explain, isAlarm } from "../shell/refusals.js";
@@ -168,7 +168,7 @@ function bannerClocks({ match, names, seat }, entries) {
 function ratingLine(change) {
   if (change.voided)
     return say("The host has voided this result.", "この結果は運営により無効になりました。");
-  const figures = `${change.ratingAfter.toFixed(1)} (${changeWords(change)})`;
+  const figures = `${ratingWords(change.ratingAfter)} (${changeWords(change)})`;
   return html(
     "span",
     { class: "rating" },
