@@ -32,7 +32,7 @@ const POSITIONS_KEPT = 200;
 const { matchId, inviteCode } = addressed();
 /** @type {Map<number | null, Entry[]>} */
 const histories = new Map();
-/** @type {Map<string, Match>} */
+/** @type {Map<string, Promise<Match>>} */
 const positions = new Map();
 
 openPage(async (main) => {
@@ -105,6 +105,10 @@ openPage(async (main) => {
         const [match, entries] = await Promise.all([positionAt(version, from), historyFor(from)]);
         draw(match, entries.slice(0, latest.version), from);
         drawn = `${version} ${from}`;
+      }
+      // So that a step either way shows at once on a slow link.
+      for (const near of [scrubber.version + 1, scrubber.version - 1]) {
+        if (near >= first && near <= latest.version) positionAt(near, seat);
       }
     } catch (error) {
       notify(explain(error).text);
@@ -262,11 +266,12 @@ async function historyFor(seat) {
  * @param {number | null} seat
  * @returns {Promise<Match>}
  */
-async function positionAt(version, seat) {
+function positionAt(version, seat) {
   const key = `${version} ${seat}`;
   const match =
     positions.get(key) ??
-    (await client.request("GET", matchPath(matchId), { ...lookingFrom(seat), version }));
+    client.request("GET", matchPath(matchId), { ...lookingFrom(seat), version });
+  match.catch(() => positions.delete(key));
   if (positions.size >= POSITIONS_KEPT) positions.clear();
   positions.set(key, match);
   return match;
