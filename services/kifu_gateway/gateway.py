@@ -16,6 +16,7 @@ from kifu._accounts.heartbeats import Heartbeats
 from kifu._accounts.opening import prepare_accounts
 from kifu._keyring import KeyFile
 from kifu._links.link import Link
+from kifu._links.nudges import Nudges
 from kifu._links.projection import Queries
 from kifu._links.replicas import Replicas
 from kifu._links.sequencer import Voider
@@ -100,6 +101,7 @@ class Gateway:
         open_matches = OpenMatches(catalogue, _cap(settings, "max_open_matches"))
         calls = MatchCalls(catalogue, invitations, open_matches, accounts, shares)
         anyone_rates = settings.rated_by == "anyone"
+        nudges = Nudges(games)
         operations = [
             GameOperations(catalogue, queries),
             DocumentOperations(limits.bytes_parsed, shares),
@@ -107,6 +109,7 @@ class Gateway:
                 accounts,
                 authenticator,
                 limits.guests,
+                nudges,
                 guests_allowed=settings.guests,
                 max_name_characters=settings.max_name_characters,
             ),
@@ -133,8 +136,8 @@ class Gateway:
                 max_page_rows=page_rows,
                 max_text_characters=settings.max_text_characters,
             ),
-            Matchmaking(catalogue, queries, accounts, waiting, id_key),
-            WebhookOperations(accounts, catalogue, id_key, page_rows),
+            Matchmaking(catalogue, queries, accounts, waiting, nudges, tasks, id_key),
+            WebhookOperations(accounts, catalogue, nudges, id_key, page_rows),
         ]
         strangers = settings.spectators == "anyone"
         api = Api(operations, authenticator, limits, shares, strangers=strangers)

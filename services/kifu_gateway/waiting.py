@@ -2,14 +2,37 @@
 
 import asyncio
 import contextlib
+import math
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 
 from kifu._errors import too_large
 from kifu_gateway.identity import Identity
 from kifu_gateway.limits import Quota
 
 _LONGEST_SECONDS = 60
+
+
+class Subjects:
+    """Who waits for news of what."""
+
+    def __init__(self) -> None:
+        self.awaited: dict[str, set[asyncio.Event]] = {}
+
+    @contextlib.contextmanager
+    def news_of(self, subject: str) -> Iterator[asyncio.Event]:
+        self.awaited.setdefault(subject, set()).add(news := asyncio.Event())
+        try:
+            yield news
+        finally:
+            self.awaited[subject].remove(news)
+            if not self.awaited[subject]:
+                del self.awaited[subject]
+
+    def tell(self, subjects: Iterable[str]) -> None:
+        for subject in subjects:
+            for news in self.awaited.get(subject, ()):
+                news.set()
 
 
 class Waiting:
@@ -33,14 +56,17 @@ class Waiting:
             self._alarms.discard(news)
 
     @contextlib.contextmanager
-    def polling(self, who: Identity, seconds: int, pause: float) -> Iterator[AsyncIterator[None]]:
-        """Gives rounds: one at once, and then one after each pause until the time is up."""
+    def rounds(
+        self, who: Identity, seconds: int, news: asyncio.Event, pause: float = math.inf
+    ) -> Iterator[AsyncIterator[None]]:
+        """One at once, and then one after each news or pause, until the time is up."""
 
         async def rounds() -> AsyncIterator[None]:
             deadline = time.monotonic() + seconds
             yield
             while not self._stopping and (left := deadline - time.monotonic()) > 0:
-                await self.until(asyncio.Event(), min(pause, left))
+                await self.until(news, min(pause, left))
+                news.clear()
                 yield
 
         self.check(seconds)

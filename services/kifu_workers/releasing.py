@@ -10,14 +10,18 @@ from kifu._accounts import departures
 from kifu._accounts.departures import Departure
 from kifu._domain.summary import Summary
 from kifu._errors import Code, Refusal
+from kifu._links.nudges import Nudges
 from kifu._links.replicas import Replicas
+from kifu._runtime.wakeup import Wakeup
 from kifu._sql import Database
 from kifu.v1.entry_pb2 import Command
+from kifu.v1.game_service_pb2 import Nudge
 from kifu_workers import calls
 from kifu_workers.roster import Roster
 
-PAUSE_SECONDS = 0.25
-
+# A gateway's nudge brings a round. This is for those that are lost.
+_POLL_SECONDS = 5
+_AGAIN_SECONDS = 0.25
 _CATCH_UP_SECONDS = 2
 
 log = structlog.get_logger()
@@ -33,6 +37,9 @@ class Releaser:
         self._leaving: dict[str, Departure] = {}
         self._suspects: set[tuple[Roster, str]] = set()
         """Matches that a leaving player has got into since their departure was dealt with."""
+        self._news = Wakeup()
+        self._nudges = Nudges(games)
+        self._nudges.listen(Nudge.TOPIC_DEPARTED, self._news.wake)
         for roster in rosters:
             roster.listeners.append(partial(self._changed, roster))
 
@@ -41,6 +48,7 @@ class Releaser:
             self._suspects.add((roster, match_id))
 
     async def release(self) -> None:
+        """One round, and then the wait for the next."""
         listed = await self._accounts.read(departures.listed)
         self._leaving = {one.player_id: one for one in listed}
         new = [one for one in listed if not one.released]
@@ -54,6 +62,8 @@ class Releaser:
         done = [one for one in listed if not one.released or departures.is_spent(one)]
         if done and complete and not self._suspects & suspects:
             await self._accounts.write(partial(departures.settle, done=done))
+            self._nudges.send(Nudge.TOPIC_RELEASED, (one.player_id for one in done))
+        await self._news.wait(_AGAIN_SECONDS if listed else _POLL_SECONDS)
 
     async def _release_from(self, roster: Roster, match_id: str) -> None:
         match = roster.matches.get(match_id)

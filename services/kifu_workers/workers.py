@@ -15,6 +15,7 @@ from kifu._errors import SetupError
 from kifu._eventstore import EventStore, StoreUnavailable
 from kifu._games import installed_games
 from kifu._keyring import KeyFile
+from kifu._links.nudges import Nudges
 from kifu._links.projection import Queries
 from kifu._links.replicas import Replicas
 from kifu._notices.reading import NoticeReader
@@ -22,6 +23,7 @@ from kifu._runtime.retry import attempts, pause_before
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu._sql import DatabaseUnavailable
+from kifu.v1.game_service_pb2 import Nudge
 from kifu_workers import log_size, releasing
 from kifu_workers.bots.playing import Bots
 from kifu_workers.clocks.heartbeat import Heartbeat
@@ -82,6 +84,7 @@ class Workers:
         self._sender = sender = Sender(
             accounts, Bodies(games), self._ring.id_key, settings.webhook_seconds, retries
         )
+        Nudges(games).listen(Nudge.TOPIC_RESENT, sender.wake)
         max_bytes = settings.nats_max_bytes if settings.nats_url else None
         self._log_size = log_size.LogSize(event_store, max_bytes, settings.log_folder)
         reader = NoticeReader(event_store)
@@ -108,8 +111,8 @@ class Workers:
             return False
         chores = [
             (self._heartbeat.pause_seconds, self._beat),
-            (releasing.PAUSE_SECONDS, self._releaser.release),
-            (matchmaker.PAUSE_SECONDS, self._matchmaker.pair),
+            (0, self._releaser.release),
+            (0, self._matchmaker.pair),
             *((collecting.PAUSE_SECONDS, one.collect) for one in self._collectors),
             *((voidings.PAUSE_SECONDS, one.collect) for one in self._voidings),
             (0, self._sender.dispatch),

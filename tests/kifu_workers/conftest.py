@@ -8,11 +8,8 @@ from tests.kifu_workers.site import Site
 from tests.support.plugins import ROOT, finding
 
 PAUSES = [
-    "kifu_workers.releasing.PAUSE_SECONDS",
     "kifu_workers.webhooks.collecting._SKIP_SECONDS",
     "kifu._accounts.heartbeats._LONGEST_PAUSE_SECONDS",
-    "kifu_gateway.operations.matchmaking._POLL_SECONDS",
-    "kifu_workers.matchmaking.matchmaker.PAUSE_SECONDS",
 ]
 
 

@@ -1,6 +1,8 @@
 import random
 import uuid
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 from sqlalchemy import select
@@ -161,7 +163,7 @@ def test_a_cancelled_request_is_never_paired(open_site_on_each):
     ids = [one.request_id for one in site.sql(match_requests.unsettled)]
 
     assert ok(players[0].delete(paths[0]))["state"] == "STATE_CANCELLED"
-    assert not site.sql(lambda db: match_requests.pair(db, ids, "dice-1"))
+    assert not site.sql(lambda db: match_requests.pair(db, {"dice-1": ids}))
     assert states(site) == ["cancelled", "waiting"]
 
 
@@ -182,3 +184,28 @@ def test_a_request_is_made_once_is_its_owners_alone_and_is_checked(open_site_on_
     for _ in range(9):
         ask(player)
     assert refusal(asking(player)) == (429, "too_many_requests_waiting")
+
+
+def test_a_rush_is_paired_by_nudges_alone_and_a_wait_reads_nothing(open_site_on_each, monkeypatch):
+    monkeypatch.setattr("kifu_workers.matchmaking.matchmaker._POLL_SECONDS", 600)
+    monkeypatch.setattr("kifu_gateway.operations.matchmaking._POLL_SECONDS", 600)
+    site = open_site_on_each().start_workers()
+    players = [site.guest() for _ in range(40)]
+    with ThreadPoolExecutor(len(players)) as threads:
+        matches = list(threads.map(lambda player: matched(player, ask(player)), players))
+    assert list(Counter(matches).values()) == [2] * 20
+
+    path = ask(players[0])
+    monkeypatch.setattr(match_requests, "find", find := Mock(wraps=match_requests.find))
+    assert ok(players[0].get(path, wait=2))["state"] == "STATE_WAITING"
+    assert find.call_count == 2
+
+
+def test_players_are_paired_even_if_every_nudge_is_lost(open_site, monkeypatch):
+    monkeypatch.setattr("kifu_workers.matchmaking.matchmaker._POLL_SECONDS", 0.2)
+    monkeypatch.setattr("kifu_gateway.operations.matchmaking._POLL_SECONDS", 0.2)
+    monkeypatch.setattr("kifu._links.nudges.Nudges.send", lambda *_: None)
+    site = open_site().start_workers()
+    players = [site.guest(), site.guest()]
+
+    assert len(set(map(matched, players, [ask(player) for player in players]))) == 1

@@ -109,6 +109,10 @@ def webhooks_with_work(connection: Connection) -> list[str]:
     return list(connection.scalars(select(tables.webhooks.c.webhook_id).where(open_now, due)))
 
 
+def any_pending(connection: Connection) -> bool:
+    return bool(connection.scalar(select(exists().where(_column.state == PENDING))))
+
+
 def exchange(
     connection: Connection,
     webhook_id: str,

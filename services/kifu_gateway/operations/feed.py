@@ -1,5 +1,7 @@
 """The feed, less what a key may not hear, and with what only the gateway knows."""
 
+import asyncio
+
 from kifu._accounts import references
 from kifu._domain.notice_types import MATCH_ENDED, MATCH_VOIDED, chosen_types
 from kifu._links.projection import Queries
@@ -39,7 +41,7 @@ class FeedOperations:
         if "feed" not in who.scopes:
             types = [kind for kind in types if kind in _FOR_AUDITORS]
         request.types[:] = types
-        with self._waiting.polling(who, request.wait, _PAUSE_SECONDS) as rounds:
+        with self._waiting.rounds(who, request.wait, asyncio.Event(), _PAUSE_SECONDS) as rounds:
             async for _ in rounds:
                 feed = await self._next_notices(who, request)
                 if feed.notices:

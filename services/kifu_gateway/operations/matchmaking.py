@@ -1,24 +1,33 @@
 """Asking for a game. The workers do the pairing."""
 
+import asyncio
 import re
+from contextlib import suppress
 
 from kifu._accounts import match_requests
 from kifu._accounts.match_requests import Request, Terms
 from kifu._domain.clock import check_clock
 from kifu._errors import Refusal, malformed, no_such, unavailable
 from kifu._ids import check_command_id, keyed_hash
+from kifu._links.nudges import Nudges
 from kifu._links.projection import Queries
+from kifu._runtime.batches import Batches
 from kifu._runtime.steady_clock import steady_ms
-from kifu._sql import Database
+from kifu._runtime.tasks import Tasks
+from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import timestamp
 from kifu.v1 import requests_pb2 as pb
+from kifu.v1.game_service_pb2 import Nudge
 from kifu_gateway.catalogue import Catalogue
 from kifu_gateway.identity import Identity, revoked_token
-from kifu_gateway.waiting import Waiting
+from kifu_gateway.waiting import Subjects, Waiting
 
 _REQUEST_ID = re.compile(r"r-[0-9a-f]{32}")
 _NEWCOMERS_SKILL = 25.0
-_POLL_SECONDS = 0.5
+# The workers' nudge wakes a waiter. This is for those that are lost, and is one query for all.
+_POLL_SECONDS = 2
+# A rush must leave room at the projection for lists.
+_SKILLS_AT_ONCE = 64
 _OPENING_SECONDS = 5
 
 # A player hears of a pairing only once its match can be joined.
@@ -37,6 +46,8 @@ class Matchmaking:
         queries: Queries,
         accounts: Database,
         waiting: Waiting,
+        nudges: Nudges,
+        tasks: Tasks,
         id_key: bytes,
     ) -> None:
         self._games = games
@@ -44,6 +55,28 @@ class Matchmaking:
         self._accounts = accounts
         self._waiting = waiting
         self._id_key = id_key
+        self._nudges = nudges
+        self._skills = asyncio.Semaphore(_SKILLS_AT_ONCE)
+        self._submitting, self._finding = Batches(self._submit), Batches(self._find)
+        self._requests = Subjects()
+        nudges.listen(Nudge.TOPIC_SETTLED, self._requests.tell)
+        tasks.every(_POLL_SECONDS, self._wake_the_settled)
+
+    async def _submit(self, new: list[Request]) -> list[Request | Refusal | None]:
+        stored = await self._accounts.write(lambda db: match_requests.submit(db, new))
+        self._nudges.send(Nudge.TOPIC_ASKED, (one.request_id for one in new))
+        return stored
+
+    async def _find(self, request_ids: list[str]) -> list[Request | None]:
+        found = await self._accounts.read(lambda db: match_requests.find(db, request_ids))
+        return [found.get(one) for one in request_ids]
+
+    async def _wake_the_settled(self) -> None:
+        if awaited := set(self._requests.awaited):
+            with suppress(DatabaseUnavailable):
+                self._requests.tell(
+                    awaited - await self._accounts.read(match_requests.unsettled_ids)
+                )
 
     async def find_match(self, who: Identity, request: pb.FindMatchRequest) -> pb.MatchRequest:
         command_id, terms = check_command_id(request.command_id), self._terms(request)
@@ -52,9 +85,9 @@ class Matchmaking:
         new = Request(
             f"r-{digest[:16].hex()}", who.id, skill=skill, created_ms=steady_ms(), **terms._asdict()
         )
-        stored = await self._accounts.write(lambda db: match_requests.submit(db, new))
-        if stored is None:
-            raise revoked_token()
+        stored = await self._submitting.ask(new)
+        if not isinstance(stored, Request):
+            raise stored or revoked_token()
         return _shown(stored)
 
     def _terms(self, request: pb.FindMatchRequest) -> Terms:
@@ -76,7 +109,8 @@ class Matchmaking:
         """The player's rating. While the projection is down, everyone counts as a newcomer."""
         try:
             request = pb.GetPlayerStatisticsRequest(player_id=player_id)
-            played = (await self._queries.get_player_statistics(request)).games
+            async with self._skills:
+                played = (await self._queries.get_player_statistics(request)).games
         except Refusal:
             return _NEWCOMERS_SKILL
         rated = (one.standing.mu for one in played if one.game == game and one.HasField("standing"))
@@ -92,6 +126,7 @@ class Matchmaking:
     ) -> pb.MatchRequest:
         request_id = _request_id(request.request_id)
         await self._accounts.write(lambda db: match_requests.cancel(db, request_id, who.id))
+        self._nudges.send(Nudge.TOPIC_SETTLED, [request_id])
         found = await self._settled(who, request_id, _OPENING_SECONDS)
         if not found.settled:
             raise unavailable("The request has been paired, but its match is not open yet.")
@@ -99,15 +134,17 @@ class Matchmaking:
 
     async def _settled(self, who: Identity, request_id: str, seconds: int) -> Request:
         """The request once it is matched or cancelled, or as it is when the time is up."""
-        with self._waiting.polling(who, seconds, _POLL_SECONDS) as rounds:
+        with (
+            self._requests.news_of(request_id) as news,
+            self._waiting.rounds(who, seconds, news) as rounds,
+        ):
             async for _ in rounds:
-                found = await self._accounts.read(
-                    lambda db: match_requests.find(db, request_id, who.id)
-                )
-                if found is None or found.settled:
+                found = await self._finding.ask(request_id)
+                if found is None or found.player_id != who.id:
+                    raise no_such("request")
+                if found.settled:
                     break
-        if found is None:
-            raise no_such("request")
+        assert found is not None
         return found
 
 

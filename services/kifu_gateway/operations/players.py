@@ -1,5 +1,6 @@
 """Guests, the host's users, and erasure."""
 
+import asyncio
 from contextlib import suppress
 
 from sqlalchemy import Connection
@@ -7,15 +8,17 @@ from sqlalchemy import Connection
 from kifu._accounts import admin_log, departures, players, suspensions
 from kifu._errors import Code, Refusal, malformed, no_such, not_allowed
 from kifu._ids import PLAYER_ID, bot_player_id
-from kifu._runtime.retry import attempts
+from kifu._links.nudges import Nudges
 from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import timestamp
 from kifu.v1 import requests_pb2 as pb
+from kifu.v1.game_service_pb2 import Nudge
 from kifu.v1.table_pb2 import LEVEL_CASUAL, LEVEL_RANDOM, LEVEL_STRONG
 from kifu_gateway import checks
 from kifu_gateway.authentication.authenticator import Authenticator
 from kifu_gateway.identity import Identity, unauthenticated
 from kifu_gateway.limits import Rate
+from kifu_gateway.waiting import Subjects
 
 _RELEASE_SECONDS = 3
 
@@ -43,11 +46,15 @@ class PlayerOperations:
         accounts: Database,
         authenticator: Authenticator,
         guest_rate: Rate,
+        nudges: Nudges,
         *,
         guests_allowed: bool,
         max_name_characters: int,
     ) -> None:
         self._accounts = accounts
+        self._nudges = nudges
+        self._leaving = Subjects()
+        nudges.listen(Nudge.TOPIC_RELEASED, self._leaving.tell)
         self._authenticator = authenticator
         self._guest_rate = guest_rate
         self._guests_allowed = guests_allowed
@@ -148,7 +155,9 @@ class PlayerOperations:
 
     async def _released(self, player_id: str) -> None:
         """Wait for the workers to take a player out of matches. Away, they do so later."""
-        with suppress(DatabaseUnavailable):
-            async for _ in attempts(_RELEASE_SECONDS, longest=0.1):
-                if not await self._accounts.read(lambda db: departures.is_pending(db, player_id)):
-                    return
+        with self._leaving.news_of(player_id) as news, suppress(TimeoutError, DatabaseUnavailable):
+            self._nudges.send(Nudge.TOPIC_DEPARTED)
+            async with asyncio.timeout(_RELEASE_SECONDS):
+                while await self._accounts.read(lambda db: departures.is_pending(db, player_id)):
+                    await news.wait()
+                    news.clear()

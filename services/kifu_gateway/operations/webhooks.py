@@ -7,10 +7,12 @@ from urllib.parse import urlsplit
 from kifu._accounts import deliveries, webhooks
 from kifu._domain.notice_types import chosen_types
 from kifu._errors import malformed, no_such, too_large
+from kifu._links.nudges import Nudges
 from kifu._paging import read_token, write_token
 from kifu._sql import Database
 from kifu._time import timestamp
 from kifu.v1 import requests_pb2 as pb
+from kifu.v1.game_service_pb2 import Nudge
 from kifu.v1.notices_pb2 import Delivery, Webhook
 from kifu_gateway import checks
 from kifu_gateway.catalogue import Catalogue
@@ -23,8 +25,14 @@ _DELIVERY_ID = re.compile(r"[1-9][0-9]{0,17}")
 
 class WebhookOperations:
     def __init__(
-        self, accounts: Database, games: Catalogue, id_key: bytes, max_page_rows: int
+        self,
+        accounts: Database,
+        games: Catalogue,
+        nudges: Nudges,
+        id_key: bytes,
+        max_page_rows: int,
     ) -> None:
+        self._nudges = nudges
         self._games = games
         self._accounts = accounts
         self._id_key = id_key
@@ -74,7 +82,9 @@ class WebhookOperations:
     async def resend_delivery(self, who: Identity, request: pb.ResendDeliveryRequest) -> Delivery:
         webhook_id, delivery_id = _webhook_id(request.webhook_id), request.delivery_id
         number = int(delivery_id) if _DELIVERY_ID.fullmatch(delivery_id) else 0
-        return await self._accounts.write(lambda db: deliveries.resend(db, webhook_id, number))
+        again = await self._accounts.write(lambda db: deliveries.resend(db, webhook_id, number))
+        self._nudges.send(Nudge.TOPIC_RESENT)
+        return again
 
 
 def _webhook_id(text: str) -> str:

@@ -30,6 +30,14 @@ def pairings(waiting: Iterable[Request], time_ms: int) -> Iterator[list[Request]
                 yield [free.pop(one) for one in sorted(places, reverse=True)]
 
 
+def one_of_each_full_pool(waiting: Iterable[Request]) -> list[Request]:
+    """From the pools that have players enough, and so will pair once their reach has widened."""
+    pools: defaultdict[Terms, dict[str, Request]] = defaultdict(dict)
+    for request in waiting:
+        pools[request.terms][request.player_id] = request
+    return [pool.popitem()[1] for terms, pool in pools.items() if len(pool) >= terms.seat_count]
+
+
 def _by_skill(request: Request) -> tuple[float, int, str]:
     return request.skill, request.created_ms, request.request_id
 

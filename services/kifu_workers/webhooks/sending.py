@@ -17,13 +17,15 @@ from kifu._accounts.deliveries import DELIVERED, FAILED, PENDING, Attempt, Claim
 from kifu._errors import Refusal
 from kifu._runtime.retry import pause_before
 from kifu._runtime.tasks import Tasks
+from kifu._runtime.wakeup import Wakeup
 from kifu._sql import Database, DatabaseUnavailable
 from kifu._time import now_ms
 from kifu._units import DAY
 from kifu_workers.webhooks.bodies import Bodies
 from kifu_workers.webhooks.posting import Answer, open_session, post
 
-POLL_SECONDS = 0.5
+# New deliveries wake it. These are for retries, and for what another copy has left.
+_BUSY_POLL_SECONDS, _IDLE_POLL_SECONDS = 0.5, 5
 
 _REQUESTS_AT_ONCE = 32
 _LEASE_MS = 10_000
@@ -72,19 +74,22 @@ class Sender:
         self._id_key = id_key
         self._session = open_session(request_seconds)
         self._couriers: dict[str, _Courier] = {}
-        self._news = asyncio.Event()
+        self._news = Wakeup()
         self._tasks = Tasks()
         for result in _RESULTS.values():
             _ATTEMPTS.labels(result)
 
-    def wake(self) -> None:
-        self._news.set()
+    def wake(self, *_: object) -> None:
+        self._news.wake()
 
     async def dispatch(self) -> None:
-        await _until(self._news, POLL_SECONDS)
-        for webhook_id in await self._accounts.read(deliveries.webhooks_with_work):
+        """One round, and then the wait for the next."""
+        due, pending = await self._accounts.read(
+            lambda db: (deliveries.webhooks_with_work(db), deliveries.any_pending(db))
+        )
+        for webhook_id in due:
             if courier := self._couriers.get(webhook_id):
-                courier.news.set()
+                courier.news.wake()
                 continue
             key = webhooks.signing_key(self._id_key, webhook_id)
             courier = _Courier(
@@ -92,6 +97,7 @@ class Sender:
             )
             self._couriers[webhook_id] = courier
             self._tasks.spawn(self._run(courier))
+        await self._news.wait(_BUSY_POLL_SECONDS if pending else _IDLE_POLL_SECONDS)
 
     async def _run(self, courier: "_Courier") -> None:
         try:
@@ -135,7 +141,7 @@ class _Courier:
     ) -> None:
         self._bodies = bodies
         self.webhook_id = webhook_id
-        self.news = asyncio.Event()
+        self.news = Wakeup()
         self._key = key
         self._retries = retries
         self._accounts = accounts
@@ -153,7 +159,7 @@ class _Courier:
                 with suppress(DatabaseUnavailable):
                     if not await self._round():
                         return
-                await _until(self.news, _LEASE_MS / 5000)
+                await self.news.wait(_LEASE_MS / 5000)
                 # A short wait lets many answers share one transaction.
                 await asyncio.sleep(began + 0.01 - time.monotonic())
         finally:
@@ -205,15 +211,8 @@ class _Courier:
             )
         _ATTEMPTS.labels(_RESULTS[attempt.state]).inc()
         self._made.append(attempt)
-        self.news.set()
+        self.news.wake()
 
     async def hand_back(self) -> None:
         """Ends its leases, so that another copy need not wait for them."""
         await self._exchange(self._made, self._held, 0, 0)
-
-
-async def _until(news: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await news.wait()
-    news.clear()
