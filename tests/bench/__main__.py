@@ -12,7 +12,7 @@ import traceback
 from functools import partial
 from pathlib import Path
 
-from tests.bench import cold, ledger, moves, race, scale, soak, stream, web
+from tests.bench import cold, fairness, ledger, moves, race, scale, soak, stream, web
 from tests.bench.report import Targets, print_rows
 from tests.bench.systems import install_peers
 
@@ -64,6 +64,11 @@ PARTS = {
     "lists": lists,
     "audit": audit,
     "ledger": ledger.ledger,
+    "neighbour": fairness.noisy_neighbour,
+    "bot-hog": fairness.bot_hog,
+    "rush": fairness.pairing_rush,
+    "deadlines": fairness.deadlines,
+    "idle": fairness.idle,
     "soak": soak.soak,
 }
 
