@@ -1,6 +1,8 @@
 """`kifu up`: nats-server and a process for each service, each restarted when it dies."""
 
 import http.client
+import os
+import select
 import signal
 import ssl
 import sys
@@ -159,7 +161,16 @@ class Supervisor:
         cert, key = self._settings.tls_cert, self._settings.tls_key
         certificate = Certificate(cert, key) if cert else None
         served = certificate and certificate.pems()
-        while not self._stop.wait(0.05):
+        # Each signal, a child's end included, writes a byte to the pipe and so ends the wait.
+        signalled, pipe = os.pipe()
+        os.set_blocking(pipe, False)
+        signal.set_wakeup_fd(pipe)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        while True:
+            if select.select([signalled], [], [], 0.05 if due else 1)[0]:
+                os.read(signalled, 4096)
+            if self._stop.is_set():
+                return
             if certificate and (pems := certificate.pems()) != served:
                 served = pems
                 for nats in self._nats:

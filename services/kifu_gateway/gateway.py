@@ -4,7 +4,6 @@ import asyncio
 import math
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 
 import structlog
@@ -32,6 +31,7 @@ from kifu_gateway.authentication.authenticator import Authenticator
 from kifu_gateway.authentication.host_keys import HostKeys, Issuer
 from kifu_gateway.authentication.host_tokens import HostTokens
 from kifu_gateway.catalogue import Catalogue, KnownGame
+from kifu_gateway.heartbeat import keep_beating
 from kifu_gateway.invitations import Invitations
 from kifu_gateway.limits import Limits, Quota, Rate
 from kifu_gateway.live.hub import Hub
@@ -101,7 +101,7 @@ class Gateway:
         open_matches = OpenMatches(catalogue, _cap(settings, "max_open_matches"))
         calls = MatchCalls(catalogue, invitations, open_matches, accounts, shares)
         anyone_rates = settings.rated_by == "anyone"
-        nudges = Nudges(games)
+        self._nudges = nudges = Nudges(games)
         operations = [
             GameOperations(catalogue, queries),
             DocumentOperations(limits.bytes_parsed, shares),
@@ -192,14 +192,8 @@ class Gateway:
             return False
         await self._authenticator.fetch_revocations()
         self._tasks.every(1, self._authenticator.fetch_revocations)
-        self._tasks.every(self._heartbeats.pause_seconds, self._beat)
+        self._tasks.spawn(keep_beating(self._heartbeats, self._nudges, self.unready))
         return True
-
-    async def _beat(self) -> None:
-        """Records that players can reach a gateway. Time without one is given back to clocks."""
-        if not self.unready():
-            with suppress(DatabaseUnavailable):
-                await self._heartbeats.record_gateway()
 
     async def _keep_opening_accounts(self) -> None:
         async for _ in attempts(first=0.2, longest=2):

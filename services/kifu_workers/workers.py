@@ -71,7 +71,8 @@ class Workers:
             for r in rosters
         ]
         self._keepers = [Timekeeper(roster, games[roster.game]) for roster in rosters]
-        self._heartbeat = Heartbeat(self._keepers, Heartbeats(accounts, settings.outage_seconds))
+        nudges, heartbeats = Nudges(games), Heartbeats(accounts, settings.outage_seconds)
+        self._heartbeat = Heartbeat(self._keepers, heartbeats, nudges)
         self._matchmaker = matchmaker.Matchmaker(
             accounts,
             games,
@@ -84,7 +85,7 @@ class Workers:
         self._sender = sender = Sender(
             accounts, Bodies(games), self._ring.id_key, settings.webhook_seconds, retries
         )
-        Nudges(games).listen(Nudge.TOPIC_RESENT, sender.wake)
+        nudges.listen(Nudge.TOPIC_RESENT, sender.wake)
         max_bytes = settings.nats_max_bytes if settings.nats_url else None
         self._log_size = log_size.LogSize(event_store, max_bytes, settings.log_folder)
         reader = NoticeReader(event_store)
@@ -110,7 +111,7 @@ class Workers:
             log.warning("database_unavailable", cause=str(error))
             return False
         chores = [
-            (self._heartbeat.pause_seconds, self._beat),
+            (0, self._beat),
             (0, self._releaser.release),
             (0, self._matchmaker.pair),
             *((collecting.PAUSE_SECONDS, one.collect) for one in self._collectors),
@@ -144,6 +145,7 @@ class Workers:
             self._trouble = "The accounts can't be reached."
         else:
             self._trouble, self._beat_at = "", time.monotonic()
+        await self._heartbeat.pause()
 
     def unready(self) -> str:
         """One game's service being down is that service's trouble, as long as another is up."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import BigInteger, Connection, bindparam, select
 
 from kifu._accounts.tables import clock_steps, heartbeats, outages
 from kifu._domain.clock import MOST_SKEW_MS
@@ -13,6 +13,23 @@ from kifu._sql import Database, upsert
 # No game's id has an asterisk.
 _GATEWAYS = "*gateways"
 _LONGEST_PAUSE_SECONDS = 0.5
+
+# Built once, since building a statement takes longer than running it.
+_part, _beat_ms, _time_ms = (
+    heartbeats.c.part,
+    heartbeats.c.beat_ms,
+    bindparam("time_ms", type_=BigInteger),
+)
+_is_ahead = _beat_ms > _time_ms + MOST_SKEW_MS
+_of_games = select(heartbeats).where(_part.in_(bindparam("games", expanding=True)))
+_AHEAD, _LOCKED = _of_games.where(_is_ahead), _of_games.order_by(_part).with_for_update()
+_GATEWAYS_MS = select(_beat_ms).where(_part == _GATEWAYS)
+_GAME_BEAT = heartbeats.update().where(_part == bindparam("game"))
+_GATEWAY_BEAT = (
+    heartbeats.update()
+    .where(_part == _GATEWAYS, (_beat_ms < _time_ms) | _is_ahead)
+    .values(beat_ms=_time_ms)
+)
 
 
 class Outage(NamedTuple):
@@ -40,7 +57,9 @@ class Heartbeats:
 
     def __init__(self, accounts: Database, outage_seconds: float) -> None:
         self.pause_seconds = min(_LONGEST_PAUSE_SECONDS, outage_seconds / 8)
-        """The time from one beat to the next."""
+        """The time from one beat to the next, while a clock runs."""
+        self.idle_pause_seconds = 2.5 * self.pause_seconds
+        """And while none does. A gateway's and the workers' together still make no outage."""
         self._accounts = accounts
         self._gap_ms = int(outage_seconds * 1000)
 
@@ -65,21 +84,17 @@ class Heartbeats:
 
 
 def gateway_beat(connection: Connection, time_ms: int) -> None:
-    insert = upsert(connection, heartbeats).values(
-        part=_GATEWAYS, beat_ms=time_ms, last_outage_end_ms=0
-    )
-    later = (heartbeats.c.beat_ms < time_ms) | (heartbeats.c.beat_ms > time_ms + MOST_SKEW_MS)
-    connection.execute(
-        insert.on_conflict_do_update(
-            index_elements=["part"], set_={"beat_ms": time_ms}, where=later
+    if not connection.execute(_GATEWAY_BEAT, {"time_ms": time_ms}).rowcount:
+        first = upsert(connection, heartbeats).values(
+            part=_GATEWAYS, beat_ms=time_ms, last_outage_end_ms=0
         )
-    )
+        connection.execute(first.on_conflict_do_nothing())
 
 
 def step_back(connection: Connection, games: Collection[str], time_ms: int) -> None:
     """Takes up at this time any heartbeat that had got well past it, and records the step."""
-    ahead = heartbeats.c.part.in_(games), heartbeats.c.beat_ms > time_ms + MOST_SKEW_MS
-    for game, beat_ms, _ in connection.execute(select(heartbeats).where(*ahead)).all():
+    ahead = connection.execute(_AHEAD, {"games": list(games), "time_ms": time_ms})
+    for game, beat_ms, _ in ahead.all():
         step = upsert(connection, clock_steps).values(game=game, from_ms=beat_ms, to_ms=time_ms)
         connection.execute(step.on_conflict_do_nothing())
         later = outages.c.game == game, outages.c.end_ms > time_ms
@@ -91,11 +106,10 @@ def step_back(connection: Connection, games: Collection[str], time_ms: int) -> N
 
 def beat(connection: Connection, playable_ms: Mapping[str, int], gap_ms: int) -> dict[str, Beat]:
     """Records when each game was last seen playable, though no later than a gateway was."""
-    part = heartbeats.c.part
-    gateways_ms = connection.scalar(select(heartbeats.c.beat_ms).where(part == _GATEWAYS))
-    rows = select(heartbeats).where(part.in_(playable_ms)).order_by(part).with_for_update()
-    stored = {row.part: Beat(*row[1:]) for row in connection.execute(rows)}
-    beats = {}
+    gateways_ms = connection.scalar(_GATEWAYS_MS)
+    rows = connection.execute(_LOCKED, {"games": list(playable_ms)})
+    stored = {row.part: Beat(*row[1:]) for row in rows}
+    beats, changes = {}, []
     for game, time_ms in sorted(playable_ms.items()):
         time_ms = min(time_ms, gateways_ms or time_ms)
         if (last := stored.get(game)) is None:
@@ -109,9 +123,12 @@ def beat(connection: Connection, playable_ms: Mapping[str, int], gap_ms: int) ->
             new = Beat(time_ms, time_ms, found := Outage(last.beat_ms, time_ms))
             connection.execute(outages.insert().values(game=game, **found._asdict()))
         if new != last:
-            changes = {"beat_ms": new.beat_ms, "last_outage_end_ms": new.last_outage_end_ms}
-            connection.execute(heartbeats.update().where(part == game), changes)
+            changes.append(
+                {"game": game, "beat_ms": new.beat_ms, "last_outage_end_ms": new.last_outage_end_ms}
+            )
         beats[game] = new
+    if changes:
+        connection.execute(_GAME_BEAT, changes)
     return beats
 
 

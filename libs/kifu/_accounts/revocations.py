@@ -1,11 +1,13 @@
 """Who may no longer sign in, and since when."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from kifu._accounts.tables import revocations
 from kifu._ids import keyed_hash
 from kifu._sql import upsert
 from kifu._time import now_ms
+
+_SINCE = select(revocations).where(revocations.c.revoked_ms >= bindparam("ms"))
 
 
 def external_subject(id_key: bytes, external_id: str) -> str:
@@ -27,5 +29,4 @@ def time_of(connection: Connection, subject: str) -> int | None:
 
 
 def since(connection: Connection, time_ms: int) -> dict[str, int]:
-    query = select(revocations).where(revocations.c.revoked_ms >= time_ms)
-    return {row.subject: row.revoked_ms for row in connection.execute(query)}
+    return {row.subject: row.revoked_ms for row in connection.execute(_SINCE, {"ms": time_ms})}

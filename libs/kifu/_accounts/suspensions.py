@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from kifu._accounts.tables import suspensions
 from kifu._sql import upsert
 from kifu._time import now_ms
+
+_SINCE = select(suspensions).where(suspensions.c.changed_ms >= bindparam("ms"))
 
 
 def change(connection: Connection, player_id: str, *, suspended: bool) -> bool:
@@ -26,5 +28,4 @@ def among(connection: Connection, player_ids: Collection[str]) -> set[str]:
 
 def changed_since(connection: Connection, time_ms: int) -> dict[str, bool]:
     """Whether each player is suspended, of those for whom that has changed since a time."""
-    query = select(suspensions).where(suspensions.c.changed_ms >= time_ms)
-    return {row.player_id: row.suspended for row in connection.execute(query)}
+    return {row.player_id: row.suspended for row in connection.execute(_SINCE, {"ms": time_ms})}

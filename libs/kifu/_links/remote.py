@@ -30,6 +30,8 @@ from kifu.v1.game_service_pb2_grpc import GameServiceStub
 from kifu.v1.live_pb2 import Unwatch
 
 _UNARY_SECONDS = 5
+# A service reports each change of its health. This finds one that is too stuck to do so.
+_CHECK_SECONDS = 10
 # A service answers within the event store's deadline, so this much longer means that it is stuck.
 _GRACE_SECONDS = 5
 _REQUEST = Fields(ChannelRequest)
@@ -68,7 +70,7 @@ class RemoteLink(Link):
         self._tasks = Tasks()
         self._tasks.spawn(self._keep_open())
         self._tasks.every(1, self._expire)
-        self._tasks.every(1, self._check_health)
+        self._tasks.every(_CHECK_SECONDS, self._check_health)
 
     def send(self, call: Call) -> Awaitable[Answer]:
         if not self.up:
@@ -136,6 +138,7 @@ class RemoteLink(Link):
     async def _carry(self, stream: Any) -> None:
         await self._check_health()
         writing = asyncio.create_task(self._write(stream))
+        watching = asyncio.create_task(self._watch_health())
         self.up = True
         self.on_change()
         try:
@@ -153,6 +156,7 @@ class RemoteLink(Link):
                     self.on_nudge(nudge)
         finally:
             writing.cancel()
+            watching.cancel()
 
     async def _write(self, stream: Any) -> None:
         try:
@@ -182,6 +186,16 @@ class RemoteLink(Link):
             answer, _, _ = self._pending.pop(call_id)
             if not answer.done():
                 answer.set_exception(unavailable("The game's service did not answer in time."))
+
+    async def _watch_health(self) -> None:
+        reports = self._health.Watch(health_pb2.HealthCheckRequest())
+        try:
+            async for found in reports:
+                self._serving = found.status == health_pb2.HealthCheckResponse.SERVING
+        except grpc.aio.AioRpcError:
+            self._serving = False
+        finally:
+            reports.cancel()
 
     async def _check_health(self) -> None:
         try:

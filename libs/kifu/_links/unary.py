@@ -10,8 +10,9 @@ from google.protobuf.descriptor import ServiceDescriptor
 
 from kifu._errors import Code, unavailable
 from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery
+from kifu._runtime.effort import current_bill
 from kifu._runtime.retry import attempts
-from kifu._runtime.rpc import bearer, internal_channel, refusal_of, snake_case
+from kifu._runtime.rpc import CPU_SECONDS, bearer, internal_channel, refusal_of, snake_case
 from kifu._runtime.tasks import Tasks
 
 _SECONDS = 10
@@ -72,7 +73,12 @@ class RemoteService:
         refusal = unavailable(f"The {self._name} service can't be reached.")
         for stub in stubs[self._turn :] + stubs[: self._turn]:
             try:
-                return await stub[method](request, metadata=self._metadata, timeout=_SECONDS)
+                answer = await (
+                    call := stub[method](request, metadata=self._metadata, timeout=_SECONDS)
+                )
+                if bill := current_bill():
+                    bill.add(float((await call.trailing_metadata()).get(CPU_SECONDS) or 0))
+                return answer
             except grpc.aio.AioRpcError as failure:
                 if (refusal := refusal_of(failure, self._name)).code is not Code.UNAVAILABLE:
                     break

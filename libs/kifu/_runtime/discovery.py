@@ -3,6 +3,8 @@
 import asyncio
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 
 import structlog
@@ -47,6 +49,9 @@ async def _resolve(source: str) -> dict[str, str]:
         listed = text.replace(",", " ").split()
     found: dict[str, str] = {}
     for host, port in map(_split, listed):
+        with suppress(ValueError):
+            found[host_and_port(str(ip_address(host)), port)] = host
+            continue
         answers = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         # A replica with both kinds of address would otherwise get two shares of the matches.
         answers = [answer for answer in answers if answer[0] == socket.AF_INET] or answers

@@ -24,7 +24,7 @@ _KEPT_SECONDS = 300
 
 
 class Bill:
-    """The CPU time that one request has taken. `payer` stands for its caller, and is not 0."""
+    """The CPU time that one request has taken. `payer` stands for its caller."""
 
     __slots__ = ("payer", "seconds")
 

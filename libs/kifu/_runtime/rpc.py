@@ -15,11 +15,15 @@ from grpc_reflection.v1alpha import reflection
 from grpc_status import rpc_status
 
 from kifu._errors import Code, Refusal, SetupError, unavailable
+from kifu._runtime.effort import Bill, metered
 from kifu._runtime.listening import Endpoint, check_port, host_and_port, read_pem
 from kifu._runtime.tls import Certificate
 from kifu.v1.table_pb2 import Error
 
 Context = grpc.aio.ServicerContext[Any, Any]
+
+CPU_SECONDS = "kifu-cpu-seconds"
+"""The trailing metadata in which an internal service says what a call cost."""
 
 # A frozen or cut-off peer is noticed within five seconds.
 _KEEPALIVE = [
@@ -62,6 +66,7 @@ class RpcServer:
     ) -> None:
         """`pool` is where reflection looks, by default among the generated messages."""
         self._name = service.full_name
+        self._serving: bool | None = None
         self._server = grpc.aio.server(options=[*_SERVER, *options])
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(self._name, dict(handlers))]
@@ -87,7 +92,9 @@ class RpcServer:
         await self._server.start()
 
     async def set_serving(self, serving: bool) -> None:
-        statuses = health_pb2.HealthCheckResponse
+        if serving is self._serving:
+            return
+        self._serving, statuses = serving, health_pb2.HealthCheckResponse
         for name in ("", self._name):
             await self._health.set(name, statuses.SERVING if serving else statuses.NOT_SERVING)
 
@@ -129,9 +136,11 @@ def internal_server(
         async def handle(request: Any, context: Context) -> Any:
             await admit(context)
             try:
-                return await method(request)
+                answer = await metered(bill := Bill(0), method(request))
             except Refusal as refusal:
                 await abort(context, refusal)
+            context.set_trailing_metadata([(CPU_SECONDS, f"{bill.seconds:.6f}")])
+            return answer
 
         return handle
 

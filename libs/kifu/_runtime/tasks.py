@@ -1,12 +1,17 @@
 """Background tasks that are kept alive, reported if they fail, and stopped together."""
 
 import asyncio
+import random
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 import structlog
 
 T = TypeVar("T")
+
+# So that a machine's processes don't all wake at once.
+_PHASE = random.uniform(0, 60)
 
 log = structlog.get_logger()
 
@@ -25,11 +30,16 @@ class Tasks:
         return task
 
     def every(self, seconds: float, work: Callable[[], Awaitable[object] | None]) -> None:
-        """Pause, work, and so on for ever. A round that fails is logged, and ends nothing."""
+        """Pause, work, and so on for ever. A round that fails is logged, and ends nothing.
+
+        Rounds fall on multiples of `seconds`, so that one waking of the process serves many chores.
+        """
 
         async def repeat() -> None:
             while True:
-                await asyncio.sleep(seconds)
+                await asyncio.sleep(
+                    1.5 * seconds - (time.monotonic() + _PHASE + seconds / 2) % seconds
+                )
                 try:
                     if (pending := work()) is not None:
                         await pending

@@ -461,7 +461,7 @@ Global___Rendition: _TypeAlias = Rendition  # noqa: Y015
 
 @_typing.final
 class Nudge(_message.Message):
-    """Word that something has changed in the accounts, which a service passes on to all its channels.
+    """Word between gateways and workers, which a service passes on to all its channels.
     It can be lost, so it only ever makes someone look sooner.
     """
 
@@ -484,9 +484,11 @@ class Nudge(_message.Message):
         """The players with these ids have been taken out of their matches."""
         TOPIC_RESENT: Nudge._Topic.ValueType  # 5
         """A delivery is to be sent again."""
+        TOPIC_CLOCKS: Nudge._Topic.ValueType  # 6
+        """A clock is running, so the workers need a fresh heartbeat."""
 
     class Topic(_Topic, metaclass=_TopicEnumTypeWrapper):
-        """What has changed."""
+        """What it is about."""
 
     TOPIC_UNSPECIFIED: Nudge.Topic.ValueType  # 0
     TOPIC_ASKED: Nudge.Topic.ValueType  # 1
@@ -499,6 +501,8 @@ class Nudge(_message.Message):
     """The players with these ids have been taken out of their matches."""
     TOPIC_RESENT: Nudge.Topic.ValueType  # 5
     """A delivery is to be sent again."""
+    TOPIC_CLOCKS: Nudge.Topic.ValueType  # 6
+    """A clock is running, so the workers need a fresh heartbeat."""
 
     TOPIC_FIELD_NUMBER: _builtins.int
     IDS_FIELD_NUMBER: _builtins.int

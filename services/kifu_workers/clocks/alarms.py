@@ -27,6 +27,10 @@ class Alarms:
             self._heap = [(time_ms, match_id) for match_id, time_ms in self._times.items()]
             heapq.heapify(self._heap)
 
+    def rings_by(self, time_ms: int) -> bool:
+        """It may say so of an alarm that has been removed."""
+        return bool(self._heap) and self._heap[0][0] <= time_ms
+
     def ringing(self, time_ms: int) -> Iterator[str]:
         """Each is removed as it is given."""
         while self._heap and self._heap[0][0] <= time_ms:

@@ -6,6 +6,7 @@ passed, every outage before it is known, and is made good first.
 
 import asyncio
 from bisect import bisect_right
+from collections.abc import Callable
 
 import structlog
 from prometheus_client import Counter
@@ -24,6 +25,7 @@ from kifu_workers.roster import Roster
 
 _CALLS_AT_ONCE = 128
 _RETRY_MS = 500
+_SOON_MS = 5000
 _RETRY_BROKEN_MS = 60_000
 
 _TIME_OUTS = Counter("kifu_time_outs", "Time-outs that were proposed here and accepted.")
@@ -37,6 +39,8 @@ class Timekeeper:
         self.last_outage_end_ms = 0
         self.playable_ms = 0
         """When the game was last seen to be playable."""
+        self.on_clock: Callable[[], None] = lambda: None
+        """Called when a clock starts, and none was running."""
         self._roster = roster
         self._replicas = replicas
         self._beat_ms = 0
@@ -49,6 +53,12 @@ class Timekeeper:
         for _ in range(_CALLS_AT_ONCE):
             self._tasks.spawn(self._work())
         roster.listeners.append(self._changed)
+
+    @property
+    def is_timing(self) -> bool:
+        """Whether a clock runs, or something else is about to fall due."""
+        soon = self._alarms.rings_by(steady_ms() + _SOON_MS)
+        return bool(self._clocked_match or self._busy) or soon
 
     async def probe(self) -> None:
         """Health takes seconds to notice a fault, so while clocks run it also reads a match."""
@@ -87,6 +97,8 @@ class Timekeeper:
         if match is None:
             self._alarms.remove(match_id)
         elif _has_clock(match):
+            if not self._clocked_match:
+                self.on_clock()
             self._clocked_match = match_id
             self._alarms.set(match_id, 0 if self._is_owed(match) else self._due_ms(match))
         elif match.started:
