@@ -33,7 +33,8 @@ _FAINT_TEXT = """async (board, png) => {
         let opacity = 1;
         for (let at = holder; at; at = at.parentElement) opacity *= getComputedStyle(at).opacity;
         if (opacity < 1 && holder.closest("[aria-disabled=true]")) continue;
-        const ink = getComputedStyle(holder).color.match(/[\\d.]+/g);
+        const {color} = getComputedStyle(holder), full = color.startsWith("color(srgb") ? 255 : 1;
+        const ink = color.match(/[\\d.]+/g).map((value) => value * full);
         const {data} = canvas.getImageData(x, y, width, height), ratios = [];
         for (let n = 0; n < data.length; n += 4) {
             const ground = [...data.slice(n, n + 3)];

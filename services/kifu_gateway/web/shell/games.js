@@ -3,6 +3,7 @@
 import { html } from "../kit.js";
 import { openDialog } from "./dialog.js";
 import { read, say } from "./language.js";
+import { notify } from "./notices.js";
 
 /** @import { Game } from "../client.js" */
 
@@ -70,6 +71,12 @@ async function load({ id, assets }) {
     return (await Promise.all([import(`/games/${id}/board.js`), styled]))[0];
   } catch (error) {
     reportError(error);
+    notify(
+      say(
+        "This game's board didn't load, so a plain one is used. Reload the page to try again.",
+        "このゲームの盤面を読み込めなかったため、簡易表示にします。再読み込みすると、もう一度試します。",
+      ),
+    );
     return null;
   }
 }
