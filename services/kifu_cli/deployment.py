@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -119,6 +119,13 @@ def open_accounts(settings: Settings) -> Iterator[Database]:
             yield database
     finally:
         database.close()
+
+
+def check_ring(settings: Settings, ring: KeyRing) -> None:
+    """Comes before the sequencer's start, or another deployment's keys could begin the ledgers."""
+    accounts = accounts_database(settings.accounts_url)
+    with closing(accounts), suppress(DatabaseUnavailable):
+        prepare_accounts(accounts, ring)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from kifu._runtime.settings import Settings
 from kifu._runtime.tls import Certificate
 from kifu_cli.children import LOOPBACK, Child, nats_child, spare_ports, stop_all, wait_for_nats
 from kifu_cli.data_folder import DataFolder
+from kifu_cli.deployment import check_ring
 from kifu_cli.nats_server import default_max_bytes, find_nats_server
 
 _STEADY_SECONDS = 5
@@ -67,6 +68,7 @@ class Supervisor:
         inner |= {name: name for name in ("projection", "workers", "sequencer")}
         nats_port = self._choose_ports(list(inner))
         ring = folder.ring(settings)
+        check_ring(settings, ring)
         if not settings.nats_url:
             most = settings.nats_max_bytes or default_max_bytes(folder.nats_store)
             settings = settings.model_copy(update={"nats_max_bytes": most})

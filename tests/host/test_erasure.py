@@ -6,7 +6,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from tests.host.operating import bearer, files_holding, seat_users, server_key, user_of
-from tests.support.api import eventually, ok, refusal
+from tests.support.api import Table, eventually, ok, refusal
 
 NAME, EXTERNAL_ID = "Forgettable Name", "forgettable@host.example"
 
@@ -16,6 +16,7 @@ def test_the_name_and_the_hosts_id_go_from_everywhere_and_the_record_stays(kifu,
     deliveries = f"/v1/webhooks/{webhook}/deliveries"
     user_of(host, EXTERNAL_ID, NAME)
     match_id, (user, other) = seat_users(host, EXTERNAL_ID, "staying", rated=True)
+    Table.resumed([user, other], match_id).play(8)
     ok(other.command(match_id, "resign"))
     record = ok(host.get(f"/v1/matches/{match_id}/record"))
     paths = [

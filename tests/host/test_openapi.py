@@ -16,7 +16,7 @@ from kifu._domain.notice_types import ALL_TYPES
 from kifu_gateway.openapi.document import document
 from kifu_gateway.routes import ROUTES
 from tests.host.operating import seat_users
-from tests.support.api import eventually, ok
+from tests.support.api import Table, eventually, ok
 
 PAGE = (Path(__file__).parents[2] / "docs" / "integrate" / "api.md").read_text("utf-8")
 CHECKS = [
@@ -89,6 +89,7 @@ def test_schemathesis_finds_no_failure_and_no_answer_outside_the_schema(kifu, ho
     match_id, (player, other) = seat_users(host, f"fuzz-{role}", "fuzz", rated=True)
     caller = {"stranger": kifu.stranger, "player": player, "host": host}[role]
     if caller is not player:
+        Table.resumed([player, other], match_id).play(8)
         ok(other.command(match_id, "resign"))
         eventually(lambda: player.id in host.get("/v1/leaderboards/bossa", pageSize=500).text)
     headers = {"Authorization": f"Bearer {caller.token}"} if caller.token else {}

@@ -6,6 +6,7 @@ import tarfile
 
 import pytest
 
+from kifu._keyring import KeyRing
 from tests.support import terminal
 from tests.support.api import Caller, Table, eventually, ok
 from tests.support.deployment import Deployment
@@ -55,7 +56,14 @@ def test_the_archives_have_not_changed():
 @pytest.mark.parametrize("name", PINNED)
 def test_a_saved_data_folder_gives_its_old_answers_and_plays_on(name, tmp_path):
     seen = unpack(name, tmp_path)
-    with Deployment(tmp_path, name.partition("-")[0]) as kifu:
+    kifu = Deployment(tmp_path, name.partition("-")[0])
+    # A start with the wrong keys must not begin the ledgers, which would be theirs for ever.
+    ring = KeyRing.load(keys := kifu.data / "keys.json")
+    KeyRing.new().save(keys)
+    with pytest.raises(AssertionError, match="Put that key file back"):
+        kifu.start()
+    ring.save(keys)
+    with kifu:
         check_whole(kifu, seen)
 
 

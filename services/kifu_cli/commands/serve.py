@@ -5,7 +5,7 @@ import typer
 from kifu._runtime.listening import check_port
 from kifu._runtime.settings import load_settings
 from kifu_cli.data_folder import DataFolder
-from kifu_cli.deployment import DataOption
+from kifu_cli.deployment import DataOption, check_ring
 from kifu_cli.lifetime import Process, run_process
 from kifu_cli.serving import GrpcPortOption, HostOption, PortOption, print_address
 from kifu_cli.wiring import start_everything
@@ -34,5 +34,5 @@ def serve(
         folder.expect("sqlite")
         check_port(settings.host, settings.port)
         check_port(settings.host, settings.grpc_port, "--grpc-port")
-        folder.ring(settings)
+        check_ring(settings, folder.ring(settings))
         run_process(settings, "serve", start)
