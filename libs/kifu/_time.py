@@ -15,3 +15,7 @@ def now_ms() -> int:
 
 def timestamp(ms: int) -> Timestamp:
     return Timestamp(seconds=ms // 1000, nanos=ms % 1000 * 1_000_000)
+
+
+def set_time(field: Timestamp, ms: int) -> None:
+    field.seconds, field.nanos = ms // 1000, ms % 1000 * 1_000_000

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from google.protobuf.message import Message
 
 _NUMBER, _DELIMITED = 0, 2
-_MOST_KEPT = 1024
+_MOST_KEPT = 4096
 
 
 def _varint(number: int) -> bytes:
@@ -46,6 +46,23 @@ def field_writer(field: Any) -> Callable[[Any], bytes]:
         return _Tagged(field.number, _NUMBER).__getitem__
     heads = _Tagged(field.number, _DELIMITED)
     return lambda data: heads[len(data)] + data
+
+
+class Heads(dict[int, bytes]):
+    """By the length of some bytes, all that `wrap` puts before them.
+
+    `heads[len(data)] + data` is `wrap(data)` without a call, for the many items of a list.
+    """
+
+    def __init__(self, wrap: Callable[[bytes], bytes]) -> None:
+        self._wrap = wrap
+
+    def __missing__(self, length: int) -> bytes:
+        wrapped = self._wrap(bytes(length))
+        head = wrapped[: len(wrapped) - length]
+        if length < _MOST_KEPT:
+            self[length] = head
+        return head
 
 
 class Fields:

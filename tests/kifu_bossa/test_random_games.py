@@ -6,6 +6,7 @@ import pytest
 from kifu.rules import IllegalMove, Level
 from kifu.testing import check, given
 from kifu_bossa import GAME
+from kifu_bossa.rules import Bossa
 from kifu_bossa.rules.tiles import messages_of
 from kifu_bossa.rules.view import state_of
 from kifu_bossa.v1 import bossa_pb2 as pb
@@ -136,3 +137,11 @@ def test_greedy_games_run_as_they_did_in_separate_simulations():
         {"hand_emptied": 0.52, "stuck": 0.43, "pile_exhausted": 0.05}, abs=0.05
     )
     assert turns / 500 == pytest.approx(11, abs=1)
+
+
+def test_a_variant_that_lists_other_moves_does_not_inherit_the_encoded_ones():
+    class Variant(Bossa):
+        def legal_moves(self, state, seat):
+            return iter(())
+
+    assert Variant().encoded_legal_moves(None, 0) is None

@@ -1,7 +1,9 @@
 """The kernel's plain values as the messages that entries and answers share."""
 
-from kifu._domain.summary import Summary, Turn
-from kifu._time import timestamp
+from google.protobuf.internal.containers import RepeatedCompositeFieldContainer
+
+from kifu._domain.summary import Summary, Terms, Turn
+from kifu._time import set_time, timestamp
 from kifu.rules import Outcome, OutcomeKind
 from kifu.v1 import entry_pb2
 from kifu.v1 import table_pb2 as pb
@@ -27,22 +29,17 @@ def outcome_from(message: pb.Outcome) -> Outcome:
     return Outcome(OutcomeKind(message.kind), tuple(message.winners[:]), message.reason, *detail)
 
 
-def seat_messages(match: Summary) -> list[pb.Seat]:
+def add_seats(seats: RepeatedCompositeFieldContainer[pb.Seat], match: Summary) -> None:
     """Who has each seat, as an entry records it."""
-    return [
-        pb.Seat(
-            player_id=seat.player_id,
-            bot=seat.bot,
-            reserved_for=seat.reserved_for,
-            resigned=seat.resigned,
-            added_entropy=bool(seat.entropy),
-            bank_ms=seat.bank_ms if match.terms.bank_seconds else None,
-            stand_in=bool(seat.stand_in),
-            forfeited=seat.forfeited,
-            named_commitment=seat.named_commitment,
-        )
-        for seat in match.seats
-    ]
+    for seat in match.seats:
+        added = seats.add()
+        added.player_id, added.bot, added.reserved_for = seat.player_id, seat.bot, seat.reserved_for
+        added.added_entropy, added.named_commitment = bool(seat.entropy), seat.named_commitment
+        if seat.resigned or seat.stand_in:
+            added.resigned, added.forfeited = seat.resigned, seat.forfeited
+            added.stand_in = bool(seat.stand_in)
+        if match.terms.bank_seconds:
+            added.bank_ms = seat.bank_ms
 
 
 def turn_message(match: Summary, turn: Turn) -> entry_pb2.Turn:
@@ -58,60 +55,64 @@ def turn_message(match: Summary, turn: Turn) -> entry_pb2.Turn:
     )
 
 
-def _fill_common(shown: Match | MatchSummary, match: Summary) -> None:
-    """Set what a Match and a MatchSummary both have, but for the version and who is to act."""
-    terms = match.terms
-    shown.match_id, shown.game, shown.rules_version = (
-        terms.match_id,
-        terms.game,
-        terms.rules_version,
-    )
-    shown.status, shown.rated, shown.private = match.status, terms.rated, terms.private
-    shown.creator_id = terms.creator_id
-    shown.created_at.CopyFrom(timestamp(terms.created_ms))
+def _fill_terms(shown: Match | MatchSummary, terms: Terms) -> None:
+    shown.match_id, shown.game = terms.match_id, terms.game
+    shown.rules_version, shown.creator_id = terms.rules_version, terms.creator_id
+    shown.rated, shown.private = terms.rated, terms.private
+    shown.ladder, shown.rematch_of = terms.ladder, terms.rematch_of
     clock = shown.clock
     clock.move_seconds, clock.bank_seconds = terms.move_seconds, terms.bank_seconds
     clock.increment_seconds = terms.increment_seconds
-    shown.ladder, shown.rematch_of = terms.ladder, terms.rematch_of
-    shown.paused = bool(match.paused_ms)
     shown.unusual_options.extend(terms.unusual_options)
+    set_time(shown.created_at, terms.created_ms)
     if terms.starts_at_ms:
-        shown.starts_at.CopyFrom(timestamp(terms.starts_at_ms))
+        set_time(shown.starts_at, terms.starts_at_ms)
+
+
+def _fill_state(shown: Match | MatchSummary, match: Summary) -> None:
+    shown.status, shown.paused = match.status, bool(match.paused_ms)
     if match.join_by_ms:
-        shown.join_by.CopyFrom(timestamp(match.join_by_ms))
-    shown.seats.extend(seat_messages(match))
+        set_time(shown.join_by, match.join_by_ms)
+    add_seats(shown.seats, match)
     for turn in match.turns:
-        seat = shown.seats[turn.seat]
         if turn.deadline_ms:
-            seat.deadline.CopyFrom(timestamp(turn.deadline_ms))
+            set_time(shown.seats[turn.seat].deadline, turn.deadline_ms)
         if turn.began_ms and not match.paused_ms:
-            seat.waiting_since.CopyFrom(timestamp(turn.began_ms))
-        elif terms.bank_seconds and not seat.stand_in:
+            set_time(shown.seats[turn.seat].waiting_since, turn.began_ms)
+        elif match.terms.bank_seconds and not (seat := shown.seats[turn.seat]).stand_in:
             seat.bank_ms = max(0, seat.bank_ms - (match.paused_ms - turn.began_ms))
     if match.outcome:
         shown.outcome.CopyFrom(outcome_message(match.outcome, match.counts))
-        shown.ended_at.CopyFrom(timestamp(match.time_ms))
+        set_time(shown.ended_at, match.time_ms)
 
 
-def shown_match(match: Summary) -> Match:
-    """A Match without its version, its hash, who is to act, and all that needs the game."""
-    terms = match.terms
+def shown_terms(terms: Terms) -> Match:
+    """The fields of a Match that never change, but for its options."""
     shown = Match(
         commitment=terms.commitment.hex(),
         lifecycle_version=terms.lifecycle,
         no_rematch=terms.no_rematch,
-        draw_offers=match.draw_offers,
-        pause_requests=match.pause_requests,
-        paused_by_host=match.paused_by_host,
         absent_seconds=terms.limits.absent_seconds,
         hosted=terms.creator.role == pb.ROLE_HOST,
     )
-    _fill_common(shown, match)
+    _fill_terms(shown, terms)
+    return shown
+
+
+def shown_state(match: Summary) -> Match:
+    """Those that change, less its version, its hash, who is to act, and all that needs the game."""
+    shown = Match()
+    if match.draw_offers or match.pause_requests:
+        shown.draw_offers.extend(match.draw_offers)
+        shown.pause_requests.extend(match.pause_requests)
+    shown.paused_by_host = match.paused_by_host
+    _fill_state(shown, match)
     return shown
 
 
 def listed_match(match: Summary) -> MatchSummary:
     to_act = [turn.seat for turn in match.turns]
     shown = MatchSummary(version=match.version, updated_at=timestamp(match.time_ms), to_act=to_act)
-    _fill_common(shown, match)
+    _fill_terms(shown, match.terms)
+    _fill_state(shown, match)
     return shown

@@ -4,50 +4,41 @@ What each viewer may see is decided in `kifu._domain.redaction`. This only makes
 """
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
 from google.protobuf import any_pb2
-from google.protobuf.timestamp_pb2 import Timestamp
 
 from kifu._domain.entry import DecodedEntry, turns_of
-from kifu._domain.messages import shown_match
+from kifu._domain.messages import shown_state, shown_terms
 from kifu._domain.narration import Narrator
 from kifu._domain.redaction import event_audience, move_audience, sees
 from kifu._domain.state import GAME_CODE, MatchState
 from kifu._domain.summary import Turn
 from kifu._schema import url_of
-from kifu._wire import Fields
+from kifu._time import timestamp
+from kifu._wire import Fields, Heads
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent
 from kifu.v1.match_pb2 import Entry, Match, MoveResult, Sentence
 
 _ANY, _ENTRY, _MATCH = map(Fields, (any_pb2.Any, Entry, Match))
-_SENTENCE, _PART, _TIME = map(Fields, (Sentence, Sentence.Part, Timestamp))
+_SENTENCE, _PART = map(Fields, (Sentence, Sentence.Part))
 
 _url: Callable[[Any], str] = cache(url_of)
-_url_field: Callable[[Any], bytes] = cache(lambda kind: _ANY.type_url(url_of(kind).encode()))
 
 
-def _packed(kind: Any, value: bytes) -> bytes:
-    """An encoded Any."""
-    return _url_field(kind) + _ANY.value(value)
+@cache
+def _packing(field: Callable[[bytes], bytes], kind: Any) -> Heads:
+    """For a field that is an Any. Without a `kind`, it has no type URL."""
+    url = _ANY.type_url(url_of(kind).encode()) if kind else b""
+    return Heads(lambda value: field(url + _ANY.value(value)))
 
 
-class _MoveHeads(dict[int, bytes]):
-    """What goes before a move of each length, to make it one of a Match's `legal_moves`."""
-
-    def __init__(self, url_field: bytes) -> None:
-        self._url_field = url_field
-
-    def __missing__(self, length: int) -> bytes:
-        whole = _MATCH.legal_moves(self._url_field + _ANY.value(bytes(length)))
-        head = self[length] = whole[: len(whole) - length]
-        return head
-
-
-_move_heads = cache(_MoveHeads)
+@lru_cache(maxsize=64)
+def _time_field(time_ms: int) -> bytes:
+    return _ENTRY.time(timestamp(time_ms).SerializeToString())
 
 
 class EntryRenderer:
@@ -81,23 +72,22 @@ class EntryRenderer:
         """An encoded Entry, without sentences or its command id."""
         body, command = self.body, self.body.command
         kind = command.WhichOneof("kind") or ""
-        seconds, ms = divmod(body.time_ms, 1000)
         turns = turns_of(body) if self._turns is None else self._turns
         fields = [
             _ENTRY.version(body.version),
             _ENTRY.hash(self.hash.encode()),
-            _ENTRY.time(_TIME.seconds(seconds) + _TIME.nanos(ms * 1_000_000)),
+            _time_field(body.time_ms),
             _ENTRY.actor(body.actor.SerializeToString()),
             _ENTRY.command(kind.encode()),
             _ENTRY.to_act(bytes([turn.seat for turn in turns])),
         ]
         for event, data, audience in self._events:
             if sees(viewer, audience):
-                fields.append(_ENTRY.events(_packed(event, data)))
+                fields += _packing(_ENTRY.events, event)[len(data)], data
         if body.HasField("seat"):
             fields.append(_ENTRY.seat(body.seat))
         if kind == "move" and sees(viewer, self._move_audience):
-            fields.append(_ENTRY.move(_packed(self._game.move, command.move)))
+            fields += _packing(_ENTRY.move, self._game.move)[len(move := command.move)], move
         return b"".join(fields)
 
     def fill_move_result(self, result: MoveResult) -> None:
@@ -127,11 +117,11 @@ def encoded_sentences(narrator: Narrator, body: EntryBody) -> bytes:
 class Heading:
     """The fields of one Match that a move seldom changes, kept encoded until one does."""
 
-    __slots__ = ("_encoded", "_made_from")
+    __slots__ = ("_encoded", "_made_from", "_terms")
 
     def __init__(self) -> None:
         self._made_from: object = None
-        self._encoded = b""
+        self._terms = self._encoded = b""
 
     def of(self, match: MatchState) -> bytes:
         turns = match.turns
@@ -140,7 +130,9 @@ class Heading:
         if (
             made_from := (match.seats, match.status, timed, asked, match.join_by_ms)
         ) != self._made_from:
-            self._made_from, self._encoded = made_from, shown_match(match).SerializeToString()
+            self._terms = self._terms or shown_terms(match.terms).SerializeToString()
+            self._encoded = self._terms + shown_state(match).SerializeToString()
+            self._made_from = made_from
         return self._encoded
 
 
@@ -179,7 +171,7 @@ class MatchRenderer:
         if (field := self._views.get(viewer)) is None:
             with GAME_CODE:
                 view = match.rules.view(match.state, viewer).SerializeToString()
-            field = self._views[viewer] = _MATCH.view(_packed(match.game.view, view))
+            field = self._views[viewer] = _packing(_MATCH.view, match.game.view)[len(view)] + view
         return field
 
     def encoded(self, viewer: int | None) -> bytes:
@@ -202,7 +194,7 @@ class MatchRenderer:
         with GAME_CODE:
             if (legal := match.rules.encoded_legal_moves(match.state, seat)) is None:
                 legal = map(match.game.moves.encode, match.rules.legal_moves(match.state, seat))
-            heads = _move_heads(_url_field(match.game.move) if type_urls else b"")
+            heads = _packing(_MATCH.legal_moves, match.game.move if type_urls else None)
             moves = [heads[len(move)] + move for move in islice(legal, self._most_moves)]
         if len(moves) == self._most_moves:
             raise ManyMoves

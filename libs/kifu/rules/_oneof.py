@@ -4,7 +4,7 @@ from typing import Any
 
 from google.protobuf.message import DecodeError, Message
 
-from kifu._wire import field_writer
+from kifu._wire import Heads, field_writer
 
 
 class OneOf:
@@ -24,7 +24,7 @@ class OneOf:
                 " each of a different type"
             )
         self._oneof = descriptor.oneofs[0].name
-        self._writers = {field.name: field_writer(field) for field in descriptor.fields}
+        self._heads = {field.name: Heads(field_writer(field)) for field in descriptor.fields}
 
     def name(self, bare: Message) -> str:
         """The field that holds a bare message, such as `tile_drawn`."""
@@ -49,7 +49,9 @@ class OneOf:
         return bare
 
     def encode(self, bare: Message) -> bytes:
-        return self._writers[self.name(bare)](bare.SerializeToString(deterministic=True))
+        heads = self._heads[self.name(bare)]
+        encoded = bare.SerializeToString(deterministic=True)
+        return heads[len(encoded)] + encoded
 
     def decode(self, data: bytes) -> Message:
         return self.unwrap(self.wrapper.FromString(data))

@@ -67,6 +67,12 @@ class Rules(ABC, Generic[StateT, OptionsT, ViewT]):
     which a player has changed one is not rated.
     """
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A variant that lists other moves must not inherit its parent's encoded ones.
+        if "legal_moves" in vars(cls) and "encoded_legal_moves" not in vars(cls):
+            cls.encoded_legal_moves = Rules.encoded_legal_moves  # type: ignore[method-assign,assignment]
+
     @abstractmethod
     def initial(self, options: OptionsT, seats: int) -> StateT:
         """The state before the first event."""

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from google.protobuf.message import Message
 
 from kifu.rules import BadOptions, Chance, Events, IllegalMove, Outcome, Rules
-from kifu_bossa.rules.choices import can_move, legal_moves
+from kifu_bossa.rules.choices import can_move, encoded_legal_moves, legal_moves
 from kifu_bossa.rules.state import Action, State, evolve
 from kifu_bossa.rules.tiles import (
     LINES,
@@ -86,6 +86,9 @@ class Bossa(Rules[State, pb.Options, pb.View]):
 
     def legal_moves(self, state: State, seat: int) -> Iterator[Message]:
         return legal_moves(state, seat)
+
+    def encoded_legal_moves(self, state: State, seat: int) -> Iterator[bytes]:
+        return encoded_legal_moves(state, seat)
 
     def outcome(self, state: State) -> Outcome | None:
         return state.outcome

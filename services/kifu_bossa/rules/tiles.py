@@ -43,6 +43,9 @@ def dots(tile: Tile, line: Line) -> int:
     return tile // 10 if line == pb.LINE_WHITE else tile % 10
 
 
+_DOTS = {line: [dots(tile, line) for tile in range(100)] for line in LINES}
+
+
 def without(tiles: Tiles, gone: Iterable[Tile]) -> Tiles:
     """Takes out one copy for each mention. Raises `ValueError` if there are too few."""
     left = list(tiles)
@@ -53,8 +56,9 @@ def without(tiles: Tiles, gone: Iterable[Tile]) -> Tiles:
 
 def groups(hand: Tiles, line: Line, value: int, size: int) -> list[Tiles]:
     """Each different group of `size` tiles from a hand that has this value on this line."""
-    showing = sorted([tile for tile in hand if dots(tile, line)])
-    sums = map(sum, combinations([dots(tile, line) for tile in showing], size))
+    dots_of = _DOTS[line].__getitem__
+    showing = sorted(filter(dots_of, hand))
+    sums = map(sum, combinations(map(dots_of, showing), size))
     candidates = zip(combinations(showing, size), sums, strict=True)
     return list({group: None for group, total in candidates if total == value})
 

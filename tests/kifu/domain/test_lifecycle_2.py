@@ -2,7 +2,7 @@
 
 import pytest
 
-from kifu._domain.messages import shown_match
+from kifu._domain.messages import shown_state
 from kifu._domain.narration import Narrator
 from kifu._domain.state import RulesFailed
 from kifu._errors import Refusal
@@ -150,7 +150,7 @@ class TestClocks:
         history = History(STRICT, bank=(60, 0)).fill().send(player(0), pause={})
         assert refused(history, player(0), pause={}) == (409, "already_asked")
         history.send(player(1), pause={})
-        paused_ms, shown = history.match.paused_ms, shown_match(history.match)
+        paused_ms, shown = history.match.paused_ms, shown_state(history.match)
         assert shown.paused and not shown.seats[0].HasField("deadline")
         assert refused(after(history, 10**6), SYSTEM, time_out={"seat": 0}) == (409, "not_due")
         with pytest.raises(Refusal, match="paused"):

@@ -15,7 +15,7 @@ from kifu._domain.draft import Decision, Draft, Proposal
 from kifu._domain.lifecycle.creation import options_and_seat_count, reserved_seats
 from kifu._domain.lifecycle.refusals import illegal_move, no_such_seat, not_due, not_now
 from kifu._domain.lifecycle.results import is_contest, plain_places
-from kifu._domain.messages import outcome_from, seat_messages
+from kifu._domain.messages import add_seats, outcome_from
 from kifu._domain.payloads import parse_payload
 from kifu._domain.proof import commitment
 from kifu._domain.state import GAME_CODE, MatchState, ResignedSeatToAct, RulesFailed
@@ -343,7 +343,8 @@ class Decider:
             self.start()
 
     def start(self) -> None:
-        self.draft.record(pb.MatchStarted(seats=seat_messages(self.match)))
+        add_seats((started := pb.MatchStarted()).seats, self.match)
+        self.draft.record(started)
         self.match.set_initial_state()
         self.set_up()
 
@@ -398,8 +399,9 @@ class Decider:
         with GAME_CODE:
             kind = table_pb2.Outcome.Kind.ValueType(outcome.kind.value)
             message = table_pb2.Outcome(kind=kind, winners=outcome.winners, reason=outcome.reason)
-        seats = seat_messages(self.match)
-        self.draft.record(pb.MatchEnded(outcome=message, seed=self.proposal.seed, seats=seats))
+        ending = pb.MatchEnded(outcome=message, seed=self.proposal.seed)
+        add_seats(ending.seats, self.match)
+        self.draft.record(ending)
 
     def finish(self) -> Decision:
         match, limits = self.match, self.match.terms.limits

@@ -12,7 +12,7 @@ from kifu._domain.lifecycle import clocks, results, v1, v2_events
 from kifu._domain.lifecycle.creation import check_appointment
 from kifu._domain.lifecycle.refusals import no_such_seat, not_due, not_now
 from kifu._domain.lifecycle.v1 import need_role
-from kifu._domain.messages import outcome_from, outcome_message, seat_messages
+from kifu._domain.messages import add_seats, outcome_from, outcome_message
 from kifu._domain.state import GAME_CODE, MatchState
 from kifu._domain.summary import Spent, Summary, Turn
 from kifu._errors import Code, Refusal, malformed, not_allowed, too_large
@@ -55,9 +55,9 @@ class Decider(v1.Decider):
 
     @classmethod
     def evolve(cls, match: Summary, event: pb.LifecycleEvent, body: pb.EntryBody) -> None:
-        if event.WhichOneof("kind") in _EVENTS_OF_VERSION_1:
+        if (kind := event.WhichOneof("kind")) in _EVENTS_OF_VERSION_1:
             super().evolve(match, event, body)
-        v2_events.evolve(match, event, body)
+        v2_events.evolve(match, kind, event, body)
 
     @classmethod
     def read_ending(cls, match: Summary, ending: pb.MatchEnded) -> None:
@@ -456,6 +456,7 @@ class Decider(v1.Decider):
             played = all(seat.moved for seat in match.seats)
             counts = terms.rated and played and results.is_contest(outcome, match.seats)
             message = outcome_message(outcome, counts)
-        ending = pb.MatchEnded(outcome=message, seed=self.proposal.seed, seats=seat_messages(match))
+        ending = pb.MatchEnded(outcome=message, seed=self.proposal.seed)
+        add_seats(ending.seats, match)
         ending.ladder, ending.rematch_of = terms.ladder, terms.rematch_of
         self.draft.record(ending)

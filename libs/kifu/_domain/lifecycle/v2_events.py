@@ -5,9 +5,9 @@ from kifu._time import END_OF_9999_MS
 from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent
 
 
-def evolve(match: Summary, event: LifecycleEvent, body: EntryBody) -> None:
+def evolve(match: Summary, kind: str | None, event: LifecycleEvent, body: EntryBody) -> None:
     """Runs after version 1's. Raises `ValueError` for an event that no command could have made."""
-    match event.WhichOneof("kind"):
+    match kind:
         case "turns_set":
             match.turns = tuple(
                 [
