@@ -27,7 +27,7 @@ from kifu._sql import Database, DatabaseUnavailable
 from kifu_projection import generations, tables
 from kifu_projection.generations import Checkpoint
 from kifu_projection.projector import SetAside
-from kifu_projection.rebuilding import OnProgress, fold_up_to
+from kifu_projection.rebuilding import OnPosition, OnProgress, fold_up_to, reporter
 from kifu_projection.sources import projector_for
 from kifu_projection.storage import hold_snapshot, migrate, open_database
 
@@ -40,9 +40,9 @@ _Row = tuple[Any, ...]
 class Comparison:
     game: str
     end: int
-    """The log's last position when the comparison began. Read models may trail it."""
+    """The log's entries when the comparison began. Read models may trail it."""
     position: int = 0
-    """The checkpoint at which they were compared: 0 if the game has no read models."""
+    """The entries up to the checkpoints at which they were compared: 0 if the game has no read models."""
     rows: int = 0
     difference_count: int = 0
     differences: list[str] = field(default_factory=list)
@@ -69,22 +69,28 @@ async def compare(
         try:
             checkpoints = await asyncio.to_thread(_checkpoints, live, LOG)
             of_ledgers = await asyncio.to_thread(_checkpoints, live, LEDGER)
-            for game in sorted({*await store.games(), *checkpoints}):
-                comparisons.append(
-                    found := Comparison(game, await store.last_position(Partition(game)))
-                )
-                if game in checkpoints:
-                    first = checkpoints[game]
-                    found.position = await _compare_game(live, store, found, first, on_progress)
-                if game in of_ledgers:
-                    await _compare_game(live, store.ledgers, found, of_ledgers[game], None)
+            for game in sorted({*await store.games(), *(one.game for one in checkpoints)}):
+                ends = [await store.last_position(one) for one in await store.partitions(game)]
+                comparisons.append(found := Comparison(game, sum(ends)))
+                own = {one: at for one, at in checkpoints.items() if one.game == game}
+                try:
+                    generations.check_count(own, len(ends))
+                except HistoryLost as error:
+                    found.differ(str(error))
+                    continue
+                total = sum(first.position for first in own.values())
+                for partition, first in own.items():
+                    report = reporter(on_progress, game, found.position, total)
+                    found.position += await _compare(live, store, found, partition, first, report)
+                if (ledger := Partition(game)) in of_ledgers:
+                    await _compare(live, store.ledgers, found, ledger, of_ledgers[ledger], None)
         except exc.DatabaseError as error:
             cause = str(error.orig).partition("\n")[0]
             raise DatabaseUnavailable(f"The projection database failed: {cause}.") from error
     return comparisons
 
 
-def _checkpoints(live: Database, source: str) -> dict[str, Checkpoint]:
+def _checkpoints(live: Database, source: str) -> dict[Partition, Checkpoint]:
     address = live.engine.url
     if address.drivername == "sqlite" and not Path(address.database or "").exists():
         return {}
@@ -99,28 +105,29 @@ def _checkpoints(live: Database, source: str) -> dict[str, Checkpoint]:
         return generations.live_checkpoints(connection, source)
 
 
-async def _compare_game(
+async def _compare(
     live: Database,
     store: EventStore,
     found: Comparison,
+    partition: Partition,
     first: Checkpoint,
-    on_progress: OnProgress | None,
+    on_progress: OnPosition,
 ) -> int:
     """`store` is the logs or the ledgers. Gives the position at which they were compared."""
-    game, source, held = found.game, store.noun, first
+    source, held = store.noun, first
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="kifu-fold-"))
         fresh = stack.enter_context(closing(open_database(f"sqlite:///{folder}/fresh.db")))
         await asyncio.to_thread(migrate, fresh)
-        empty = await fresh.write(partial(generations.ensure_live, game=game, source=source))
+        empty = await fresh.write(partial(generations.ensure_live, partition=partition, source=source))
         projector = projector_for(store, fresh, empty)
         try:
             # Most of the work is done before the snapshot, which holds up the database's cleaning.
-            found.set_aside += await fold_up_to(projector, store, game, first.position, on_progress)
+            found.set_aside += await fold_up_to(projector, store, partition, first.position, on_progress)
             snapshot = stack.enter_context(live.transaction(writes=False))
             hold_snapshot(snapshot)
-            held = generations.live_checkpoints(snapshot, source).get(game, Checkpoint(0))
-            found.set_aside += await fold_up_to(projector, store, game, held.position, on_progress)
+            held = generations.live_checkpoints(snapshot, source).get(partition, Checkpoint(0))
+            found.set_aside += await fold_up_to(projector, store, partition, held.position, on_progress)
         except HistoryLost as error:
             found.differ(str(error))
             return held.position

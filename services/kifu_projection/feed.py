@@ -1,27 +1,33 @@
 """The feed, straight from the event store."""
 
+import asyncio
 import heapq
 from collections.abc import Collection
+from contextlib import AsyncExitStack
 
 from kifu._domain.notice_types import MATCH_VOIDED, chosen_types
 from kifu._errors import malformed, unavailable
 from kifu._eventstore import EventStore, LogEntry, Partition
+from kifu._eventstore.bell import Bell
 from kifu._eventstore.follow import HistoryLost
 from kifu._eventstore.reading import stretch
 from kifu._notices.reading import EntryNotices, NoticeReader
+from kifu._partitions import partitions_of
 from kifu._units import MIB
 from kifu.v1.notices_pb2 import Feed, Notice
 from kifu.v1.requests_pb2 import ReadFeedRequest
 from kifu_projection.feed_cursor import Cursor, Place, diverged, read_cursor, write_cursor
 
-_LEAST_READ = 50
+_LEAST_READ, _LEAST_OF_A_PARTITION = 50, 8
+_LEDGER_PAGE = 200
+_LONGEST_WAIT_SECONDS = 5
 # Entries that tell nothing, such as seats being taken, are passed over this many pages at a time.
 _MOST_ROUNDS = 20
 _PAGE_BYTES = MIB
 
 
 async def read_feed(reader: NoticeReader, request: ReadFeedRequest, size: int) -> Feed:
-    """Each game's notices come in its log's order, and the games are merged by time.
+    """Each partition's notices come in its order, and the partitions are merged by time.
 
     A voiding comes after its match's ending. A page may be empty though its cursor has moved.
     """
@@ -29,32 +35,64 @@ async def read_feed(reader: NoticeReader, request: ReadFeedRequest, size: int) -
     if start not in ("", "now"):
         raise malformed("`from` can only be `now`. To go on from elsewhere, give a cursor.")
     store = reader.store
+    count = await store.partition_count() or 1
     if start and not request.cursor:
-        return Feed(cursor=write_cursor(Cursor(await _ends(store), await _ends(store.ledgers))))
-    cursor = read_cursor(request.cursor)
-    games = [request.game] if request.game else sorted({*await store.games(), *cursor.logs})
-    page = _Page(reader, cursor, size)
-    for _ in range(_MOST_ROUNDS):
-        moved = MATCH_VOIDED in types and await page.add_voidings(games)
-        if not page.full:
-            moved |= await page.add_entries(games, types)
-        if page.full or not moved or (page.notices and page.at_end):
-            break
-    return Feed(notices=page.notices, cursor=write_cursor(cursor))
+        ends = Cursor(await _ends(store), await _ends(store.ledgers))
+        return Feed(cursor=write_cursor(ends, count))
+    cursor = read_cursor(request.cursor, count)
+    games = [request.game] if request.game else await store.games()
+    games = sorted({*games, *(one.game for one in cursor.logs if not request.game)})
+    partitions = [partition for game in games for partition in partitions_of(game, count)]
+    ledgers = [Partition(game) for game in games if MATCH_VOIDED in types]
+    page = _Page(reader, cursor, size, count)
+    async with AsyncExitStack() as stack:
+        bells = [
+            await stack.enter_async_context(source.bell(partition))
+            for source, some in ((store, partitions), (store.ledgers, ledgers))
+            for partition in some
+            if request.wait
+        ]
+        moved = await page.fill(partitions, ledgers, types)
+        if bells and not moved:
+            await _first_ring(bells, min(request.wait, _LONGEST_WAIT_SECONDS))
+            await page.fill(partitions, ledgers, types)
+    return Feed(notices=page.notices, cursor=write_cursor(cursor, count))
+
+
+async def _first_ring(bells: list[Bell], seconds: float) -> None:
+    waits = [asyncio.create_task(bell.wait(0)) for bell in bells]
+    try:
+        await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()
 
 
 class _Page:
     """A page that is being filled. It moves the cursor past all that it has dealt with."""
 
-    def __init__(self, reader: NoticeReader, cursor: Cursor, size: int) -> None:
+    def __init__(self, reader: NoticeReader, cursor: Cursor, size: int, count: int) -> None:
         self.notices: list[Notice] = []
         self.full = False
         self.at_end = False
         self._reader = reader
         self._cursor = cursor
         self._size = size
-        self._limit = max(size, _LEAST_READ)
+        # Twice a partition's even share of the page.
+        self._limit = max(2 * max(size, _LEAST_READ) // max(count, 2), _LEAST_OF_A_PARTITION)
         self._bytes = 0
+
+    async def fill(
+        self, partitions: list[Partition], ledgers: list[Partition], types: Collection[str]
+    ) -> bool:
+        """Gives whether the cursor moved."""
+        for rounds in range(_MOST_ROUNDS):
+            moved = await self._add_voidings(ledgers)
+            if not self.full:
+                moved |= await self._add_entries(partitions, types)
+            if self.full or not moved or (self.notices and self.at_end):
+                return moved or rounds > 0
+        return True
 
     def _add(self, notices: list[Notice]) -> bool:
         """Whether they fitted. They stay together, so only a page of one entry can be too long."""
@@ -66,68 +104,70 @@ class _Page:
             self.notices += notices
         return not self.full
 
-    async def add_entries(self, games: list[str], types: Collection[str]) -> bool:
+    async def _add_entries(self, partitions: list[Partition], types: Collection[str]) -> bool:
         """Gives whether there were any."""
         places, limit = self._cursor.logs, self._limit
-        read: list[list[tuple[EntryNotices, str, LogEntry]]] = []
-        for game in games:
-            page = await _next_page(self._reader.store, game, places.get(game), limit)
+        store = self._reader.store
+        pages = await asyncio.gather(
+            *(_next_page(store, one, places.get(one), limit) for one in partitions)
+        )
+        read: list[list[tuple[EntryNotices, Partition, LogEntry]]] = []
+        for partition, page in zip(partitions, pages, strict=True):
             told = await self._reader.of_entries(page, types)
-            read.append([(one, game, stored) for one, stored in zip(told, page, strict=True)])
+            read.append([(one, partition, stored) for one, stored in zip(told, page, strict=True)])
         self.at_end = all(len(page) < limit for page in read)
-        # Past the end of a page that is not its game's last, the order by time is not known.
+        # Past the end of a page that is not its partition's last, the order by time is not known.
         horizons = {id(page[-1]) for page in read if len(page) == limit}
-        dealt_with: dict[str, LogEntry] = {}
+        dealt_with: dict[Partition, LogEntry] = {}
         for item in heapq.merge(*read, key=lambda item: item[0].time_ms):
-            one, game, stored = item
+            one, partition, stored = item
             if not self._add(one.notices):
                 break
-            dealt_with[game] = stored
+            dealt_with[partition] = stored
             if id(item) in horizons:
                 break
-        places.update({game: Place.of(stored) for game, stored in dealt_with.items()})
+        places.update({partition: Place.of(stored) for partition, stored in dealt_with.items()})
         return any(read)
 
-    async def add_voidings(self, games: list[str]) -> bool:
+    async def _add_voidings(self, ledgers: list[Partition]) -> bool:
         """Gives whether the cursor moved. A voiding waits until its ending has been told."""
         logs, places = self._cursor
         before = dict(places)
-        for game in games:
-            ledgers, log_position = self._reader.store.ledgers, logs.get(game, Place()).position
-            for stored in await _next_page(ledgers, game, places.get(game), self._limit):
-                voiding = await self._reader.of_batch(stored)
-                if voiding and not (
-                    voiding.log_position <= log_position and self._add([voiding.notice])
-                ):
-                    break
-                places[game] = Place.of(stored)
+        store = self._reader.store.ledgers
+        for ledger in ledgers:
+            for stored in await _next_page(store, ledger, places.get(ledger), _LEDGER_PAGE):
+                if voiding := await self._reader.of_batch(stored):
+                    told = logs.get(voiding.partition, Place()).position
+                    if voiding.log_position > told or not self._add([voiding.notice]):
+                        break
+                places[ledger] = Place.of(stored)
         return places != before
 
 
-async def _ends(store: EventStore) -> dict[str, Place]:
+async def _ends(store: EventStore) -> dict[Partition, Place]:
     places = {}
-    for game in await store.games():
-        if end := await store.last_position(Partition(game)):
+    for partition in await store.partitions():
+        if end := await store.last_position(partition):
             try:
-                async for (last,) in stretch(store, Partition(game), end - 1, end):
-                    places[game] = Place.of(last)
+                async for (last,) in stretch(store, partition, end - 1, end):
+                    places[partition] = Place.of(last)
             except HistoryLost as error:
                 raise unavailable(f"The end of the {store.noun} can't be read.") from error
     return places
 
 
 async def _next_page(
-    store: EventStore, game: str, place: Place | None, limit: int
+    store: EventStore, partition: Partition, place: Place | None, limit: int
 ) -> list[LogEntry]:
     if place is None:
-        return await store.read(Partition(game), 0, limit)
-    page = await store.read(Partition(game), place.position - 1, limit + 1)
-    if not page and await store.last_position(Partition(game)) >= place.position:
+        return await store.read(partition, 0, limit)
+    page = await store.read(partition, place.position - 1, limit + 1)
+    if not page and await store.last_position(partition) >= place.position:
         return []
-    if not page or Place.of(page[0]) != place:
+    if not page or not place.names(page[0]):
         raise diverged(
-            f"The {store.noun} of {game} no longer has the entry that this cursor names: an older"
-            " copy may have been restored."
+            f"The {store.noun} of {partition} no longer has the entry that this cursor names: an"
+            " older copy may have been restored."
         )
     # One large entry can fill a page.
-    return page[1:] or await store.read(Partition(game), place.position, limit)
+    return page[1:] or await store.read(partition, place.position, limit)

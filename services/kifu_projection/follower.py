@@ -1,4 +1,4 @@
-"""Keeps a live generation up with its game's log or ledger, whatever copies and rebuilds do."""
+"""Keeps a live generation up with its partition or ledger, whatever copies and rebuilds do."""
 
 import asyncio
 import math
@@ -12,7 +12,7 @@ from prometheus_client import Counter, Gauge
 from kifu._domain.entry import BrokenHistory, decode
 from kifu._eventstore import EventStore, LogEntry, Partition, StoreUnavailable
 from kifu._eventstore.contract import LOG
-from kifu._eventstore.follow import HistoryLost, follow
+from kifu._eventstore.follow import HistoryLost, Progress, follow
 from kifu._eventstore.reading import check_still_holds
 from kifu._runtime import tracing
 from kifu._runtime.retry import pause_before
@@ -21,7 +21,7 @@ from kifu_projection.generations import Checkpoint, Overtaken, ensure_live
 from kifu_projection.projector import SetAside
 from kifu_projection.sources import projector_for
 
-_LAG = Gauge("kifu_projection_lag_entries", "Entries that the read models lack.", ["game"])
+_LAG = Gauge("kifu_projection_lag_entries", "Entries that the read models lack.", ["game", "partition"])
 _LEDGER_LAG = Gauge(
     "kifu_projection_lag_batches", "Batches of the ledger that ratings and proofs lack.", ["game"]
 )
@@ -38,22 +38,28 @@ logger = structlog.get_logger()
 
 
 class Follower:
-    def __init__(self, database: Database, store: EventStore, game: str, *, new: bool) -> None:
-        """A `new` game has come since the start, so it has nothing to catch up with."""
+    def __init__(self, database: Database, store: EventStore, partition: Partition, *, new: bool) -> None:
+        """A `new` partition has come to this copy since it started, and leaves it ready."""
         self.checkpoint: Checkpoint | None = None
         """The last that this copy read or wrote."""
         self._database = database
         self._store = store
-        self._game = game
+        self._partition = partition
+        self._game = game = partition.game
+        self._read = Progress()
         self._trouble = ""
         self._failures = 0
-        self._position = self._end = 0
+        self._position = 0
         self._first_end = math.inf
         self._checked, self._caught_up = False, new
-        self._lag = (_LAG if store.noun == LOG else _LEDGER_LAG).labels(game)
+        self._lag = _LAG if store.noun == LOG else _LEDGER_LAG
+        self._labels = (game, str(partition.number)) if store.noun == LOG else (game,)
+        self._lag.labels(*self._labels).set_function(
+            lambda: max(0, self._read.latest - self._position)
+        )
         self._entries = _ENTRIES.labels(game)
         self._set_aside = _SET_ASIDE.labels(game)
-        self.task = asyncio.create_task(self._run())
+        self._task = asyncio.create_task(self._run())
 
     @property
     def catching_up(self) -> bool:
@@ -64,22 +70,21 @@ class Follower:
             return self._trouble
         if self._caught_up:
             return ""
-        return f"The read models of {self._game} are catching up with the {self._store.noun}."
-
-    def note_end(self, end: int) -> None:
-        self._end = end
-        self._first_end = min(self._first_end, end)
-        self._lag.set(max(0, end - self._position))
+        return f"The read models of {self._partition} are catching up with the {self._store.noun}."
 
     def note_position(self, position: int) -> None:
         """Of the stored checkpoint, whichever copy moved it."""
         self._position = position
         self._caught_up |= self._checked and position >= self._first_end
-        self._lag.set(max(0, self._end - position))
+
+    async def stop(self) -> None:
+        self._lag.remove(*self._labels)
+        self._task.cancel()
+        await asyncio.wait([self._task])
 
     def restart(self) -> None:
-        self.task.cancel()
-        self.task = asyncio.create_task(self._run())
+        self._task.cancel()
+        self._task = asyncio.create_task(self._run())
 
     async def _run(self) -> None:
         while True:
@@ -93,24 +98,24 @@ class Follower:
                 await asyncio.sleep(pause_before(self._failures))
 
     async def _follow(self) -> None:
-        store, game = self._store, self._game
-        start = await self._database.write(lambda sql: ensure_live(sql, game, store.noun))
+        store, partition, read = self._store, self._partition, self._read
+        read.end = await store.last_position(partition)
+        start = await self._database.write(lambda sql: ensure_live(sql, partition, store.noun))
         if self.checkpoint and start.position < self.checkpoint.position:
             self._checked = self._caught_up = False
             self._first_end = math.inf
         self.checkpoint = start
-        await check_still_holds(store, Partition(game), start.position, start.fingerprint)
-        end = await store.last_position(Partition(game))
+        await check_still_holds(store, partition, start.position, start.fingerprint)
         self._checked = True
-        self.note_end(end)
+        self._first_end = min(self._first_end, read.end)
         self.note_position(start.position)
-        if end == start.position:
+        if read.end <= start.position:
             self._recovered()
         projector = projector_for(store, self._database, start)
         # The checkpoint's own entry is read again, so that `follow` notices if the log loses it.
         after = max(0, start.position - 1)
         batches = follow(
-            store, Partition(game), after, limit=_BATCH, gather_seconds=_GATHER_SECONDS
+            store, partition, after, limit=_BATCH, progress=read, gather_seconds=_GATHER_SECONDS
         )
         async with aclosing(batches):
             async for entries in batches:
@@ -140,15 +145,15 @@ class Follower:
 
     def _failed(self, error: Exception) -> None:
         foreseen = isinstance(error, DatabaseUnavailable | StoreUnavailable | HistoryLost)
-        trouble = str(error) if foreseen else f"The projection of {self._game} failed. See its log."
+        trouble = str(error) if foreseen else f"The projection of {self._partition} failed. See its log."
         if trouble != self._trouble:
             logger.error(
-                "projection_stalled", game=self._game, cause=trouble, exc_info=not foreseen
+                "projection_stalled", partition=str(self._partition), cause=trouble, exc_info=not foreseen
             )
         self._trouble = trouble
         self._failures += 1
 
     def _recovered(self) -> None:
         if self._trouble:
-            logger.info("projection_resumed", game=self._game)
+            logger.info("projection_resumed", partition=str(self._partition))
         self._trouble, self._failures = "", 0

@@ -1,15 +1,16 @@
-"""Generations and their checkpoints. Queries see a game's live one; a rebuild makes the next.
+"""Generations and their checkpoints. Queries see the live ones; a rebuild makes the next.
 
-A game has one fold of each `source`: its log, and its ledger.
+A game has one fold of each partition of each `source`: its log, and its ledger.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Table, bindparam, delete, insert, select, tuple_, update
 
-from kifu._eventstore import LogEntry
+from kifu._eventstore import LogEntry, Partition
 from kifu._eventstore.contract import LOG
+from kifu._eventstore.follow import LogRewound
 from kifu._eventstore.reading import fingerprint
 from kifu._sql import upsert
 from kifu_projection.storage import limit_lock_holding
@@ -35,7 +36,7 @@ class Overtaken(Exception):
 
 
 _LIVE = select(
-    generations.c.game, generations.c.generation, generations.c.position, generations.c.fingerprint
+    generations.c.game, generations.c.partition_number, generations.c.partition_count, generations.c.generation, generations.c.position, generations.c.fingerprint
 ).where(IS_LIVE, generations.c.source == bindparam("source"))
 
 _ADVANCE = update(generations).where(
@@ -46,20 +47,40 @@ _ADVANCE = update(generations).where(
 )
 
 
-def live_checkpoints(connection: Connection, source: str = LOG) -> dict[str, Checkpoint]:
-    """By game, in the order of their ids."""
+def _named(partition: Partition) -> dict[str, str | int]:
+    game, number, count = partition
+    return {"game": game, "partition_number": number, "partition_count": count}
+
+
+def live_checkpoints(connection: Connection, source: str = LOG) -> dict[Partition, Checkpoint]:
+    """In the order of their partitions."""
     rows = connection.execute(_LIVE, {"source": source})
-    return {game: Checkpoint(*rest) for game, *rest in sorted(rows)}
+    return {Partition(*row[:3]): Checkpoint(*row[3:]) for row in sorted(rows)}
 
 
-def ensure_live(connection: Connection, game: str, source: str = LOG) -> Checkpoint:
-    if found := live_checkpoints(connection, source).get(game):
+def ensure_live(connection: Connection, partition: Partition, source: str = LOG) -> Checkpoint:
+    if found := live_checkpoints(connection, source).get(partition):
         return found
     empty = upsert(connection, generations).values(
-        game=game, source=source, state=LIVE, position=0, fingerprint=""
+        **_named(partition), source=source, state=LIVE, position=0, fingerprint=""
     )
     connection.execute(empty.on_conflict_do_nothing())
-    return live_checkpoints(connection, source)[game]
+    return live_checkpoints(connection, source)[partition]
+
+
+def check_count(stored: Iterable[Partition], count: int) -> None:
+    """Raises `LogRewound` for folds of a log with another number of partitions, if it has any."""
+    for partition in stored:
+        if count not in (0, partition.of):
+            raise LogRewound(
+                f"The read models are of a log with {partition.of} partitions, and this one has"
+                f" {count}. Run `kifu rebuild`."
+            )
+
+
+def retire_other_counts(connection: Connection, count: int) -> None:
+    other = generations.c.source == LOG, generations.c.partition_count != count
+    connection.execute(update(generations).where(*other).values(state=RETIRED))
 
 
 def advance(connection: Connection, old: Checkpoint, new: Checkpoint) -> None:
@@ -73,23 +94,23 @@ def advance(connection: Connection, old: Checkpoint, new: Checkpoint) -> None:
         raise Overtaken
 
 
-def begin_building(connection: Connection, game: str, source: str = LOG) -> Checkpoint:
+def begin_building(connection: Connection, partition: Partition, source: str = LOG) -> Checkpoint:
     """Takes over from any earlier rebuild, since one that was killed leaves no other sign."""
-    unfinished = update(generations).filter_by(game=game, source=source, state=BUILDING)
+    unfinished = update(generations).filter_by(**_named(partition), source=source, state=BUILDING)
     connection.execute(unfinished.values(state=RETIRED))
     empty = insert(generations).values(
-        game=game, source=source, state=BUILDING, position=0, fingerprint=""
+        **_named(partition), source=source, state=BUILDING, position=0, fingerprint=""
     )
     return Checkpoint(connection.execute(empty.returning(generations.c.generation)).scalar_one())
 
 
 def promote(
-    connection: Connection, game: str, built: Checkpoint, source: str = LOG, *, may_go_back: bool
+    connection: Connection, partition: Partition, built: Checkpoint, source: str = LOG, *, may_go_back: bool
 ) -> int:
     """Make a generation the live one and give 0, or give the position that it must reach first."""
     advance(connection, built, built)
-    ensure_live(connection, game, source)
-    locked = _LIVE.where(generations.c.game == game).with_for_update()
+    ensure_live(connection, partition, source)
+    locked = _LIVE.filter_by(**_named(partition)).with_for_update()
     live = connection.execute(locked, {"source": source}).first()
     if live is None:
         raise Overtaken

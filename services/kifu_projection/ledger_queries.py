@@ -153,7 +153,7 @@ class LedgerQueries:
         """Do `work` on the ledger's generation, once that has folded the head."""
 
         def read(connection: Connection) -> list[T]:
-            live = live_checkpoints(connection, LEDGER).get(head.checkpoint.game)
+            live = live_checkpoints(connection, LEDGER).get(Partition(head.checkpoint.game))
             if live is None or live.position < head.position:
                 return []
             return [work(connection, live.generation)]

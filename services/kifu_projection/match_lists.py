@@ -10,6 +10,7 @@ from sqlalchemy import Connection, FromClause, Select, bindparam, select, tuple_
 from kifu._domain.messages import listed_match, turn_message
 from kifu._domain.summary import Summary, encode_summary
 from kifu._errors import malformed, too_large
+from kifu._eventstore import Partition
 from kifu._eventstore.contract import LEDGER
 from kifu._paging import read_token, write_token
 from kifu.v1.match_pb2 import MatchSummary
@@ -49,7 +50,7 @@ class _Key(NamedTuple):
     """A match's place in a list, highest first. A rebuild leaves it the same."""
 
     time_ms: int
-    game: str
+    partition: str
     number: int
 
 
@@ -81,41 +82,41 @@ def list_matches(connection: Connection, query: MatchQuery, size: int) -> ListMa
         "size": size + 1,
     }
     generations = {
-        game: checkpoint.generation
-        for game, checkpoint in live_checkpoints(connection).items()
-        if shape.statuses and request.game in ("", game)
+        str(partition): checkpoint.generation
+        for partition, checkpoint in live_checkpoints(connection).items()
+        if shape.statuses and request.game in ("", partition.game)
     }
     keys: list[_Key] = []
-    for game, generation in generations.items():
+    for name, generation in generations.items():
         values["among"] = match_store.numbers_of(connection, generation, query.match_ids)
-        keys += _keys_below(connection, top, game, shape, {**values, "generation": generation})
+        keys += _keys_below(connection, top, name, shape, {**values, "generation": generation})
     keys.sort(reverse=True)
     page = keys[:size]
     found = _load(connection, generations, page)
     return ListMatchesResponse(
-        matches=_with_voidings(connection, [listed_match(found[k.game, k.number]) for k in page]),
+        matches=_with_voidings(connection, [listed_match(found[k.partition, k.number]) for k in page]),
         next_page_token=write_token(kind, *page[-1]) if keys[size:] else "",
     )
 
 
 def _with_voidings(connection: Connection, page: list[MatchSummary]) -> list[MatchSummary]:
     if ended := [match for match in page if match.status == STATUS_ENDED]:
-        for game, live in live_checkpoints(connection, LEDGER).items():
-            own = {match.match_id: match for match in ended if match.game == game}
+        for ledger, live in live_checkpoints(connection, LEDGER).items():
+            own = {match.match_id: match for match in ended if match.game == ledger.game}
             for match_id in ledger_store.voided_among(connection, live.generation, own):
                 own[match_id].voided = True
     return page
 
 
-def list_unfinished(connection: Connection, game: str, token: str) -> ListUnfinishedResponse:
+def list_unfinished(connection: Connection, partition: Partition, token: str) -> ListUnfinishedResponse:
     """A match keeps its place from open to playing, so paging can't step over one."""
     top = _Key._make(read_token(token, "unfinished", int, str, int) if token else (_LAST, "", 0))
-    if (checkpoint := live_checkpoints(connection).get(game)) is None:
+    if (checkpoint := live_checkpoints(connection).get(partition)) is None:
         return ListUnfinishedResponse()
     generation = checkpoint.generation
     shape = _Shape((STATUS_OPEN, STATUS_PLAYING), all_private=True)
     values = {"generation": generation, "player": ANYONE, "size": _UNFINISHED_PAGE + 1}
-    keys = _keys_below(connection, top, game, shape, values)
+    keys = _keys_below(connection, top, str(partition), shape, values)
     page = keys[:_UNFINISHED_PAGE]
     found = [
         row.match for row in match_store.load(connection, generation, [k.number for k in page])
@@ -146,11 +147,11 @@ def _first_ms_from(time: Timestamp) -> int:
 
 
 def _keys_below(
-    connection: Connection, top: _Key, game: str, shape: _Shape, values: dict[str, Any]
+    connection: Connection, top: _Key, partition: str, shape: _Shape, values: dict[str, Any]
 ) -> list[_Key]:
-    number = top.number if game == top.game else _LAST if game < top.game else 0
+    number = top.number if partition == top.partition else _LAST if partition < top.partition else 0
     rows = connection.execute(_heads(shape), {**values, "time": top.time_ms, "number": number})
-    return [_Key(time_ms, game, number) for time_ms, number in rows.all()]
+    return [_Key(time_ms, partition, number) for time_ms, number in rows.all()]
 
 
 def _load(
@@ -158,11 +159,11 @@ def _load(
 ) -> dict[tuple[str, int], Summary]:
     numbers = defaultdict(list)
     for key in keys:
-        numbers[key.game].append(key.number)
+        numbers[key.partition].append(key.number)
     return {
-        (game, number): match
-        for game in numbers
-        for number, match in match_store.load(connection, generations[game], numbers[game])
+        (name, number): match
+        for name in numbers
+        for number, match in match_store.load(connection, generations[name], numbers[name])
     }
 
 

@@ -1,23 +1,26 @@
-"""The projection as a whole: a follower for each game's log and ledger, and the queries."""
+"""One copy of the projection: a follower for each partition and ledger it holds, and queries."""
 
 import asyncio
-from functools import partial
+from contextlib import suppress
 
 import structlog
+from sqlalchemy import Connection, exc
 
 from kifu._errors import SetupError
 from kifu._eventstore import EventStore, Partition, StoreUnavailable
-from kifu._eventstore.contract import LOG
+from kifu._eventstore.contract import LEDGER, LOG
+from kifu._leases import RENEW_SECONDS, Leases
+from kifu._partitions import partitions_of
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu._sql import DatabaseUnavailable
 from kifu_projection.follower import Follower
-from kifu_projection.generations import Checkpoint, live_checkpoints
+from kifu_projection.generations import Checkpoint, check_count, live_checkpoints
 from kifu_projection.queries import Queries
 from kifu_projection.sources import sources_of
 from kifu_projection.storage import migrate, open_database
+from kifu_projection.tables import leases
 
-_SURVEY_SECONDS = 0.5
 _SILENCE_SECONDS = 3
 _NOT_STARTED = "The projection has not started."
 
@@ -29,10 +32,9 @@ class Projection:
         self._store = store
         self._database = open_database(settings.projection_url)
         self.queries = Queries(self._database, store, settings.max_page_rows)
-        self._followers: dict[str, dict[str, Follower]] = {
-            source.noun: {} for source in sources_of(store)
-        }
-        """By source, and then by game."""
+        self._leases = Leases(self._database, leases, settings.copy_name)
+        self._followers: dict[tuple[EventStore, Partition], Follower] = {}
+        """By source and partition."""
         self._migrated = self._surveyed = False
         self._trouble = _NOT_STARTED
         self._watching: asyncio.Task[None] | None = None
@@ -48,28 +50,28 @@ class Projection:
     async def catch_up(self, seconds: float) -> None:
         """Wait for what the logs and ledgers held at the start, but not for trouble to pass."""
         async for _ in attempts(seconds, first=0.005, longest=0.05):
-            busy = any(follower.catching_up for follower in self._all_followers())
+            busy = any(follower.catching_up for follower in self._followers.values())
             if self._trouble != _NOT_STARTED and (self._trouble or not busy):
                 return
 
     async def stop(self) -> None:
         """The log stays open: it is the caller's."""
-        tasks = [follower.task for follower in self._all_followers()]
         if self._watching:
-            tasks.append(self._watching)
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+            self._watching.cancel()
+            await asyncio.wait([self._watching])
+        await asyncio.gather(*(follower.stop() for follower in self._followers.values()))
+        self._followers.clear()
+        with suppress(DatabaseUnavailable, exc.DatabaseError, TimeoutError):
+            async with asyncio.timeout(RENEW_SECONDS):
+                if self._migrated:
+                    await self._leases.give_up()
         self._database.close()
         self._trouble = "The projection has stopped."
 
     def unready(self) -> str:
         """Why the read models can't be trusted to be current, or nothing if they can."""
-        reasons = (follower.unready() for follower in self._all_followers())
+        reasons = (follower.unready() for follower in self._followers.values())
         return self._trouble or next(filter(None, reasons), "")
-
-    def _all_followers(self) -> list[Follower]:
-        return [follower for some in self._followers.values() for follower in some.values()]
 
     async def _migrate(self) -> None:
         if not self._migrated:
@@ -82,8 +84,7 @@ class Projection:
             silence = "The projection's database or the log does not answer."
             alarm = loop.call_later(_SILENCE_SECONDS, self._set_trouble, silence)
             try:
-                for source in sources_of(self._store):
-                    await self._survey(source)
+                await self._survey()
                 self._surveyed = True
                 self._set_trouble("")
             except StoreUnavailable as error:
@@ -96,28 +97,45 @@ class Projection:
                 self._migrated = False
             finally:
                 alarm.cancel()
-            await asyncio.sleep(_SURVEY_SECONDS)
+            await asyncio.sleep(RENEW_SECONDS)
 
-    async def _survey(self, source: EventStore) -> None:
-        """Find new games, measure the lag, and notice tables changed under an idle follower."""
-        followers = self._followers[source.noun]
-        ends = {game: await source.last_position(Partition(game)) for game in await source.games()}
-        for game, follower in followers.items():
-            follower.note_end(ends.get(game, 0))
+    async def _survey(self) -> None:
+        """Follow this copy's share, and notice tables changed under an idle follower.
+
+        The log is asked first, so a copy that is cut off from it lets its lease lapse.
+        """
+        games, count = {*await self._store.games()}, await self._store.partition_count()
         await self._migrate()
-        known = {game: follower.checkpoint for game, follower in followers.items()}
-        stored = await self._database.read(partial(live_checkpoints, source=source.noun))
-        # A game's ledger is followed before it is begun, so that its ratings come at once.
-        for game in {*ends, *stored, *self._followers[LOG]}:
-            if game not in followers:
-                followers[game] = Follower(self._database, source, game, new=self._surveyed)
-        for game, had in known.items():
-            now = stored.get(game, Checkpoint(0))
+        known = {key: follower.checkpoint for key, follower in self._followers.items()}
+        stored = await self._database.read(_checkpoints)
+        check_count(stored[LOG], count)
+        games.update(partition.game for some in stored.values() for partition in some)
+        count = count or max((partition.of for partition in stored[LOG]), default=1)
+        await self._leases.renew(games)
+        for (source, partition), had in known.items():
+            follower = self._followers[source, partition]
+            now = stored[source.noun].get(partition, Checkpoint(0))
             if had and (now.generation != had.generation or now.position < had.position):
-                followers[game].restart()
-            followers[game].note_position(now.position)
+                follower.restart()
+            follower.note_position(now.position)
+        own = [one for game in games for one in self._leases.own(partitions_of(game, count))]
+        await self._follow(own)
+
+    async def _follow(self, partitions: list[Partition]) -> None:
+        """A game's ledger goes with its first partition, even before the ledger is begun."""
+        logs, ledgers = sources_of(self._store)
+        wanted = {(logs, partition) for partition in partitions}
+        wanted |= {(ledgers, Partition(one.game)) for one in partitions if one.number == 0}
+        for key in self._followers.keys() - wanted:
+            await self._followers.pop(key).stop()
+        for key in sorted(wanted - self._followers.keys(), key=lambda key: key[1]):
+            self._followers[key] = Follower(self._database, *key, new=self._surveyed)
 
     def _set_trouble(self, trouble: str, *, traceback: bool = False) -> None:
         if trouble and trouble != self._trouble:
             logger.error("projection_stalled", cause=trouble, exc_info=traceback)
         self._trouble = trouble
+
+
+def _checkpoints(connection: Connection) -> dict[str, dict[Partition, Checkpoint]]:
+    return {source: live_checkpoints(connection, source) for source in (LOG, LEDGER)}

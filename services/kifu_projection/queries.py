@@ -6,7 +6,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, exc
 
 from kifu._errors import unavailable
-from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore import EventStore, Partition, StoreUnavailable
 from kifu._notices.reading import NoticeReader
 from kifu._sql import Database, DatabaseUnavailable
 from kifu.v1.notices_pb2 import Feed
@@ -51,8 +51,9 @@ class Queries(LedgerQueries):
         return await self._read(lambda sql: match_lists.list_matches(sql, request, size))
 
     async def list_unfinished(self, request: ListUnfinishedRequest) -> ListUnfinishedResponse:
-        game, token = request.game, request.page_token
-        return await self._read(lambda sql: match_lists.list_unfinished(sql, game, token))
+        partition = Partition(request.game, request.partition, request.partitions or 1)
+        token = request.page_token
+        return await self._read(lambda sql: match_lists.list_unfinished(sql, partition, token))
 
     async def get_leaderboard(self, request: GetLeaderboardRequest) -> Leaderboard:
         size = self._size(request.page_size)
@@ -68,9 +69,9 @@ class Queries(LedgerQueries):
 
     async def get_game_statistics(self, request: GetGameStatisticsRequest) -> GameStatistics:
         def read(connection: Connection) -> GameStatistics:
-            if live := live_checkpoints(connection).get(request.game):
-                return tallies.game_statistics(connection, request.game, live.generation)
-            return GameStatistics(game=request.game)
+            live = live_checkpoints(connection).items()
+            own = [at.generation for partition, at in live if partition.game == request.game]
+            return tallies.game_statistics(connection, request.game, own)
 
         return await self._read(read)
 

@@ -1,4 +1,4 @@
-"""Makes the read models anew beside the live ones, and swaps each game's in one transaction."""
+"""Makes the read models anew beside the live ones, and swaps each partition's in at once."""
 
 import asyncio
 import time
@@ -18,7 +18,8 @@ from kifu_projection.sources import AnyProjector, projector_for
 from kifu_projection.storage import damage_explained, migrate, open_database, refresh_planner
 
 OnProgress = Callable[[str, int, int], None]
-"""Is told a game, the position reached, and the position to reach."""
+"""Is told a game, the entries that have been folded, and the entries to fold."""
+OnPosition = Callable[[int], None] | None
 
 
 @dataclass
@@ -35,16 +36,23 @@ async def rebuild(
     """Raises `SetupError`, `StoreUnavailable` or `DatabaseUnavailable`, and then changes none."""
     with closing(open_database(url)) as database, damage_explained():
         await asyncio.to_thread(migrate, database)
-        games = {*await store.games(), *await database.read(generations.live_checkpoints)}
-        ledgers = {*await store.ledgers.games()}
+        if count := await store.partition_count():
+            await database.write(partial(generations.retire_other_counts, count=count))
+        partitions = {*await store.partitions(), *await database.read(generations.live_checkpoints)}
+        ledgers = {*await store.ledgers.partitions()}
         ledgers.update(await database.read(partial(generations.live_checkpoints, source=LEDGER)))
-        done = [Rebuilt(game) for game in sorted(games | ledgers)]
+        done = [Rebuilt(game) for game in sorted({one.game for one in partitions | ledgers})]
         try:
             for one in done:
-                built, one.set_aside = await _rebuild(database, store, one.game, on_progress)
-                one.entries = built.position
-                if one.game in ledgers:
-                    built, _ = await _rebuild(database, store.ledgers, one.game, None)
+                own = sorted(partition for partition in partitions if partition.game == one.game)
+                total = sum([await store.last_position(partition) for partition in own])
+                for partition in own:
+                    report = reporter(on_progress, one.game, one.entries, total)
+                    built, faults = await _rebuild(database, store, partition, report)
+                    one.entries += built.position
+                    one.set_aside += faults
+                if (ledger := Partition(one.game)) in ledgers:
+                    built, _ = await _rebuild(database, store.ledgers, ledger, None)
                     tree = partial(ledger_store.frontier, generation=built.generation)
                     one.leaves = (await database.read(tree)).size
         except generations.Overtaken:
@@ -52,40 +60,47 @@ async def rebuild(
     return done
 
 
+def reporter(on_progress: OnProgress | None, game: str, before: int, total: int) -> OnPosition:
+    """For one partition of a game, whose earlier ones had `before` entries."""
+    if on_progress is None:
+        return None
+    return lambda position: on_progress(game, before + position, max(total, before + position))
+
+
 async def fold_up_to(
     projector: AnyProjector,
     store: EventStore,
-    game: str,
+    partition: Partition,
     position: int,
-    on_progress: OnProgress | None,
+    on_progress: OnPosition,
 ) -> list[SetAside]:
     faults = []
-    async for batch in stretch(store, Partition(game), projector.checkpoint.position, position):
+    async for batch in stretch(store, partition, projector.checkpoint.position, position):
         faults += await projector.apply(batch)
         if on_progress:
-            on_progress(game, batch[-1].position, position)
+            on_progress(batch[-1].position)
     return faults
 
 
 async def _rebuild(
-    database: Database, store: EventStore, game: str, on_progress: OnProgress | None
+    database: Database, store: EventStore, partition: Partition, on_progress: OnPosition
 ) -> tuple[generations.Checkpoint, list[SetAside]]:
     """`store` is the logs or the ledgers."""
-    empty = await database.write(partial(generations.begin_building, game=game, source=store.noun))
+    empty = await database.write(partial(generations.begin_building, partition=partition, source=store.noun))
     await _sweep(database)
     projector = projector_for(store, database, empty)
     faults = await fold_up_to(
-        projector, store, game, await store.last_position(Partition(game)), on_progress
+        projector, store, partition, await store.last_position(partition), on_progress
     )
     await database.write(refresh_planner)
     # The new generation must not trail the live one, unless that one has entries the log lacks.
     live_position = 0
     while True:
-        end = await store.last_position(Partition(game))
-        faults += await fold_up_to(projector, store, game, end, on_progress)
+        end = await store.last_position(partition)
+        faults += await fold_up_to(projector, store, partition, end, on_progress)
         built, rewound = projector.checkpoint, end < live_position
         promote = partial(
-            generations.promote, game=game, built=built, source=store.noun, may_go_back=rewound
+            generations.promote, partition=partition, built=built, source=store.noun, may_go_back=rewound
         )
         if not (live_position := await database.write(promote)):
             break

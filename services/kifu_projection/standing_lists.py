@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select, tuple_
 
+from kifu._eventstore import Partition
 from kifu._eventstore.contract import LEDGER
 from kifu._ledger.leaves import ENDED
 from kifu._paging import read_token, write_token
@@ -24,7 +25,7 @@ def leaderboard(
     if request.page_token:
         top = read_token(request.page_token, "leaderboard", float, str)
         best = best.where(tuple_(rating, player_id) < tuple(top))
-    if (live := live_checkpoints(connection, LEDGER).get(request.game)) is None:
+    if (live := live_checkpoints(connection, LEDGER).get(Partition(request.game))) is None:
         return pb.Leaderboard()
     best = best.filter_by(generation=live.generation, ladder=storable(request.ladder))
     rows = connection.execute(best).all()
@@ -36,7 +37,7 @@ def leaderboard(
 
 
 def player_statistics(connection: Connection, player_id: str) -> pb.PlayerStatistics:
-    games = {live.generation: game for game, live in live_checkpoints(connection, LEDGER).items()}
+    games = {at.generation: one.game for one, at in live_checkpoints(connection, LEDGER).items()}
     played, rated = (
         connection.execute(
             select(table)
@@ -73,7 +74,7 @@ def rating_history(
     if request.page_token:
         newest = newest.where(index < read_token(request.page_token, "rating changes", int)[0])
     page = pb.ListRatingChangesResponse()
-    if (live := live_checkpoints(connection, LEDGER).get(request.game)) is None:
+    if (live := live_checkpoints(connection, LEDGER).get(Partition(request.game))) is None:
         return page
     ladder = request.ladder
     if match_id := storable(request.match_id):

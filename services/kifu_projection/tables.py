@@ -1,4 +1,4 @@
-"""The read models' tables. Each row is of a generation: one fold of a game's log or ledger."""
+"""The read models' tables. Each row is of a generation: one fold of a partition or a ledger."""
 
 from sqlalchemy import (
     BigInteger,
@@ -15,6 +15,8 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.schema import SchemaItem
+
+from kifu._leases import lease_table
 
 metadata = MetaData()
 
@@ -43,15 +45,20 @@ generations = Table(
     Column("fingerprint", Word, nullable=False),
     # What is folded: `log` or `ledger`.
     Column("source", Word, nullable=False, server_default="log"),
+    Column("partition_number", Integer, nullable=False, server_default="0"),
+    Column("partition_count", Integer, nullable=False, server_default="1"),
     Index(
         "projection_live",
-        *("game", "source"),
+        *("game", "source", "partition_number", "partition_count"),
         unique=True,
         sqlite_where=IS_LIVE,
         postgresql_where=IS_LIVE,
     ),
     sqlite_autoincrement=True,
 )
+
+
+leases = lease_table("projection_leases", metadata)
 
 
 def _of_a_generation(name: str, *items: SchemaItem) -> Table:

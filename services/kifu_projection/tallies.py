@@ -32,10 +32,10 @@ def add_tallies(connection: Connection, generation: int, changes: Iterable[Chang
     write_rows(connection, tallies, rows, changing_from="total", add=True)
 
 
-def game_statistics(connection: Connection, game: str, generation: int) -> GameStatistics:
+def game_statistics(connection: Connection, game: str, generations: list[int]) -> GameStatistics:
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for row in connection.execute(select(tallies).where(tallies.c.generation == generation)):
-        totals[row.kind][row.name] = row.total
+    for row in connection.execute(select(tallies).where(tallies.c.generation.in_(generations))):
+        totals[row.kind][row.name] += row.total
     status, wins = totals["status"], totals["seat_wins"]
     return GameStatistics(
         game=game,

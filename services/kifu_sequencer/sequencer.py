@@ -1,7 +1,7 @@
 """The sequencer as a whole: a writer for each game in the log."""
 
-from kifu._errors import unavailable
-from kifu._eventstore import EventStore, Partition, StoreUnavailable
+from kifu._errors import SetupError, unavailable
+from kifu._eventstore import EventStore, StoreUnavailable
 from kifu._ids import split_match_id
 from kifu._keyring import KeyFile
 from kifu._runtime.retry import attempts
@@ -10,7 +10,7 @@ from kifu.v1.ledger_pb2 import Voiding
 from kifu.v1.sequencer_service_pb2 import VoidOrder
 from kifu_sequencer.writer import LedgerWriter
 
-_SURVEY_SECONDS = 0.5
+_SURVEY_SECONDS = 1
 
 
 class Sequencer:
@@ -47,14 +47,13 @@ class Sequencer:
         return await self._writers[game].void(order)
 
     async def _survey(self) -> None:
-        """Find new games, and measure the lag."""
+        """Find new games."""
         try:
             for game in await self._store.games():
-                end = await self._store.last_position(Partition(game))
                 if game not in self._writers:
-                    self._writers[game] = LedgerWriter(self._store, self._keys, game)
+                    partitions = await self._store.partitions(game)
+                    self._writers[game] = LedgerWriter(self._store, self._keys, partitions)
                     self._tasks.spawn(self._writers[game].run())
-                self._writers[game].note_end(end)
             self._trouble = ""
-        except StoreUnavailable as error:
+        except (StoreUnavailable, SetupError) as error:
             self._trouble = str(error)

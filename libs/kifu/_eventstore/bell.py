@@ -8,44 +8,52 @@ from contextlib import contextmanager, suppress
 
 from kifu._partitions import Partition
 
-_SLOWEST_POLL_SECONDS = 5
-
-
-def poll_seconds(partition: Partition) -> float:
-    """How often to look though nothing rang. A game's partitions share one look a second."""
-    return min(partition.of, _SLOWEST_POLL_SECONDS) * random.uniform(0.8, 1)
+_FILE_POLL_SECONDS = 0.5
+_MOST_SHARING_A_POLL = 5
 
 
 class Bell:
     """One listener's."""
 
-    def __init__(self) -> None:
+    def __init__(self, poll_seconds: float) -> None:
         self.heard = 0
         """Where the partition is said to end. The listener may correct it."""
+        self.missed = False
+        """Set when rings may have been lost, until the listener clears it."""
+        self._poll_seconds = poll_seconds
         self._rung = asyncio.Event()
+
+    def poll_seconds(self, partition: Partition) -> float:
+        """How soon to look though nothing rang. A game's partitions share the cost."""
+        sharing = min(partition.of, _MOST_SHARING_A_POLL)
+        return self._poll_seconds * sharing * random.uniform(0.8, 1)
 
     def ring(self, position: int) -> None:
         self.heard = max(self.heard, position)
         self._rung.set()
 
-    async def wait(self, past: int, seconds: float) -> None:
-        """Until it has heard of a later position, but no longer than this."""
+    def warn(self) -> None:
+        self.missed = True
+        self._rung.set()
+
+    async def wait(self, past: int, seconds: float | None = None) -> None:
+        """Until it has heard of a later position, or may have missed one."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while self.heard <= past:
+                while self.heard <= past and not self.missed:
                     self._rung.clear()
                     await self._rung.wait()
 
 
 class Bells:
-    """Those of one process, by the name of a table or a stream."""
+    """Those of one store in a file, by the name of a table."""
 
     def __init__(self) -> None:
         self._hung: defaultdict[str, set[Bell]] = defaultdict(set)
 
     @contextmanager
     def hang(self, name: str) -> Iterator[Bell]:
-        self._hung[name].add(bell := Bell())
+        self._hung[name].add(bell := Bell(_FILE_POLL_SECONDS))
         try:
             yield bell
         finally:

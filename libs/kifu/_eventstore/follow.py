@@ -2,14 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Awaitable
+from collections.abc import AsyncGenerator, Awaitable, Mapping
 from typing import TypeVar
 
 import structlog
+from prometheus_client import Counter
 
 from kifu._errors import SetupError
-from kifu._eventstore.bell import Bell, poll_seconds
-from kifu._eventstore.contract import EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore.bell import Bell
+from kifu._eventstore.contract import LOG, EventStore, LogEntry, StoreUnavailable
 from kifu._partitions import Partition
 from kifu._runtime.retry import pause_before
 
@@ -22,6 +23,10 @@ _DOUBT_PAUSE_SECONDS = 0.09
 _SILENCE_SECONDS = 2.0
 # A timer may fire this much early.
 _TIMER_SLACK_SECONDS = 0.01
+# While a partition's end stays where it is, its entries are compared at one poll in so many.
+_POLLS_TO_A_COMPARISON = 6
+
+FOLLOWED = Counter("kifu_followed_entries", "Entries that this copy has followed.", ["game"])
 
 logger = structlog.get_logger()
 
@@ -48,6 +53,7 @@ class Progress:
         """The log's last position, as of the last poll."""
         self._answered = False
         self._asked_at: float | None = None
+        self._bell: Bell | None = None
 
     @property
     def reachable(self) -> bool:
@@ -58,8 +64,13 @@ class Progress:
         )
 
     @property
+    def latest(self) -> int:
+        """The last position that it has word of. It grows even while no batch is taken."""
+        return max(self.end, self._bell.heard if self._bell else 0)
+
+    @property
     def behind(self) -> int:
-        return max(0, self.end - self.position)
+        return max(0, self.latest - self.position)
 
     async def _ask(self, question: Awaitable[T]) -> T:
         self._asked_at = time.monotonic()
@@ -121,7 +132,9 @@ async def follow(
             if not batch:
                 await follower.rest()
                 continue
-            more_waiting = len(batch) == limit or progress.behind
+            more_waiting = len(batch) == limit or progress.end > progress.position
+            if store.noun == LOG:
+                FOLLOWED.labels(partition.game).inc(len(batch))
             yield batch
             if not more_waiting:
                 rate = partition.of * len(batch) / max(began - before, gather_seconds)
@@ -130,6 +143,34 @@ async def follow(
                 # Past what was rung for, there may be more that nobody will ring for.
                 if bell.heard == progress.position:
                     await follower.rest()
+
+
+async def follow_all(
+    store: EventStore, places: Mapping[Partition, Progress], *, limit: int, gather_seconds: float
+) -> AsyncGenerator[dict[Partition, list[LogEntry]], None]:
+    """As `follow`, from each place's `position`, with the batches that are ready given together."""
+    sources = {
+        one: follow(store, one, at.position, limit=limit, progress=at, gather_seconds=gather_seconds)
+        for one, at in places.items()
+    }
+    asked = {asyncio.ensure_future(anext(source)): one for one, source in sources.items()}
+    try:
+        while True:
+            ready, _ = await asyncio.wait(asked, return_when=asyncio.FIRST_COMPLETED)
+            batches = {asked[task]: task.result() for task in ready}
+            began = time.monotonic()
+            yield batches
+            for task in ready:
+                one = asked.pop(task)
+                asked[asyncio.ensure_future(anext(sources[one]))] = one
+            if len(places) > 1 and not any(at.end > at.position for at in places.values()):
+                await asyncio.sleep(began + gather_seconds - time.monotonic())
+    finally:
+        for task in asked:
+            task.cancel()
+        await asyncio.gather(*asked, return_exceptions=True)
+        for source in sources.values():
+            await source.aclose()
 
 
 class _Follower:
@@ -142,7 +183,8 @@ class _Follower:
         progress: Progress,
         bell: Bell,
     ) -> None:
-        self._bell = bell
+        self._bell = progress._bell = bell
+        self._quiet_polls = 0
         self._store = store
         self._partition = partition
         self._name = f"{store.noun} of {partition}"
@@ -157,7 +199,7 @@ class _Follower:
     async def rest(self) -> None:
         """Until there should be more to read, or it is time to poll."""
         progress = self.progress
-        if progress.behind or self._bell.heard > progress.position:
+        if progress.behind:
             # The replica that answered trails.
             await asyncio.sleep(_DOUBT_PAUSE_SECONDS)
         else:
@@ -166,9 +208,12 @@ class _Follower:
     async def next_batch(self) -> list[LogEntry]:
         progress = self.progress
         after = progress.position
+        due = time.monotonic() >= self._check_at - _TIMER_SLACK_SECONDS
+        if due or self._bell.missed or not progress._answered:
+            await self._poll()
+            if not progress.behind:
+                return []
         batch = await progress._ask(self._store.read(self._partition, after, self._limit))
-        if not progress._answered or time.monotonic() >= self._check_at - _TIMER_SLACK_SECONDS:
-            await self._check_history()
         if not batch:
             return batch
         if batch[-1].position != after + len(batch):
@@ -184,9 +229,11 @@ class _Follower:
         progress.end = max(progress.end, progress.position)
         return batch
 
-    async def _check_history(self) -> None:
-        progress = self.progress
-        self._check_at = self._bell.heard = 0
+    async def _poll(self) -> None:
+        """Finds the true end, and checks that the log still holds what has been read."""
+        progress, bell = self.progress, self._bell
+        trusted = progress._answered and self._check_at and not bell.missed
+        self._check_at, bell.heard, bell.missed = 0, 0, False
         progress.end = await progress._ask(self._store.last_position(self._partition))
         progress._answered = True
         advice = "Was an older copy restored? Then rebuild what was made from it (`kifu rebuild`)."
@@ -195,7 +242,9 @@ class _Follower:
                 f"The {self._name} ends at position {progress.end}, but has been read"
                 f" up to {progress.position}. {advice}"
             )
-        for had in {self._witness, self._latest}:
+        quiet = trusted and self._witness is self._latest and not progress.behind
+        self._quiet_polls = (self._quiet_polls + 1) % _POLLS_TO_A_COMPARISON if quiet else 0
+        for had in () if self._quiet_polls else {self._witness, self._latest}:
             if had is None:
                 continue
             found = await progress._ask(self._store.read(self._partition, had.position - 1, 1))
@@ -205,4 +254,4 @@ class _Follower:
                 )
         progress._answered = True
         self._witness = self._latest
-        self._check_at = time.monotonic() + poll_seconds(self._partition)
+        self._check_at = time.monotonic() + bell.poll_seconds(self._partition)

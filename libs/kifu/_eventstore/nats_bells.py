@@ -13,6 +13,7 @@ from kifu._runtime.tasks import Tasks
 BELL_SUBJECTS = "kifu-bell.*"
 # A stream's bell is rung at once, and then no more often than this.
 _QUIET_SECONDS = 0.04
+_POLL_SECONDS = 2
 
 
 class NatsBells:
@@ -39,13 +40,13 @@ class NatsBells:
 
     @asynccontextmanager
     async def hang(self, stream: str) -> AsyncIterator[Bell]:
-        bell = Bell()
+        bell = Bell(_POLL_SECONDS)
 
         async def hear(message: Msg) -> None:
             if message.data.isdigit():
                 bell.ring(int(message.data))
 
-        async with self._link.listening(_subject(stream), hear):
+        async with self._link.listening(_subject(stream), hear, bell.warn):
             yield bell
 
     async def close(self) -> None:

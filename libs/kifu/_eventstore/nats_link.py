@@ -8,6 +8,7 @@ import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
@@ -32,8 +33,6 @@ _DENIED = re.compile(r'permissions violation for publish to "([^"]+)"')
 _ADDRESS = re.compile(r"(?:(?:nats|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?/?")
 _HEADER = re.compile(r"([\w-]+): (.*)\r")
 
-Listener = Callable[[Msg], Awaitable[None]]
-
 logger = structlog.get_logger()
 
 
@@ -50,6 +49,14 @@ class _Client(Client):
     def _parse_header_lines(raw: bytes) -> dict[str, str]:
         """Every entry that is read has seven. nats-py's own parser takes half of a read's time."""
         return dict(_HEADER.findall(raw.decode(errors="replace")))
+
+
+@dataclass(eq=False)
+class _Listener:
+    subject: str
+    hear: Callable[[Msg], Awaitable[None]]
+    on_gap: Callable[[], None]
+    subscription: Subscription | None = None
 
 
 class NatsLink:
@@ -79,8 +86,8 @@ class NatsLink:
         self._tick = 0
         self._patience = int(min(seconds, _ANSWER_SECONDS) / _TICK_SECONDS) + 2
         self._client = Client()
-        # Each with its subject, and its subscription on the present connection.
-        self._listeners: dict[Listener, tuple[str, Subscription | None]] = {}
+        self._listeners: set[_Listener] = set()
+        self._asking = asyncio.Event()
         self._ready = False
         self._lost = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
@@ -126,6 +133,7 @@ class NatsLink:
         number = next(self._numbers)
         answer: asyncio.Future[bytes] = asyncio.Future()
         self._asked[number] = (answer, self._tick + self._patience, subject, parts)
+        self._asking.set()
         try:
             await self._client.publish(subject, data, f"{self._inbox}{number}", headers)
         except (nats.errors.Error, OSError):
@@ -138,26 +146,26 @@ class NatsLink:
             await self._client.publish(subject, data)
 
     @asynccontextmanager
-    async def listening(self, subject: str, listener: Listener) -> AsyncIterator[None]:
-        """It outlasts a lost connection, but what is sent meanwhile is missed."""
-        self._listeners[listener] = (subject, None)
+    async def listening(
+        self, subject: str, hear: Callable[[Msg], Awaitable[None]], on_gap: Callable[[], None]
+    ) -> AsyncIterator[None]:
+        """It outlasts a connection. `on_gap` is called when one is lost, and when one is made."""
+        self._listeners.add(listener := _Listener(subject, hear, on_gap))
         try:
             if self._ready:
                 await self._subscribe(listener)
             yield
         finally:
-            if subscription := self._listeners.pop(listener)[1]:
+            self._listeners.remove(listener)
+            if listener.subscription:
                 with suppress(nats.errors.Error, OSError):
-                    await subscription.unsubscribe()
+                    await listener.subscription.unsubscribe()
 
-    async def _subscribe(self, listener: Listener) -> None:
-        subject, _ = self._listeners[listener]
+    async def _subscribe(self, listener: _Listener) -> None:
         with suppress(nats.errors.Error, OSError):
-            subscription = await self._client.subscribe(subject, cb=listener)
             if listener in self._listeners:
-                self._listeners[listener] = (subject, subscription)
-            else:
-                await subscription.unsubscribe()
+                subscription = await self._client.subscribe(listener.subject, cb=listener.hear)
+                listener.subscription = subscription
 
     async def _deliver(self, message: Msg) -> None:
         digits, headers = message.subject[len(self._inbox) :], message.headers
@@ -182,6 +190,9 @@ class NatsLink:
 
     async def _expire(self) -> None:
         while True:
+            if not self._asked:
+                self._asking.clear()
+                await self._asking.wait()
             await asyncio.sleep(_TICK_SECONDS)
             self._tick += 1
             for number in [n for n, asked in self._asked.items() if asked[1] <= self._tick]:
@@ -197,6 +208,8 @@ class NatsLink:
         if self._ready:
             self._ready = False
             self._lost.set()
+            for listener in self._listeners:
+                listener.on_gap()
             for number in list(self._asked):
                 self._fail(number, TryAgain("The connection to NATS was lost."))
 
@@ -271,8 +284,8 @@ class NatsLink:
         self.most_data = client.max_payload - HEADER_BYTES
         self._ready, self.connected_at = True, time.monotonic()
         for listener in list(self._listeners):
-            if listener in self._listeners:
-                await self._subscribe(listener)
+            await self._subscribe(listener)
+            listener.on_gap()
         return ""
 
     def _explain(self, url: str, error: Exception) -> str:

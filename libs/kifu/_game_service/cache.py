@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import OrderedDict, deque
+from collections.abc import Iterator
 from collections.abc import Sequence
 from functools import partial
 
@@ -132,6 +133,9 @@ class Cache:
     def __len__(self) -> int:
         return len(self._matches)
 
+    def __iter__(self) -> Iterator[CachedMatch]:
+        return iter(self._matches.values())
+
     def peek(self, match_id: str) -> CachedMatch | None:
         return self._matches.get(match_id)
 
@@ -159,10 +163,6 @@ class Cache:
         if self._matches.get(cached.match_id) is cached:
             del self._matches[cached.match_id]
             self._size -= self._sizes.pop(cached.match_id, 0)
-
-    def drop_all(self) -> None:
-        for cached in list(self._matches.values()):
-            self.drop(cached)
 
     def drop_idle(self) -> None:
         now = time.monotonic()

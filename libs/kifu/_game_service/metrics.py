@@ -14,6 +14,7 @@ _CONFLICTS = Counter("kifu_conflicts", "Appends that another writer was ahead of
 _CACHED = Gauge("kifu_cached_matches", "Matches in memory.", ["game"])
 _DAMAGED = Counter("kifu_damaged_matches", "Loads that set a match aside.", ["game"])
 _RULES_FAILED = Counter("kifu_rules_failures", "Times that a game's code raised.", ["game"])
+_PARTITIONS = Gauge("kifu_partitions", "The partitions of the game's log.", ["game"])
 _LOG_UP = Gauge("kifu_log_up", "Whether the log answers and takes entries.", ["game"])
 
 
@@ -27,6 +28,7 @@ class GameMetrics:
         self.cached = _CACHED.labels(game)
         self.damaged = _DAMAGED.labels(game)
         self.rules_failed = _RULES_FAILED.labels(game)
+        self.partitions = _PARTITIONS.labels(game)
         self.log_up = _LOG_UP.labels(game)
         # A rate needs a series that was there, at 0, before its first count.
         self.entries("move")

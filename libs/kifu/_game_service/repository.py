@@ -42,8 +42,8 @@ class Repository:
         """`on_loaded` is told of each entry that is loaded, and the state after it."""
         self.game = game
         self.cache = cache
-        self.own_positions: set[int] = set()
-        """Where this replica has appended, ahead of the tail, which need not read those again."""
+        self.on_appended: Callable[[str, int], None] = lambda *_: None
+        """Is told the match and position of each append that the cache knows of."""
         self._store = store
         self._metrics = metrics
         self._on_loaded = on_loaded
@@ -124,7 +124,7 @@ class Repository:
         self._metrics.append_seconds.observe(time.perf_counter() - began)
         cached.add(decision.match, decision.entry, data, position)
         if (current := self.cache.peek(cached.match_id)) is cached or current is None:
-            self.own_positions.add(position)
+            self.on_appended(cached.match_id, position)
         self.cache.grew(cached)
 
     async def catch_up_after_conflict(self, cached: CachedMatch, conflicts: int) -> None:

@@ -126,7 +126,8 @@ class _Channel:
         self._service.nudged.discard(self._nudge)
 
     async def write_until_closed(self) -> None:
-        """The first batch is empty, and tells the caller that the channel is open."""
+        """The first batch tells the caller that the channel is open, and how to route."""
+        self._unsent.append(ChannelResponse(partitions=len(self._service.partitions)).SerializeToString())
         while True:
             batch, self._unsent = b"".join(self._unsent), []
             last = self._closed

@@ -1,6 +1,8 @@
 """One game's service, apart from how calls reach it."""
 
+import asyncio
 import time
+from itertools import chain
 from collections.abc import Callable
 
 import structlog
@@ -56,6 +58,7 @@ def limits_of(settings: Settings) -> Limits:
 class GameService:
     def __init__(self, game: Game, store: EventStore, keys: KeyFile, settings: Settings) -> None:
         self.game = game
+        self.partitions: list[Partition] = []
         self._store = store
         self._keys = keys
         self._most_pending = settings.max_pending_calls
@@ -98,18 +101,21 @@ class GameService:
     async def start(self) -> None:
         try:
             await self._store.prepare(self.game.id)
-            await self._tail.start()
+            self.partitions = await self._store.partitions(self.game.id)
+            await self._tail.start(self.partitions)
             await self._check_keys()
         except StoreUnavailable as error:
             raise SetupError(f"The log of {self.game.id} can't be opened. {error}") from None
+        self._metrics.partitions.set(len(self.partitions))
         self._tasks.every(1, self._cache.drop_idle)
 
     async def _check_keys(self) -> None:
-        for stored in await self._store.read(Partition(self.game.id), 0, 1):
+        firsts = await asyncio.gather(*(self._store.read(one, 0, 1) for one in self.partitions))
+        for stored in chain.from_iterable(firsts):
             try:
                 header = decode(stored.data).body.header
             except BrokenHistory:
-                return
+                continue
             if header.key_id and self._keys.version(header.key_id) is None:
                 raise SetupError(
                     f"The key file {self._keys.path} is not the one that the log of"
@@ -144,6 +150,7 @@ class GameService:
                 raise unavailable(f"The {self.game.id} service is overloaded.", "overloaded")
             if split_match_id(match_id := call.match_id)[0] != self.game.id:
                 raise no_such("match")
+            await self._tail.cover(match_id)
             if (kind := call.WhichOneof("kind") or "") == "submit":
                 began = time.time_ns()
                 await self._commands.submit(match_id, call.caller, call.submit, answer)

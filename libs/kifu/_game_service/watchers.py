@@ -1,6 +1,6 @@
 """Who watches which match, and each new entry made into a push for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from kifu._domain.narration import Narrator
@@ -49,6 +49,9 @@ class Watchers:
     def __contains__(self, match_id: str) -> bool:
         return match_id in self._matches
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._matches)
+
     def add(self, match_id: str, version: int, receiver: Receiver, watch: Watch) -> None:
         """The receiver is pushed each entry after `version`."""
         watched = self._matches.get(match_id)
@@ -72,10 +75,6 @@ class Watchers:
         if watched := self._matches.pop(match_id, None):
             for receiver in watched.receivers:
                 receiver(Push(match_id=match_id, recheck=True))
-
-    def recheck_all(self) -> None:
-        for match_id in list(self._matches):
-            self.recheck(match_id)
 
     def push(self, after: MatchRenderer, entry: EntryRenderer) -> None:
         """Never raises: the entry is stored, and its author must be told so."""

@@ -1,7 +1,7 @@
 """Adds batches to a game's ledger. The `store` needs the sequencer's login."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from kifu._eventstore import Conflict, EventStore
@@ -16,7 +16,7 @@ _REGISTER = "ledgers"
 
 
 def next_batch(
-    head: Batch | None, leaves: Sequence[bytes], reached: LedgerBatch.Reached, signers: Signers
+    head: Batch | None, leaves: Sequence[bytes], reached: Iterable[LedgerBatch.Reached], signers: Signers
 ) -> Batch:
     """The signed batch that follows `head`, or with None a ledger's first."""
     tree = head.frontier if head else Frontier()
@@ -29,7 +29,7 @@ def next_batch(
         frontier=tree.hashes,
         note=sign(checkpoint, signers.keys),
         keys=[verifier_key(signers.origin, key) for key in signers.keys],
-        reached=[reached],
+        reached=reached,
     )
     return Batch(head.position + 1 if head else 1, body, checkpoint)
 
@@ -60,7 +60,7 @@ async def open_ledger(store: EventStore, game: str, signers: Signers) -> Batch:
     await store.ledgers.prepare(game)
     if head is None:
         # With the ring's first key alone, it is the very batch that a backup would bring.
-        head = next_batch(None, [], LedgerBatch.Reached(), signers._replace(keys=signers.keys[:1]))
+        head = next_batch(None, [], [LedgerBatch.Reached()], signers._replace(keys=signers.keys[:1]))
         await append_batch(store, head)
     if not registered:
         await store.registers.prepare(_REGISTER)

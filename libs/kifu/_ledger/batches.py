@@ -3,7 +3,7 @@
 Every `store` here is the event store itself, and needs no more than a reader's login.
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -36,9 +36,12 @@ class Batch(NamedTuple):
         return self.body.size - len(self.body.leaves)
 
     @property
-    def reached(self) -> LedgerBatch.Reached:
-        """The ledger has a leaf for every creation and ending up to this place in the log."""
-        return next(iter(self.body.reached), LedgerBatch.Reached())
+    def reached(self) -> Sequence[LedgerBatch.Reached]:
+        """The ledger has a leaf for every creation and ending up to these places in the log.
+
+        There is one for each partition, in order. A ledger's first batch has just one, at 0.
+        """
+        return self.body.reached
 
     @property
     def frontier(self) -> Frontier:

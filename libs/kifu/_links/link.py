@@ -14,6 +14,8 @@ class Link(ABC):
     def __init__(self, address: str) -> None:
         self.address = address
         self.up = False
+        self.partitions = 1
+        """How many its game's log has. It is known once the link is up."""
         self.on_push: Callable[[Push], None] = lambda _: None
         self.on_nudge: Callable[[Nudge], None] = lambda _: None
         self.on_change: Callable[[], None] = lambda: None

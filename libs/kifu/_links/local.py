@@ -11,6 +11,7 @@ class LocalLink(Link):
     def __init__(self, service: GameService) -> None:
         super().__init__("local")
         self.up = True
+        self.partitions = len(service.partitions) or 1
         self._service = service
         service.nudged.add(self._nudged)
 

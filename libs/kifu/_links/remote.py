@@ -121,7 +121,8 @@ class RemoteLink(Link):
             stream = self._open_stream(metadata=self._metadata)
             cause = "it ended the channel"
             try:
-                if await stream.read() is not grpc.aio.EOF:
+                if (first := await stream.read()) is not grpc.aio.EOF:
+                    self.partitions = first.partitions or 1
                     failures, told = 0, ""
                     await self._carry(stream)
             except grpc.aio.AioRpcError as error:

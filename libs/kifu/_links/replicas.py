@@ -1,12 +1,12 @@
-"""All the replicas of one game's service, with each match routed to the same one."""
+"""All the replicas of one game's service, each with its share of the partitions."""
 
 import asyncio
-import hashlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from kifu._errors import Refusal, unavailable
 from kifu._links.link import Link, LinkLost
+from kifu._partitions import partition_of, partitions_of, share_out, weight
 from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery
 from kifu._runtime.retry import pause_before
 from kifu._runtime.tasks import Tasks
@@ -20,9 +20,14 @@ _AILING_SECONDS = 2.0
 _REVIEW_SECONDS = 0.5
 
 
-def weight(address: str, match_id: str) -> bytes:
-    """Rendezvous hashing: a match goes to the replica with the greatest weight for it."""
-    return hashlib.blake2b(f"{address} {match_id}".encode(), digest_size=8).digest()
+def servers(game: str, count: int, addresses: Collection[str]) -> list[list[str]]:
+    """The replicas that serve each partition: one, or several if there are more than partitions."""
+    names = [str(partition) for partition in partitions_of(game, count)]
+    if len(addresses) <= count:
+        shares = share_out(names, addresses)
+        return [[shares[name]] if shares else [] for name in names]
+    shares = share_out(addresses, names)
+    return [[address for address in addresses if shares[address] == name] for name in names]
 
 
 class Replicas:
@@ -35,6 +40,8 @@ class Replicas:
         self._links: dict[str, Link] = {}
         self.up: list[Link] = []
         self._routes: list[Link] = []
+        self._servers: list[list[Link]] = [[]]
+        """By partition."""
         self._ailing_since: dict[Link, float] = {}
         self._changed_at = time.monotonic()
         self._tasks = Tasks()
@@ -67,7 +74,7 @@ class Replicas:
     def _add(self, link: Link) -> None:
         def changed() -> None:
             self.up = [known for known in self._links.values() if known.up]
-            self._routes = self._choose_routes()
+            self._set_routes(self._choose_routes())
             self._changed_at = time.monotonic()
             self.on_change(link)
 
@@ -90,8 +97,16 @@ class Replicas:
         since = self._ailing_since = {link: self._ailing_since.get(link, now) for link in ailing}
         return [link for link in self.up if now - since.get(link, now) < _AILING_SECONDS]
 
+    def _set_routes(self, routes: list[Link]) -> None:
+        links = {link.address: link for link in routes}
+        count = max((link.partitions for link in routes), default=1)
+        self._routes = routes
+        self._servers = [[links[one] for one in some] for some in servers(self.game, count, links)]
+
     def _review(self) -> None:
-        before, self._routes = self._routes, self._choose_routes()
+        if (routes := self._choose_routes()) == (before := self._routes):
+            return
+        self._set_routes(routes)
         for link in set(before) ^ set(self._routes):
             self._changed_at = time.monotonic()
             if link in before:
@@ -106,7 +121,10 @@ class Replicas:
     def route(self, match_id: str) -> Link | None:
         if len(self._routes) == 1:
             return self._routes[0]
-        return max(self._routes, key=lambda link: weight(link.address, match_id), default=None)
+        links = self._servers[partition_of(match_id, len(self._servers)).number]
+        if len(links) == 1:
+            return links[0]
+        return max(links, key=lambda link: weight(link.address, match_id), default=None)
 
     async def ask(self, call: Call) -> Answer:
         """Raises `Refusal`. A call whose replica is lost goes to another: a repeat acts once."""

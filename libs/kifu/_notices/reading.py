@@ -13,7 +13,7 @@ from cachetools import LRUCache
 from kifu._domain.entry import BrokenHistory, DecodedEntry, decode
 from kifu._domain.notice_types import ENTRY_APPENDED
 from kifu._domain.notices import notices_of, voiding_notice
-from kifu._eventstore import EventStore, LogEntry
+from kifu._eventstore import EventStore, LogEntry, Partition
 from kifu._ledger.batches import DamagedLedger, decode_batch
 from kifu._ledger.leaves import BadLeaf
 from kifu.v1.notices_pb2 import Notice
@@ -28,8 +28,9 @@ class EntryNotices(NamedTuple):
 
 
 class VoidingNotice(NamedTuple):
+    partition: Partition
     log_position: int
-    """Whoever has been told of the game's log up to here has heard of the match's ending."""
+    """Whoever has been told of the partition up to here has heard of the match's ending."""
     notice: Notice
 
 
@@ -89,14 +90,15 @@ class NoticeReader:
     async def of_batch(self, stored: LogEntry) -> VoidingNotice | None:
         """The voiding in one batch of a ledger, if it holds one."""
         try:
-            batch = decode_batch(stored)
-            if (leaf := batch.voiding) is None:
+            if (leaf := decode_batch(stored).voiding) is None:
                 return None
         except (DamagedLedger, BadLeaf):
             return None
         entries = await self.store.load(leaf.match_id)
         last = _decoded(entries[-1]) if entries else None
-        return VoidingNotice(batch.reached.position, voiding_notice(leaf, last))
+        partition = await self.store.partition_of(leaf.match_id)
+        position = entries[-1].position if entries else 0
+        return VoidingNotice(partition, position, voiding_notice(leaf, last))
 
 
 def _decoded(stored: LogEntry) -> DecodedEntry | None:

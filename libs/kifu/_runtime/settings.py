@@ -1,5 +1,6 @@
 """Every setting. Each is read from the variable KIFU_ + its name in capitals."""
 
+import socket
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -210,6 +211,11 @@ class Settings(BaseSettings):
     @property
     def key_path(self) -> Path:
         return self.key_file or self.data / "keys.json"
+
+    @property
+    def copy_name(self) -> str:
+        """Tells this copy of a service from the others, and outlasts a restart."""
+        return f"{socket.gethostname()} {self.host}:{self.port}"
 
     @property
     def log_folder(self) -> Path | None:

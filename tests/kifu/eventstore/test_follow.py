@@ -90,7 +90,6 @@ async def test_an_older_copy_of_the_store_is_noticed_even_once_it_has_grown(tmp_
             nats.store = tmp_path / "older"
             nats.start()
             await append_all(log, A, [b"other 2", b"other 3"], after=1)
-            await asyncio.sleep(1)  # The follower compares histories once a second.
             with pytest.raises(LogRewound, match="has changed at position 2"):
                 await anext(batches)
 

@@ -97,7 +97,7 @@ async def test_a_lost_stream_is_never_made_again(tmp_path, count, name, lost):
 async def test_a_follower_is_woken_and_does_not_poll_even_after_a_reconnection(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("kifu._eventstore.follow.poll_seconds", lambda _: 3600)
+    monkeypatch.setattr("kifu._eventstore.nats_bells._POLL_SECONDS", 3600)
     with LocalNats(tmp_path) as nats:
         async with (
             await nats.open_event_store(partitions=2) as log,

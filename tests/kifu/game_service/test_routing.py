@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from kifu._errors import SetupError
-from kifu._links.replicas import weight
+from kifu._partitions import weight
 from kifu._runtime.discovery import Discovery
 
 MATCHES = [f"bossa-{number:032x}" for number in range(6000)]

@@ -37,10 +37,19 @@ def upgrade() -> None:
         op.execute(f"ALTER TABLE projection_{name} RENAME COLUMN edition TO generation")
     source = sa.Column("source", _WORD, nullable=False, server_default="log")
     op.add_column("projection_generations", source)
+    for name, default in ("partition_number", "0"), ("partition_count", "1"):
+        column = sa.Column(name, sa.Integer, nullable=False, server_default=default)
+        op.add_column("projection_generations", column)
+    op.create_table(
+        "projection_leases",
+        sa.Column("holder", sa.Text, primary_key=True),
+        sa.Column("games", sa.Text, nullable=False),
+        sa.Column("renewals", _BIG, nullable=False),
+    )
     op.create_index(
         "projection_live",
         "projection_generations",
-        ["game", "source"],
+        ["game", "source", "partition_number", "partition_count"],
         unique=True,
         sqlite_where=_LIVE,
         postgresql_where=_LIVE,
