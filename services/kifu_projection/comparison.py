@@ -119,15 +119,21 @@ async def _compare(
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="kifu-fold-"))
         fresh = stack.enter_context(closing(open_database(f"sqlite:///{folder}/fresh.db")))
         await asyncio.to_thread(migrate, fresh)
-        empty = await fresh.write(partial(generations.ensure_live, partition=partition, source=source))
+        empty = await fresh.write(
+            partial(generations.ensure_live, partition=partition, source=source)
+        )
         projector = projector_for(store, fresh, empty)
         try:
             # Most of the work is done before the snapshot, which holds up the database's cleaning.
-            found.set_aside += await fold_up_to(projector, store, partition, first.position, on_progress)
+            found.set_aside += await fold_up_to(
+                projector, store, partition, first.position, on_progress
+            )
             snapshot = stack.enter_context(live.transaction(writes=False))
             hold_snapshot(snapshot)
             held = generations.live_checkpoints(snapshot, source).get(partition, Checkpoint(0))
-            found.set_aside += await fold_up_to(projector, store, partition, held.position, on_progress)
+            found.set_aside += await fold_up_to(
+                projector, store, partition, held.position, on_progress
+            )
         except HistoryLost as error:
             found.differ(str(error))
             return held.position

@@ -66,7 +66,10 @@ def read_cursor(text: str, count: int) -> Cursor:
 def _released(text: str) -> Iterator[tuple[str, Place, list[Place]]]:
     values = map(str, read_token(text, _RELEASED, str, int, str, repeat=True) if text else ())
     for game, position, had in zip(values, values, values, strict=True):
-        if not (GAME_ID.fullmatch(game) and _FINGERPRINT.fullmatch(had)) or not 0 < int(position) < 256**_POSITION_BYTES:
+        if (
+            not (GAME_ID.fullmatch(game) and _FINGERPRINT.fullmatch(had))
+            or not 0 < int(position) < 256**_POSITION_BYTES
+        ):
             raise bad_token()
         yield game, Place(), [Place(int(position), had)]
 
@@ -78,7 +81,8 @@ def _packed(text: str) -> Iterator[tuple[str, Place, list[Place]]]:
         data = base64.urlsafe_b64decode(found[2])
         each = (data[start : start + _PLACE_BYTES] for start in range(0, len(data), _PLACE_BYTES))
         ledger, *places = (
-            Place(int.from_bytes(one[:_POSITION_BYTES]), one[_POSITION_BYTES:].hex()) for one in each
+            Place(int.from_bytes(one[:_POSITION_BYTES]), one[_POSITION_BYTES:].hex())
+            for one in each
         )
         yield found[1], ledger, places
 

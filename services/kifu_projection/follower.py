@@ -21,7 +21,9 @@ from kifu_projection.generations import Checkpoint, Overtaken, ensure_live
 from kifu_projection.projector import SetAside
 from kifu_projection.sources import projector_for
 
-_LAG = Gauge("kifu_projection_lag_entries", "Entries that the read models lack.", ["game", "partition"])
+_LAG = Gauge(
+    "kifu_projection_lag_entries", "Entries that the read models lack.", ["game", "partition"]
+)
 _LEDGER_LAG = Gauge(
     "kifu_projection_lag_batches", "Batches of the ledger that ratings and proofs lack.", ["game"]
 )
@@ -38,7 +40,9 @@ logger = structlog.get_logger()
 
 
 class Follower:
-    def __init__(self, database: Database, store: EventStore, partition: Partition, *, new: bool) -> None:
+    def __init__(
+        self, database: Database, store: EventStore, partition: Partition, *, new: bool
+    ) -> None:
         """A `new` partition has come to this copy since it started, and leaves it ready."""
         self.checkpoint: Checkpoint | None = None
         """The last that this copy read or wrote."""
@@ -145,10 +149,15 @@ class Follower:
 
     def _failed(self, error: Exception) -> None:
         foreseen = isinstance(error, DatabaseUnavailable | StoreUnavailable | HistoryLost)
-        trouble = str(error) if foreseen else f"The projection of {self._partition} failed. See its log."
+        trouble = (
+            str(error) if foreseen else f"The projection of {self._partition} failed. See its log."
+        )
         if trouble != self._trouble:
             logger.error(
-                "projection_stalled", partition=str(self._partition), cause=trouble, exc_info=not foreseen
+                "projection_stalled",
+                partition=str(self._partition),
+                cause=trouble,
+                exc_info=not foreseen,
             )
         self._trouble = trouble
         self._failures += 1

@@ -36,7 +36,12 @@ class Overtaken(Exception):
 
 
 _LIVE = select(
-    generations.c.game, generations.c.partition_number, generations.c.partition_count, generations.c.generation, generations.c.position, generations.c.fingerprint
+    generations.c.game,
+    generations.c.partition_number,
+    generations.c.partition_count,
+    generations.c.generation,
+    generations.c.position,
+    generations.c.fingerprint,
 ).where(IS_LIVE, generations.c.source == bindparam("source"))
 
 _ADVANCE = update(generations).where(
@@ -105,7 +110,12 @@ def begin_building(connection: Connection, partition: Partition, source: str = L
 
 
 def promote(
-    connection: Connection, partition: Partition, built: Checkpoint, source: str = LOG, *, may_go_back: bool
+    connection: Connection,
+    partition: Partition,
+    built: Checkpoint,
+    source: str = LOG,
+    *,
+    may_go_back: bool,
 ) -> int:
     """Make a generation the live one and give 0, or give the position that it must reach first."""
     advance(connection, built, built)

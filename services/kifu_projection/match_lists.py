@@ -94,7 +94,9 @@ def list_matches(connection: Connection, query: MatchQuery, size: int) -> ListMa
     page = keys[:size]
     found = _load(connection, generations, page)
     return ListMatchesResponse(
-        matches=_with_voidings(connection, [listed_match(found[k.partition, k.number]) for k in page]),
+        matches=_with_voidings(
+            connection, [listed_match(found[k.partition, k.number]) for k in page]
+        ),
         next_page_token=write_token(kind, *page[-1]) if keys[size:] else "",
     )
 
@@ -108,7 +110,9 @@ def _with_voidings(connection: Connection, page: list[MatchSummary]) -> list[Mat
     return page
 
 
-def list_unfinished(connection: Connection, partition: Partition, token: str) -> ListUnfinishedResponse:
+def list_unfinished(
+    connection: Connection, partition: Partition, token: str
+) -> ListUnfinishedResponse:
     """A match keeps its place from open to playing, so paging can't step over one."""
     top = _Key._make(read_token(token, "unfinished", int, str, int) if token else (_LAST, "", 0))
     if (checkpoint := live_checkpoints(connection).get(partition)) is None:

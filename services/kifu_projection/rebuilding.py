@@ -86,7 +86,9 @@ async def _rebuild(
     database: Database, store: EventStore, partition: Partition, on_progress: OnPosition
 ) -> tuple[generations.Checkpoint, list[SetAside]]:
     """`store` is the logs or the ledgers."""
-    empty = await database.write(partial(generations.begin_building, partition=partition, source=store.noun))
+    empty = await database.write(
+        partial(generations.begin_building, partition=partition, source=store.noun)
+    )
     await _sweep(database)
     projector = projector_for(store, database, empty)
     faults = await fold_up_to(
@@ -100,7 +102,11 @@ async def _rebuild(
         faults += await fold_up_to(projector, store, partition, end, on_progress)
         built, rewound = projector.checkpoint, end < live_position
         promote = partial(
-            generations.promote, partition=partition, built=built, source=store.noun, may_go_back=rewound
+            generations.promote,
+            partition=partition,
+            built=built,
+            source=store.noun,
+            may_go_back=rewound,
         )
         if not (live_position := await database.write(promote)):
             break

@@ -25,7 +25,9 @@ from kifu.v1.sequencer_service_pb2 import VoidOrder
 from kifu_sequencer import voiding
 from kifu_sequencer.finding import LeafFinder
 
-_LAG = Gauge("kifu_ledger_lag_entries", "Entries that the sequencer has yet to read.", ["game", "partition"])
+_LAG = Gauge(
+    "kifu_ledger_lag_entries", "Entries that the sequencer has yet to read.", ["game", "partition"]
+)
 _SIZE = Gauge("kifu_ledger_size", "The ledger's leaves.", ["game"])
 _STALLED = Gauge("kifu_ledger_stalled", "Whether this copy fails to keep the ledger.", ["game"])
 _LEAVES = Counter("kifu_ledger_leaves", "Leaves appended by this copy.", ["game"])

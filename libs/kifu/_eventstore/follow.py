@@ -150,7 +150,9 @@ async def follow_all(
 ) -> AsyncGenerator[dict[Partition, list[LogEntry]], None]:
     """As `follow`, from each place's `position`, with the batches that are ready given together."""
     sources = {
-        one: follow(store, one, at.position, limit=limit, progress=at, gather_seconds=gather_seconds)
+        one: follow(
+            store, one, at.position, limit=limit, progress=at, gather_seconds=gather_seconds
+        )
         for one, at in places.items()
     }
     asked = {asyncio.ensure_future(anext(source)): one for one, source in sources.items()}

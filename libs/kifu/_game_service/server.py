@@ -127,7 +127,9 @@ class _Channel:
 
     async def write_until_closed(self) -> None:
         """The first batch tells the caller that the channel is open, and how to route."""
-        self._unsent.append(ChannelResponse(partitions=len(self._service.partitions)).SerializeToString())
+        self._unsent.append(
+            ChannelResponse(partitions=len(self._service.partitions)).SerializeToString()
+        )
         while True:
             batch, self._unsent = b"".join(self._unsent), []
             last = self._closed

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from itertools import chain
 from collections.abc import Callable
+from itertools import chain
 
 import structlog
 

@@ -16,7 +16,10 @@ _REGISTER = "ledgers"
 
 
 def next_batch(
-    head: Batch | None, leaves: Sequence[bytes], reached: Iterable[LedgerBatch.Reached], signers: Signers
+    head: Batch | None,
+    leaves: Sequence[bytes],
+    reached: Iterable[LedgerBatch.Reached],
+    signers: Signers,
 ) -> Batch:
     """The signed batch that follows `head`, or with None a ledger's first."""
     tree = head.frontier if head else Frontier()
@@ -60,7 +63,9 @@ async def open_ledger(store: EventStore, game: str, signers: Signers) -> Batch:
     await store.ledgers.prepare(game)
     if head is None:
         # With the ring's first key alone, it is the very batch that a backup would bring.
-        head = next_batch(None, [], [LedgerBatch.Reached()], signers._replace(keys=signers.keys[:1]))
+        head = next_batch(
+            None, [], [LedgerBatch.Reached()], signers._replace(keys=signers.keys[:1])
+        )
         await append_batch(store, head)
     if not registered:
         await store.registers.prepare(_REGISTER)

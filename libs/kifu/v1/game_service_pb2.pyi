@@ -558,6 +558,9 @@ class ChannelResponse(_message.Message):
     ANSWERS_FIELD_NUMBER: _builtins.int
     PUSHES_FIELD_NUMBER: _builtins.int
     NUDGES_FIELD_NUMBER: _builtins.int
+    PARTITIONS_FIELD_NUMBER: _builtins.int
+    partitions: _builtins.int
+    """In a channel's first batch: how many partitions the game's log has. 0 means 1."""
     @_builtins.property
     def answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Answer]: ...
     @_builtins.property
@@ -570,10 +573,11 @@ class ChannelResponse(_message.Message):
         answers: _abc.Iterable[Global___Answer] | None = ...,
         pushes: _abc.Iterable[Global___Push] | None = ...,
         nudges: _abc.Iterable[Global___Nudge] | None = ...,
+        partitions: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "nudges", b"nudges", "pushes", b"pushes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "nudges", b"nudges", "partitions", b"partitions", "pushes", b"pushes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

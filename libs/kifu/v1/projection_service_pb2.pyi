@@ -107,23 +107,30 @@ Global___MatchQuery: _TypeAlias = MatchQuery  # noqa: Y015
 
 @_typing.final
 class ListUnfinishedRequest(_message.Message):
-    """Names a game and a page."""
+    """Names a partition of a game's log, and a page."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     GAME_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PARTITION_FIELD_NUMBER: _builtins.int
+    PARTITIONS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     page_token: _builtins.str
+    partition: _builtins.int
+    partitions: _builtins.int
+    """How many the game has. 0 means 1."""
     def __init__(
         self,
         *,
         game: _builtins.str = ...,
         page_token: _builtins.str = ...,
+        partition: _builtins.int = ...,
+        partitions: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "page_token", b"page_token", "partition", b"partition", "partitions", b"partitions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -140,7 +147,7 @@ class ListUnfinishedResponse(_message.Message):
     POSITION_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     position: _builtins.int
-    """Every entry up to this position in the game's log is accounted for."""
+    """Every entry up to this position in the partition is accounted for."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unfinished]: ...
     def __init__(

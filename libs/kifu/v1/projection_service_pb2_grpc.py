@@ -140,14 +140,14 @@ class ProjectionServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReadFeed(self, request, context):
-        """A stretch of the feed, at once.
+        """A stretch of the feed. It waits for an entry five seconds at most.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListUnfinished(self, request, context):
-        """A page of one game's matches that have not ended, for workers that are starting.
+        """A page of one partition's matches that have not ended, for workers that are starting.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -47,9 +47,9 @@ class ProjectionServiceStub:
     GetGameStatistics: _grpc.UnaryUnaryMultiCallable[_requests_pb2.GetGameStatisticsRequest, _standings_pb2.GameStatistics]
     """Totals over a game's matches."""
     ReadFeed: _grpc.UnaryUnaryMultiCallable[_requests_pb2.ReadFeedRequest, _notices_pb2.Feed]
-    """A stretch of the feed, at once."""
+    """A stretch of the feed. It waits for an entry five seconds at most."""
     ListUnfinished: _grpc.UnaryUnaryMultiCallable[_projection_service_pb2.ListUnfinishedRequest, _projection_service_pb2.ListUnfinishedResponse]
-    """A page of one game's matches that have not ended, for workers that are starting."""
+    """A page of one partition's matches that have not ended, for workers that are starting."""
     ListRatingChanges: _grpc.UnaryUnaryMultiCallable[_projection_service_pb2.RatingChangesQuery, _standings_pb2.ListRatingChangesResponse]
     """A page of the changes to a player's rating."""
     GetLedger: _grpc.UnaryUnaryMultiCallable[_ledger_pb2.GetLedgerRequest, _ledger_pb2.Ledger]
@@ -79,9 +79,9 @@ class ProjectionServiceAsyncStub(ProjectionServiceStub):
     GetGameStatistics: _aio.UnaryUnaryMultiCallable[_requests_pb2.GetGameStatisticsRequest, _standings_pb2.GameStatistics]  # type: ignore[assignment]
     """Totals over a game's matches."""
     ReadFeed: _aio.UnaryUnaryMultiCallable[_requests_pb2.ReadFeedRequest, _notices_pb2.Feed]  # type: ignore[assignment]
-    """A stretch of the feed, at once."""
+    """A stretch of the feed. It waits for an entry five seconds at most."""
     ListUnfinished: _aio.UnaryUnaryMultiCallable[_projection_service_pb2.ListUnfinishedRequest, _projection_service_pb2.ListUnfinishedResponse]  # type: ignore[assignment]
-    """A page of one game's matches that have not ended, for workers that are starting."""
+    """A page of one partition's matches that have not ended, for workers that are starting."""
     ListRatingChanges: _aio.UnaryUnaryMultiCallable[_projection_service_pb2.RatingChangesQuery, _standings_pb2.ListRatingChangesResponse]  # type: ignore[assignment]
     """A page of the changes to a player's rating."""
     GetLedger: _aio.UnaryUnaryMultiCallable[_ledger_pb2.GetLedgerRequest, _ledger_pb2.Ledger]  # type: ignore[assignment]
@@ -138,7 +138,7 @@ class ProjectionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _requests_pb2.ReadFeedRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_notices_pb2.Feed, _abc.Awaitable[_notices_pb2.Feed]]:
-        """A stretch of the feed, at once."""
+        """A stretch of the feed. It waits for an entry five seconds at most."""
 
     @_abc_1.abstractmethod
     def ListUnfinished(
@@ -146,7 +146,7 @@ class ProjectionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _projection_service_pb2.ListUnfinishedRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_projection_service_pb2.ListUnfinishedResponse, _abc.Awaitable[_projection_service_pb2.ListUnfinishedResponse]]:
-        """A page of one game's matches that have not ended, for workers that are starting."""
+        """A page of one partition's matches that have not ended, for workers that are starting."""
 
     @_abc_1.abstractmethod
     def ListRatingChanges(
