@@ -4,7 +4,8 @@ Every copy works out the same shares from the same leases. For a moment two can 
 partition, so whatever a holder writes must be conditional on what it has read.
 """
 
-from collections.abc import Collection, Sequence
+import asyncio
+from collections.abc import Awaitable, Collection, Sequence
 
 from sqlalchemy import BigInteger, Column, Connection, MetaData, Table, Text, select
 
@@ -15,6 +16,7 @@ RENEW_SECONDS = 1
 # A lease lapses when another copy has seen it unchanged this often. So no clocks are compared, and
 # an outage of the database ends none.
 _ROUNDS = 3
+_PATIENCE_SECONDS = 3
 
 
 def lease_table(name: str, metadata: MetaData) -> Table:
@@ -55,7 +57,7 @@ class Leases:
     async def renew(self, games: Collection[str]) -> None:
         """Call it every `RENEW_SECONDS`. A copy that can't goes on as if it were alone."""
         try:
-            await self._renew(" ".join(sorted(games)))
+            await _in_time(self._renew(" ".join(sorted(games))))
             self._failures = 0
         except DatabaseUnavailable:
             self._failures += 1
@@ -91,8 +93,15 @@ class Leases:
 
     async def give_up(self) -> None:
         """The others take over within a round."""
-        await self._end(self._holder)
+        await _in_time(self._end(self._holder))
 
     async def _end(self, holder: str, **unchanged: int) -> None:
         ending = self._table.delete().filter_by(holder=holder, **unchanged)
         await self._database.write(lambda connection: connection.execute(ending))
+
+
+async def _in_time(work: Awaitable[None]) -> None:
+    try:
+        await asyncio.wait_for(work, _PATIENCE_SECONDS)
+    except TimeoutError:
+        raise DatabaseUnavailable("The database of the leases does not answer.") from None

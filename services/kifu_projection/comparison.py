@@ -42,7 +42,7 @@ class Comparison:
     end: int
     """The log's entries when the comparison began. Read models may trail it."""
     position: int = 0
-    """The entries up to the checkpoints at which they were compared: 0 if the game has no read models."""
+    """The entries up to the checkpoints that were compared: 0 if the game has no read models."""
     rows: int = 0
     difference_count: int = 0
     differences: list[str] = field(default_factory=list)

@@ -61,10 +61,9 @@ class Projection:
             await asyncio.wait([self._watching])
         await asyncio.gather(*(follower.stop() for follower in self._followers.values()))
         self._followers.clear()
-        with suppress(DatabaseUnavailable, exc.DatabaseError, TimeoutError):
-            async with asyncio.timeout(RENEW_SECONDS):
-                if self._migrated:
-                    await self._leases.give_up()
+        if self._migrated:
+            with suppress(DatabaseUnavailable, exc.DatabaseError):
+                await self._leases.give_up()
         self._database.close()
         self._trouble = "The projection has stopped."
 

@@ -17,6 +17,7 @@ from kifu._sql import Database
 from kifu.v1.entry_pb2 import Command
 from kifu.v1.game_service_pb2 import Nudge
 from kifu_workers import calls
+from kifu_workers.partition_roster import PartitionRoster
 from kifu_workers.roster import Roster
 
 # A gateway's nudge brings a round. This is for those that are lost.
@@ -53,6 +54,7 @@ class Releaser:
         self._leaving = {one.player_id: one for one in listed}
         new = [one for one in listed if not one.released]
         complete = True
+        served = {one for roster in self._rosters for one in roster.served.values()}
         for roster in self._rosters if new else ():
             complete &= await roster.catch_up(_CATCH_UP_SECONDS)
             for match_id, match in roster.matches.items():
@@ -61,9 +63,16 @@ class Releaser:
         await asyncio.gather(*(self._release_from(*suspect) for suspect in suspects))
         done = [one for one in listed if not one.released or departures.is_spent(one)]
         if done and complete and not self._suspects & suspects:
-            await self._accounts.write(partial(departures.settle, done=done))
+            await self._settle(done, served)
             self._nudges.send(Nudge.TOPIC_RELEASED, (one.player_id for one in done))
         await self._news.wait(_AGAIN_SECONDS if listed else _POLL_SECONDS)
+
+    async def _settle(self, done: list[Departure], served: set[PartitionRoster]) -> None:
+        """Only a partition that has been served throughout the round counts."""
+        still = {one for roster in self._rosters for one in roster.served.values()}
+        names = {str(one.partition) for one in served & still}
+        every = {str(one) for roster in self._rosters for one in roster.partitions}
+        await self._accounts.write(partial(departures.settle, done=done, served=names, every=every))
 
     async def _release_from(self, roster: Roster, match_id: str) -> None:
         match = roster.matches.get(match_id)

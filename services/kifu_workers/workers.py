@@ -2,43 +2,39 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
 import structlog
-from prometheus_client import Gauge
 
 from kifu._accounts import accounts_database
 from kifu._accounts.heartbeats import Heartbeats
 from kifu._accounts.opening import prepare_accounts
 from kifu._errors import SetupError
-from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore import EventStore
 from kifu._games import installed_games
 from kifu._keyring import KeyFile
 from kifu._links.nudges import Nudges
 from kifu._links.projection import Queries
 from kifu._links.replicas import Replicas
-from kifu._notices.reading import NoticeReader
-from kifu._runtime.retry import attempts, pause_before
+from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu._runtime.tasks import Tasks
 from kifu._sql import DatabaseUnavailable
 from kifu.v1.game_service_pb2 import Nudge
 from kifu_workers import log_size, releasing
 from kifu_workers.bots.playing import Bots
+from kifu_workers.chores import repeat
 from kifu_workers.clocks.heartbeat import Heartbeat
 from kifu_workers.clocks.timekeeper import Timekeeper
 from kifu_workers.matchmaking import matchmaker
 from kifu_workers.roster import Roster
-from kifu_workers.webhooks import collecting, voidings
+from kifu_workers.sharing import Sharing
 from kifu_workers.webhooks.bodies import Bodies
 from kifu_workers.webhooks.sending import RetryPolicy, Sender
 
 _MEASURE_SECONDS = 5
 _PRUNE_SECONDS = 600
 _SILENCE_SECONDS = 5
-
-_LAG = Gauge("kifu_workers_lag_entries", "Entries that the workers have yet to read.", ["game"])
 
 log = structlog.get_logger()
 
@@ -59,7 +55,7 @@ class Workers:
         self._trouble = "The accounts have not been opened yet."
         self._beat_at = time.monotonic()
         installed = installed_games()
-        self._rosters = rosters = [Roster(game, event_store, queries) for game in games]
+        self._rosters = rosters = [Roster(game) for game in games]
         self._bots = [
             Bots(
                 r,
@@ -88,19 +84,15 @@ class Workers:
         nudges.listen(Nudge.TOPIC_RESENT, sender.wake)
         max_bytes = settings.nats_max_bytes if settings.nats_url else None
         self._log_size = log_size.LogSize(event_store, max_bytes, settings.log_folder)
-        reader = NoticeReader(event_store)
-        self._collectors = [collecting.Collector(r, reader, accounts, sender.wake) for r in rosters]
-        self._voidings = [
-            voidings.VoidingCollector(g, reader, accounts, sender.wake) for g in games
-        ]
+        self._sharing = Sharing(
+            settings.copy_name, rosters, event_store, queries, accounts, sender.wake
+        )
 
     async def start(self) -> None:
         """Bots need no accounts, so it starts even while those are down."""
         opened = await self._open_accounts()
-        for roster in self._rosters:
-            _LAG.labels(roster.game).set_function(partial(_lag, roster))
-            self._tasks.spawn(roster.run())
-        self._tasks.spawn(_repeat(log_size.PAUSE_SECONDS, self._log_size.measure))
+        self._tasks.spawn(self._sharing.run())
+        self._tasks.spawn(repeat(log_size.PAUSE_SECONDS, self._log_size.measure))
         if not opened:
             self._tasks.spawn(self._keep_opening_accounts())
 
@@ -110,19 +102,18 @@ class Workers:
         except DatabaseUnavailable as error:
             log.warning("database_unavailable", cause=str(error))
             return False
+        self._sharing.accounts_opened.set()
         chores = [
             (0, self._beat),
             (0, self._releaser.release),
             (0, self._matchmaker.pair),
-            *((collecting.PAUSE_SECONDS, one.collect) for one in self._collectors),
-            *((voidings.PAUSE_SECONDS, one.collect) for one in self._voidings),
             (0, self._sender.dispatch),
             (_MEASURE_SECONDS, self._sender.measure),
             (_PRUNE_SECONDS, self._sender.prune),
             (_PRUNE_SECONDS, self._matchmaker.prune),
         ]
         for seconds, chore in chores:
-            self._tasks.spawn(_repeat(seconds, chore))
+            self._tasks.spawn(repeat(seconds, chore))
         return True
 
     async def _keep_opening_accounts(self) -> None:
@@ -154,12 +145,13 @@ class Workers:
         unreached = [replicas.unready() for replicas in self._games.values()]
         silent = time.monotonic() - self._beat_at > _SILENCE_SECONDS
         trouble = self._trouble or ("The accounts do not answer." if silent else "")
-        causes = [trouble, *(roster.unready() for roster in self._rosters)]
+        causes = [trouble, self._sharing.trouble, *(roster.unready() for roster in self._rosters)]
         return " ".join(filter(None, causes + (unreached if all(unreached) else [])))
 
     async def stop(self) -> None:
         await self._tasks.stop()
         await asyncio.gather(
+            self._sharing.stop(),
             *(bots.stop() for bots in self._bots),
             *(keeper.stop() for keeper in self._keepers),
             self._heartbeat.stop(),
@@ -167,22 +159,3 @@ class Workers:
             self._sender.stop(),
         )
         self._accounts.close()
-
-
-async def _repeat(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
-    """Outages are reported by `unready`, and not again by every chore that meets them."""
-    failures = 0
-    while True:
-        try:
-            await chore()
-            failures = 0
-        except (DatabaseUnavailable, StoreUnavailable):
-            failures += 1
-        except Exception:
-            log.exception("task_failed")
-            failures += 1
-        await asyncio.sleep(max(seconds, pause_before(failures, 0.1, 2) if failures else 0))
-
-
-def _lag(roster: Roster) -> int:
-    return roster.progress.behind

@@ -18,6 +18,7 @@ from contextlib import ExitStack, closing
 from sqlalchemy import text
 
 from kifu._domain.summary import Actor, Limits, Seat, Summary, Terms
+from kifu._eventstore import Partition
 from kifu._eventstore.contract import LEDGER
 from kifu._paging import write_token
 from kifu._time import timestamp
@@ -63,8 +64,8 @@ def fill(database, count):
         for index in indexes:
             index.drop(connection)
         for game in GAMES:
-            generation = ensure_live(connection, game).generation
-            of_ledger = ensure_live(connection, game, LEDGER).generation
+            generation = ensure_live(connection, Partition(game)).generation
+            of_ledger = ensure_live(connection, Partition(game), LEDGER).generation
             _fill_matches(connection, generation, game, each, players)
             for statement in _filling(generation, of_ledger, each):
                 connection.execute(text(statement))

@@ -3,7 +3,6 @@ from functools import partial
 
 import pytest
 
-from kifu._eventstore import Partition
 from kifu._eventstore.reading import stretch
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._runtime.settings import Settings
@@ -57,11 +56,13 @@ def project(database, file_log):
         await sequence(file_log)
         faults = []
         for source in sources_of(file_log):
-            for game in await source.games():
-                start = await database.write(partial(ensure_live, game=game, source=source.noun))
+            for partition in await source.partitions():
+                start = await database.write(
+                    partial(ensure_live, partition=partition, source=source.noun)
+                )
                 projector = projector_for(source, database, start)
-                end = await source.last_position(Partition(game))
-                async for entries in stretch(source, Partition(game), start.position, end):
+                end = await source.last_position(partition)
+                async for entries in stretch(source, partition, start.position, end):
                     for first in range(0, len(entries), batch):
                         faults += await projector.apply(entries[first : first + batch])
         return faults

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 
-from kifu._eventstore import LogEntry, Partition
+from kifu._eventstore import LogEntry
 from kifu.v1.projection_service_pb2 import MatchQuery
 from kifu_bossa import GAME as BOSSA
 from kifu_projection.comparison import compare
@@ -23,19 +23,19 @@ async def eventually(condition, what, seconds=60):
 
 
 async def put(log, *histories):
-    """Like `store`, in one write for each game."""
+    """Like `store`, in one write for each partition."""
     entries = defaultdict(list)
     for history in histories:
         await log.prepare(history.game.id)
         had = len(await log.load(history.match_id))
-        entries[history.game.id] += [
+        entries[await log.partition_of(history.match_id)] += [
             (turn, history.match_id, data) for turn, data in enumerate(history.stored[had:])
         ]
-    for game, waiting in entries.items():
+    for partition, waiting in entries.items():
         waiting.sort(key=lambda entry: entry[0])
-        first = await log.last_position(Partition(game)) + 1
+        first = await log.last_position(partition) + 1
         await log.restore(
-            Partition(game), [LogEntry(e[1], n, e[2]) for n, e in enumerate(waiting, first)]
+            partition, [LogEntry(e[1], n, e[2]) for n, e in enumerate(waiting, first)]
         )
 
 
@@ -49,11 +49,11 @@ def decided(number, winner, loser, game=BOSSA, **terms):
 
 
 async def caught_up(database, log):
-    ends = {game: await log.last_position(Partition(game)) for game in await log.games()}
+    ends = {one: await log.last_position(one) for one in await log.partitions()}
 
     async def there():
         stored = await database.read(live_checkpoints)
-        return all(game in stored and stored[game].position == ends[game] for game in ends)
+        return all(one in stored and stored[one].position == ends[one] for one in ends)
 
     await eventually(there, "the read models to catch up")
 

@@ -53,7 +53,7 @@ async def test_read_models_that_move_on_meanwhile_are_compared_at_one_moment(
     database_url, database, project, file_log
 ):
     await project(decided(0, 1, 2, rated=True))
-    live = Projector(database, (await database.read(live_checkpoints))["bossa"])
+    live = Projector(database, (await database.read(live_checkpoints))[Partition("bossa")])
     await put(file_log, decided(1, 1, 2, rated=True), decided(2, 1, 2, rated=True))
     batches = [await file_log.read(Partition("bossa"), after, 4) for after in (4, 8)]
 

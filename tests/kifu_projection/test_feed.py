@@ -87,7 +87,9 @@ async def test_a_cursor_from_another_history_is_refused(log, tmp_path, others):
         write_token("feed", "bossa", 0, ""),
         write_token("x"),
         write_token("feed", "bossa", -1, "0" * 16),
-        write_token("feed 2", "bossa", "1:", "0:"),
+        write_token("feed", "bossa", 2**50, "0" * 16),
+        "bossa.AAAA",
+        "bossa." + "A" * 12 * 34,
     ],
 )
 async def test_a_made_up_cursor_is_refused(file_log, cursor):
@@ -105,8 +107,8 @@ async def test_a_cursor_is_written_as_the_first_release_wrote_it_unless_it_has_a
 
 
 async def test_a_cursor_of_a_log_with_other_partitions_says_so(file_log):
-    with pytest.raises(Refusal, match="2 partitions"):
-        await read_feed(file_log, write_token("feed 2", "bossa", "0: 0:", "0:"), 10)
+    with pytest.raises(Refusal, match="from 2 to 1 partitions"):
+        await read_feed(file_log, "bossa." + "A" * 36, 10)
 
 
 async def test_filters_keep_the_order_and_leave_other_games_where_they_were(log):

@@ -120,7 +120,7 @@ async def test_neither_batches_nor_the_cache_change_the_rows(
 
 async def start_of(database, log, *histories):
     await put(log, *histories)
-    return await database.write(partial(ensure_live, game="bossa")), await log.read(
+    return await database.write(partial(ensure_live, partition=Partition("bossa"))), await log.read(
         Partition("bossa"), 0, 999
     )
 
@@ -140,7 +140,7 @@ async def test_the_checkpoint_does_not_move_without_its_rows(
     monkeypatch.setattr(match_store, "save_listings", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         await Projector(database, start).apply(batch)
-    assert await database.read(live_checkpoints) == {"bossa": start}
+    assert await database.read(live_checkpoints) == {Partition("bossa"): start}
     assert await listed(queries) == []
 
 

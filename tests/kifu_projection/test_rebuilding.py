@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import func, select, text
 
 from kifu._errors import SetupError
-from kifu._eventstore import reading
+from kifu._eventstore import Partition, reading
 from kifu._eventstore.follow import PositionMissing
 from kifu.v1.projection_service_pb2 import MatchQuery
 from kifu.v1.requests_pb2 import GetGameStatisticsRequest
@@ -105,8 +105,11 @@ async def test_lists_stay_whole_while_matches_are_played_through_rebuilds(
 
 async def test_a_generation_that_trails_the_live_one_is_not_swapped_in(database, project, queries):
     await project(*rated([0]))
-    empty = await database.write(partial(begin_building, game="bossa"))
-    assert await database.write(lambda c: promote(c, "bossa", empty, may_go_back=False)) == 4
+    empty = await database.write(partial(begin_building, partition=Partition("bossa")))
+    assert (
+        await database.write(lambda c: promote(c, Partition("bossa"), empty, may_go_back=False))
+        == 4
+    )
     assert len(await listed(queries)) == 1
 
 
@@ -130,7 +133,7 @@ async def test_an_interrupted_rebuild_changes_nothing_and_the_next_clears_up(
 async def test_of_two_rebuilds_the_later_one_wins(database_url, database, project, file_log):
     def another_begins(game, position, end):
         with database.transaction(writes=True) as connection:
-            begin_building(connection, game)
+            begin_building(connection, Partition(game))
 
     await project(*rated(range(12)))
     with pytest.raises(SetupError, match="taken over"):

@@ -56,7 +56,7 @@ async def test_stored_matches_get_their_leaves_in_order_and_a_restart_adds_none(
         assert (leaf.version, leaf.hash) == (entry.body.version, entry.hash)
     assert (await head_of(store))[:2] == (f"kifu/{RING.id}/bossa", 5)
     assert metric("kifu_ledger_size", game="bossa") == 5
-    assert metric("kifu_ledger_lag_entries", game="bossa") == 0
+    assert metric("kifu_ledger_lag_entries", game="bossa", partition="0") == 0
 
 
 async def test_a_match_of_lifecycle_1_that_ends_after_a_restart_still_counts(store):

@@ -89,7 +89,10 @@ class Site:
         self._stack.callback(lambda: self.run(stop()))
 
     async def _start(self):
-        self.log, self.services = SqliteEventStore(self.settings.data / "log.db"), {}
+        self.log, self.services = (
+            SqliteEventStore(self.settings.data / "log.db", partitions=self.settings.partitions),
+            {},
+        )
         self._stop_later(self.log.close)
         for game in (DICE, UNINSTALLED):
             self.services[game.id] = GameService(game, self.log, self._keys(game.id), self.settings)
@@ -119,10 +122,14 @@ class Site:
             self.run(self.gateway.stop())
         self.gateway = None
 
-    def start_workers(self, copies=1, ready=True):
+    def start_workers(self, copies=1, ready=True, sharing=False):
+        """Without `sharing` the copies have one name, and so each does all of the work."""
+
         async def start():
+            port = self.settings.port + sharing * len(self.workers)
+            settings = self.settings.model_copy(update={"port": port})
             games = {game: Replicas.of(game, link) for game, link in self.links.items()}
-            workers = Workers(self.settings, self._keys("workers"), self.log, games, self.queries)
+            workers = Workers(settings, self._keys("workers"), self.log, games, self.queries)
             self.workers.append(workers)
             await workers.start()
 

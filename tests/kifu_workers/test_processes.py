@@ -94,4 +94,4 @@ def test_after_everything_restarts_one_time_out_is_recorded_against_the_right_se
 
     metrics = up.http.get(f"http://127.0.0.1:{up.service_ports('workers')['port']}/metrics").text
     assert "\nkifu_time_outs_total 1.0\n" in metrics
-    assert 'kifu_workers_lag_entries{game="bossa"}' in metrics
+    assert 'kifu_workers_lag_entries{game="bossa",partition="0"}' in metrics

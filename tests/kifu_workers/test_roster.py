@@ -1,9 +1,10 @@
 import asyncio
 
 from kifu._errors import unavailable
+from kifu._eventstore import Partition
 from kifu.v1.projection_service_pb2 import ListUnfinishedRequest
 from kifu_workers.clocks.alarms import Alarms
-from kifu_workers.roster import Roster
+from kifu_workers.partition_roster import PartitionRoster
 from tests.support.api import eventually, ok
 
 
@@ -28,7 +29,7 @@ def test_an_old_list_brings_back_no_match_that_has_ended_and_undoes_no_move(open
         return page.position == 9 and page
 
     queries = LateQueries(eventually(listed))
-    roster = Roster("dice", site.log, queries)
+    roster = PartitionRoster(Partition("dice"), site.log, queries, lambda *_: None)
 
     async def start():
         return asyncio.create_task(roster.run())

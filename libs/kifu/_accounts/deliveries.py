@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Row, bindparam, exists, func, select
 from kifu._accounts import admin_log, cursors, references, tables, webhooks
 from kifu._accounts.tables import deliveries
 from kifu._errors import no_such
+from kifu._partitions import Partition
 from kifu._sql import upsert
 from kifu._time import now_ms, timestamp
 from kifu.v1.notices_pb2 import Delivery, Notice
@@ -41,12 +42,12 @@ class Attempt(NamedTuple):
     """The receiver wants none before this time."""
 
 
-def skip_unless_wanted(connection: Connection, game: str, position: int) -> int | None:
-    """Gives the game's cursor. With no webhook for it, moves it to `position` and gives None."""
-    cursor = cursors.lock(connection, game)
-    if webhooks.types_wanted(webhooks.listed(connection), game):
+def skip_unless_wanted(connection: Connection, partition: Partition, to: int) -> int | None:
+    """Gives the partition's cursor. With no webhook for its game, moves it and gives None."""
+    cursor = cursors.lock(connection, str(partition))
+    if webhooks.types_wanted(webhooks.listed(connection), partition.game):
         return cursor
-    cursors.move(connection, game, position)
+    cursors.move(connection, str(partition), to)
     return None
 
 

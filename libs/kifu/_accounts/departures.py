@@ -19,6 +19,8 @@ class Departure(NamedTuple):
     left_ms: int
     released: bool = False
     """Whether the matches that the player was in at that time have been dealt with."""
+    done_in: str = ""
+    """The partitions in which they have been so far, with spaces between them."""
 
 
 def add(connection: Connection, player_id: str, *, forfeit: bool) -> None:
@@ -45,9 +47,19 @@ def is_spent(departure: Departure) -> bool:
     return departure.released and abs(steady_ms() - departure.left_ms) > _KEPT_MS
 
 
-def settle(connection: Connection, done: Collection[Departure]) -> None:
-    """Marks these as released, or deletes those that are spent. One renewed since is left alone."""
-    for one in done:
+def settle(
+    connection: Connection, done: Collection[Departure], served: set[str], every: set[str]
+) -> None:
+    """Notes these as done in the partitions `served`, and as released once that is `every` one.
+
+    Those that are spent are deleted. One that has been renewed since is left alone.
+    """
+    for one in sorted(done):
         same = departures.c.player_id == one.player_id, departures.c.left_ms == one.left_ms
-        change = departures.delete() if is_spent(one) else departures.update().values(released=True)
-        connection.execute(change.where(*same))
+        if is_spent(one):
+            connection.execute(departures.delete().where(*same))
+            continue
+        so_far = connection.scalar(select(departures.c.done_in).where(*same).with_for_update())
+        done_in = served.union((so_far or "").split())
+        changes = {"done_in": " ".join(sorted(done_in)), "released": done_in >= every}
+        connection.execute(departures.update().where(*same), changes)

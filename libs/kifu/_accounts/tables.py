@@ -15,6 +15,8 @@ from sqlalchemy import (
     false,
 )
 
+from kifu._leases import lease_table
+
 metadata = MetaData(naming_convention={"ix": "ix_%(column_0_N_label)s"})
 
 SERIAL = BigInteger().with_variant(Integer, "sqlite")
@@ -68,7 +70,10 @@ departures = Table(
     Column("forfeit", Boolean, nullable=False),
     Column("left_ms", BigInteger, nullable=False),
     Column("released", Boolean, nullable=False),
+    Column("done_in", Text, nullable=False, server_default=""),
 )
+
+leases = lease_table("account_leases", metadata)
 
 references = Table(
     "account_references",

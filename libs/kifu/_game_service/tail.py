@@ -120,8 +120,11 @@ class Tail:
 
     async def _look(self, place: _Place, bell: Bell) -> None:
         """Up to where the bell says that the partition ends. The poll mends a wrong ring."""
+        if bell.missed:
+            bell.missed = False
+            bell.ring(await self._store.last_position(place.partition))
         own, end, before = place.own, bell.heard, place.position
-        bell.heard, bell.missed = 0, False
+        bell.heard = 0
         while True:
             while place.position + 1 in own:
                 place.position += 1

@@ -14,7 +14,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, MetaData, Table, column, func, inspect, select, table, text
 
 from kifu._accounts import MIGRATIONS
-from kifu._accounts.tables import clock_steps, cursors, facts, heartbeats, metadata, outages
+from kifu._accounts.tables import clock_steps, cursors, facts, heartbeats, leases, metadata, outages
 from kifu._errors import SetupError
 from kifu._sql import Database
 from kifu_cli.backup.archive import Archive, ArchiveWriter, table_member
@@ -75,7 +75,7 @@ def ring_id(connection: Connection) -> str | None:
 
 def has_rows(connection: Connection) -> bool:
     """Other than those that starting a service leaves."""
-    left = {facts.name, cursors.name, heartbeats.name, outages.name, clock_steps.name}
+    left = {one.name for one in (facts, cursors, heartbeats, outages, clock_steps, leases)}
     others = (found for found in _tables(connection) if found.name not in left)
     return any(connection.execute(select(found).limit(1)).first() for found in others)
 
@@ -122,6 +122,7 @@ def load(database: Database, connection: Connection, archive: Archive) -> None:
             connection.execute(found.insert(), rows)
         _continue_numbering(connection, found)
     database.upgrade(connection, MIGRATIONS)
+    connection.execute(leases.delete())
 
 
 def _continue_numbering(connection: Connection, found: Table) -> None:

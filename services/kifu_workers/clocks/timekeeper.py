@@ -63,7 +63,7 @@ class Timekeeper:
     async def probe(self) -> None:
         """Health takes seconds to notice a fault, so while clocks run it also reads a match."""
         asked_ms = steady_ms()
-        if self._replicas.unready() or not self._roster.progress.reachable:
+        if self._replicas.unready() or not self._roster.reachable:
             return
         if match_id := self._clocked_match:
             try:
