@@ -62,6 +62,7 @@ class Projection:
         await asyncio.gather(*(follower.stop() for follower in self._followers.values()))
         self._followers.clear()
         if self._migrated:
+            self._migrated = False
             with suppress(DatabaseUnavailable, exc.DatabaseError):
                 await self._leases.give_up()
         self._database.close()

@@ -12,7 +12,7 @@ import traceback
 from functools import partial
 from pathlib import Path
 
-from tests.bench import cold, fairness, ledger, moves, race, scale, soak, stream, web
+from tests.bench import cold, fairness, ledger, moves, partitions, race, scale, soak, stream, web
 from tests.bench.report import Targets, print_rows
 from tests.bench.systems import install_peers
 
@@ -69,6 +69,9 @@ PARTS = {
     "rush": fairness.pairing_rush,
     "deadlines": fairness.deadlines,
     "idle": fairness.idle,
+    "partitions": partitions.gain,
+    "sharing": partitions.shared_work,
+    "live-100k": partitions.live_100k,
     "soak": soak.soak,
 }
 

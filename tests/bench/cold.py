@@ -92,6 +92,8 @@ async def _compare(kind, sizes, histories, repeats):
             services[size] = GameService(
                 BOSSA, log, KeyFile(folder / "keys.json", "bossa"), Settings()
             )
+            stack.push_async_callback(services[size].stop)
+            await services[size].start()
         for repeat in range(repeats):
             for size, service in services.items():
                 runs[size].append(await _median_load(service, histories[repeat::repeats]))

@@ -313,7 +313,8 @@ def deadlines(options, targets):
 
 
 def idle(options, targets):
-    with _kifu("up") as kifu:
+    """With partitions, which is the dearer case."""
+    with _kifu("up", partitions=8) as kifu:
         time.sleep(1 if options.small else 6)
         shares = [
             100 * _share_of_a_core(kifu, 2 if options.small else 10) for _ in _repeats(options)

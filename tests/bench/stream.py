@@ -24,7 +24,7 @@ SERVERS = {
 }
 
 
-async def _append_for(log, entries, seconds):
+async def append_for(log, entries, seconds):
     began, appended = time.perf_counter(), 0
 
     async def write():
@@ -44,9 +44,7 @@ async def _measure(folder, nats, entries, options):
         await nats.open_event_store() if nats else SqliteEventStore(folder / "log.db") as log
     ):
         await log.prepare("bossa")
-        return [
-            await _append_for(log, entries, options.seconds / 2) for _ in range(options.repeats)
-        ]
+        return [await append_for(log, entries, options.seconds / 2) for _ in range(options.repeats)]
 
 
 def one_stream(options, targets):

@@ -103,7 +103,9 @@ def _digest(entries):
 
 def _unfolded(database, ends):
     with database.transaction(writes=False) as connection:
-        reached = {g: at.position for g, at in generations.live_checkpoints(connection).items()}
+        reached = {
+            str(p): at.position for p, at in generations.live_checkpoints(connection).items()
+        }
     return sum(max(0, end - reached.get(game, 0)) for game, end in ends.items())
 
 

@@ -37,13 +37,13 @@ from tests.support.postgres import LocalPostgres
 
 @pytest.fixture(autouse=True)
 def quick_to_notice(monkeypatch):
-    monkeypatch.setattr(projection, "_SURVEY_SECONDS", 0.05)
+    monkeypatch.setattr(projection, "RENEW_SECONDS", 0.05)
     monkeypatch.setattr(reading, "_DOUBT_SECONDS", 0)
     monkeypatch.setattr(follower, "follow", partial(follow, doubt_seconds=0))
 
 
-def metric(name):
-    return REGISTRY.get_sample_value(f"kifu_projection_{name}", {"game": "bossa"}) or 0
+def metric(name, **labels):
+    return REGISTRY.get_sample_value(f"kifu_projection_{name}", {"game": "bossa", **labels}) or 0
 
 
 async def ready(running):
@@ -130,7 +130,7 @@ async def test_killed_again_and_again_under_load_its_tables_equal_a_rebuild(
 ):
     async def position():
         stored = await database.read(live_checkpoints)
-        return stored["bossa"].position if stored else 0
+        return stored[Partition("bossa")].position if stored else 0
 
     async def play():
         for first in range(0, 5000, 5):
@@ -219,14 +219,16 @@ async def test_it_waits_out_a_database_that_is_down(file_log, start_projection):
 
         server.stop()
         await put(file_log, decided(1, 1, 2))
-        await eventually(lambda: running.unready() and metric("lag_entries") == 4, "the outage")
+        await eventually(
+            lambda: running.unready() and metric("lag_entries", partition="0") == 4, "the outage"
+        )
         with pytest.raises(Refusal) as refused:
             await listed(running.queries)
         assert refused.value.http_status == 503
         await asyncio.to_thread(server.start)
         await ready(running)
         await shows(running, 2)
-        await eventually(lambda: metric("lag_entries") == 0, "the lag to go")
+        await eventually(lambda: metric("lag_entries", partition="0") == 0, "the lag to go")
         await running.stop()
 
 

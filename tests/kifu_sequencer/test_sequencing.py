@@ -223,3 +223,22 @@ async def test_a_damaged_head_is_named_and_not_built_on(store):
     async with running_sequencer(store) as sequencer:
         assert "damaged at batch 3" in sequencer.unready()
     assert await store.ledgers.last_position(Partition("bossa")) == 3
+
+
+async def test_rival_copies_give_each_match_of_every_partition_its_two_leaves(tmp_path):
+    matches = [decided(n, 1, 2) for n in range(40)]
+    async with SqliteEventStore(tmp_path / "parts.db", partitions=4) as log:
+        await put(log, *matches[:10])
+        await sequence(log)
+        async with running_sequencer(log), running_sequencer(log):
+            for match in matches[10:]:
+                await put(log, match)
+                await asyncio.sleep(0.01)
+            await eventually(lambda: has_size(log, 80), "every leaf")
+        await sequence(log)
+        leaves = await leaves_of(log)
+        for match in matches:
+            assert [kind for kind, one in leaves if one == match.match_id] == [CREATED, ENDED]
+        reached = (await latest_batch(log, "bossa")).reached
+        ends = [await log.last_position(one) for one in await log.partitions()]
+        assert [(one.partition, one.position) for one in reached] == list(enumerate(ends))

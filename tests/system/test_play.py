@@ -1,4 +1,4 @@
-"""The public API's promises about play, the same under `kifu serve` and `kifu up`."""
+"""The public API's promises about play, the same under `kifu serve` and a partitioned `kifu up`."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +21,8 @@ NOWHERE = "bossa-" + "0" * 32
 
 @pytest.fixture(scope="module", params=["serve", "up"])
 def kifu(request, tmp_path_factory):
-    with Deployment(tmp_path_factory.mktemp(request.param), request.param) as deployment:
+    mode, partitions = request.param, 8 if request.param == "up" else 1
+    with Deployment(tmp_path_factory.mktemp(mode), mode, partitions=partitions) as deployment:
         yield deployment
         assert '"level": "error"' not in deployment.output
 

@@ -48,7 +48,7 @@ async def test_each_partition_counts_its_own_positions_and_others_take_the_numbe
         partitions = await other.partitions(GAME)
         assert partitions == [Partition(GAME, n, 4) for n in range(4)]
         assert await log.partitions() == partitions + await log.partitions("second")
-        assert [await log.last_position(Partition(one)) for one in partitions] == [4, 4, 2, 2]
+        assert [await log.last_position(one) for one in partitions] == [4, 4, 2, 2]
         assert await log.read(partitions[1], 0, 9) == written[1] + written[5]
         assert [await log.load(match(n)) for n in range(6)] == written
         await log.restore(partitions[2], [LogEntry(match(6), 3, b"x")])

@@ -32,11 +32,13 @@ async def last_join(tmp_path):
             service = GameService(
                 game, events, KeyFile(tmp_path / "keys.json", game.id), Settings()
             )
+            await service.start()
             if watch:
                 await service.answer(Call(match_id=history.match_id, follow=watch), lambda _: None)
             submit = {"command_id": "sit", "command": Command(join=Command.Join())}
             call = Call(match_id=history.match_id, caller=player(0)._asdict(), submit=submit)
             answer = await service.answer(call)
+            await service.stop()
             return answer, await events.last_position(Partition(game.id)) - len(history.stored)
 
     return join

@@ -14,6 +14,7 @@ from kifu.v1.game_service_pb2 import Call, Caller, Submit
 from kifu.v1.live_pb2 import Watch
 from kifu.v1.requests_pb2 import GetMatchRequest, ListEntriesRequest
 from tests.support.histories import RING, History, player, store
+from tests.support.log_entries import until
 
 BOSSA = load_game("bossa")
 
@@ -148,3 +149,33 @@ async def test_calls_past_the_limit_are_refused_at_once_and_service_recovers(rep
     answers = await asyncio.gather(*(service.answer(move(history, "m")) for _ in range(5)))
     assert [answer.error.reason for answer in answers] == ["", "", *["overloaded"] * 3]
     assert (await service.answer(look(history))).match.version == 4
+
+
+async def test_a_replica_follows_only_partitions_in_use_and_misses_nothing_on_its_return(
+    connect_log, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("kifu._game_service.tail._UNUSED_SECONDS", 0.2)
+    RING.save(keys := tmp_path / "keys.json")
+    async with await connect_log(partitions=8) as log:
+        await store(log, history := History(BOSSA).fill())
+        one, other = (GameService(BOSSA, log, KeyFile(keys, "bossa"), Settings()) for _ in "ab")
+
+        def followed():
+            return [place.partition for place in one._tail._places if place.bell]
+
+        try:
+            await asyncio.gather(one.start(), other.start())
+            assert followed() == []
+            await one.answer(look(history))
+            await until(lambda: not followed())
+            assert (await other.answer(move(history, "m"))).moved.version == 4
+            pushes = []
+            answer = await one.answer(call(history, follow=Watch(after=3)), pushes.append)
+            assert answer.backlog.version == 4
+            await asyncio.sleep(0.4)
+            assert followed() == [await log.partition_of(history.match_id)]
+            resign = Submit(command_id="r", command=Command(resign={}))
+            await other.answer(call(history, 0, submit=resign))
+            await until(lambda: [push.version for push in pushes] == [5])
+        finally:
+            await asyncio.gather(one.stop(), other.stop())

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from kifu._errors import SetupError
+from kifu._links.replicas import servers
 from kifu._partitions import weight
 from kifu._runtime.discovery import Discovery
 
@@ -37,3 +38,14 @@ async def test_a_name_gives_its_addresses_and_a_list_in_a_file_may_change(tmp_pa
 def test_an_address_without_a_port_is_named():
     with pytest.raises(SetupError, match="'bossa' should look like HOST:PORT"):
         Discovery(["bossa"])
+
+
+@pytest.mark.parametrize(("count", "replicas"), [(1, 3), (2, 5), (8, 4), (8, 3), (32, 5)])
+def test_every_partition_is_served_and_every_replica_serves_an_even_share(count, replicas):
+    serving = servers("bossa", count, ADDRESSES[:replicas])
+    shares = Counter(address for some in serving for address in some)
+    assert len(serving) == count
+    assert all(serving)
+    assert sorted(shares) == ADDRESSES[:replicas]
+    assert max(shares.values()) == -(-count // replicas)
+    assert servers("bossa", count, []) == [[]] * count
