@@ -21,6 +21,9 @@ _COMMANDS: dict[Kind, str] = {"sqlite": "kifu serve", "jetstream": "kifu up"}
 # The services of a `kifu up` that was killed hold its lock for a moment longer.
 _LOCK_SECONDS = 1.5
 
+COPY_NAME = "data folder"
+"""Of the services that run in one. After a crash they need not wait out their own leases."""
+
 
 class DataFolder:
     def __init__(self, path: Path) -> None:

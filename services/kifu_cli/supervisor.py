@@ -20,7 +20,7 @@ from kifu._runtime.retry import pause_before
 from kifu._runtime.settings import Settings
 from kifu._runtime.tls import Certificate
 from kifu_cli.children import LOOPBACK, Child, nats_child, spare_ports, stop_all, wait_for_nats
-from kifu_cli.data_folder import DataFolder
+from kifu_cli.data_folder import COPY_NAME, DataFolder
 from kifu_cli.deployment import check_ring
 from kifu_cli.nats_server import default_max_bytes, find_nats_server
 
@@ -81,6 +81,7 @@ class Supervisor:
         addresses = {game: [address(f"{service_of(game)}-{n}") for n in replicas] for game in games}
         shared = {
             "KIFU_DATA": str(folder.path),
+            "KIFU_COPY_NAME": COPY_NAME,
             "KIFU_NATS_URL": ",".join(settings.nats_url),
             "KIFU_NATS_MAX_BYTES": str(settings.nats_max_bytes or ""),
             "KIFU_PROJECTION": address("projection"),

@@ -32,7 +32,7 @@ class Projection:
         self._store = store
         self._database = open_database(settings.projection_url)
         self.queries = Queries(self._database, store, settings.max_page_rows)
-        self._leases = Leases(self._database, leases, settings.copy_name)
+        self._leases = Leases(self._database, leases, settings.lease_holder)
         self._followers: dict[tuple[EventStore, Partition], Follower] = {}
         """By source and partition."""
         self._migrated = self._surveyed = False

@@ -29,7 +29,7 @@ _LAG = Gauge(
 class Sharing:
     def __init__(
         self,
-        copy_name: str,
+        holder: str,
         rosters: Sequence[Roster],
         store: EventStore,
         queries: Queries,
@@ -39,7 +39,7 @@ class Sharing:
         self.accounts_opened = asyncio.Event()
         """Until it is set, this copy serves every partition, and collects no notices."""
         self.trouble = ""
-        self._leases = Leases(accounts, leases, copy_name)
+        self._leases = Leases(accounts, leases, holder)
         self._rosters = rosters
         self._store = store
         self._queries = queries

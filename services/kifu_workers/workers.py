@@ -85,7 +85,7 @@ class Workers:
         max_bytes = settings.nats_max_bytes if settings.nats_url else None
         self._log_size = log_size.LogSize(event_store, max_bytes, settings.log_folder)
         self._sharing = Sharing(
-            settings.copy_name, rosters, event_store, queries, accounts, sender.wake
+            settings.lease_holder, rosters, event_store, queries, accounts, sender.wake
         )
 
     async def start(self) -> None:

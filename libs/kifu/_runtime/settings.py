@@ -51,6 +51,8 @@ class Settings(BaseSettings):
     """The HTTP port: the gateway's API, or another service's health and metrics."""
     grpc_port: Port = 50051
     """The gRPC port. 0 takes any free one."""
+    copy_name: str = ""
+    """This copy's name in leases. By default its machine's name, address and port."""
 
     partitions: Annotated[int, Field(ge=1, le=MOST_PARTITIONS)] | None = None
     """The partitions of each game's log, 1 to 32, for life. By default the data's, or else 1."""
@@ -213,9 +215,8 @@ class Settings(BaseSettings):
         return self.key_file or self.data / "keys.json"
 
     @property
-    def copy_name(self) -> str:
-        """Tells this copy of a service from the others, and outlasts a restart."""
-        return f"{socket.gethostname()} {self.host}:{self.port}"
+    def lease_holder(self) -> str:
+        return self.copy_name or f"{socket.gethostname()} {self.host}:{self.port}"
 
     @property
     def log_folder(self) -> Path | None:

@@ -4,7 +4,7 @@ import typer
 
 from kifu._runtime.listening import check_port
 from kifu._runtime.settings import load_settings
-from kifu_cli.data_folder import DataFolder
+from kifu_cli.data_folder import COPY_NAME, DataFolder
 from kifu_cli.deployment import DataOption, check_ring
 from kifu_cli.lifetime import Process, run_process
 from kifu_cli.serving import GrpcPortOption, HostOption, PortOption, print_address
@@ -21,7 +21,9 @@ def serve(
     host: HostOption = None,
 ) -> None:
     """Run everything in one process, on SQLite."""
-    settings = load_settings(port=port, grpc_port=grpc_port, data=data, host=host)
+    settings = load_settings(
+        port=port, grpc_port=grpc_port, data=data, host=host, copy_name=COPY_NAME
+    )
     folder = DataFolder(settings.data)
 
     async def start(process: Process) -> None:
