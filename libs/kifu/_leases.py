@@ -102,6 +102,7 @@ class Leases:
 
 async def _in_time(work: Awaitable[None]) -> None:
     try:
-        await asyncio.wait_for(work, _PATIENCE_SECONDS)
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await work
     except TimeoutError:
         raise DatabaseUnavailable("The database of the leases does not answer.") from None

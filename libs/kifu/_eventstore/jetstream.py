@@ -192,6 +192,7 @@ class JetStreamEventStore(BackEnd):
         except Conflict:
             for first in (await self.load(match_id, after))[:1]:
                 if first.data == data:
+                    self._bells.ring(self._stream(partition), first.position)
                     return first.position
             raise
 
