@@ -70,7 +70,7 @@ def timed_out(history, after_ms):
     return history.send(SYSTEM, time_out=pb.Command.TimeOut(seat=history.match.turns[0].seat))
 
 
-@pytest.mark.parametrize("partitions", [1])
+@pytest.mark.parametrize("partitions", [1, 3])
 def test_an_honest_operator_passes_with_all_the_evidence(tmp_path, partitions):
     log = StoredLog(tmp_path / "data", partitions=partitions)
     log.store(FIRST, SECOND, running := History(GAME, 9).fill())
