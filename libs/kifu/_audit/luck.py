@@ -70,7 +70,7 @@ def leans(
             if not seats[seat].bot:
                 count, total, spread = sums.get(key := (seats[seat].player_id, event), (0, 0, 0))
                 sums[key] = count + 1, total + score, spread + variance
-    return [Lean(*key, *values) for key, values in sums.items()]
+    return [Lean(player_id, event, *values) for (player_id, event), values in sums.items()]
 
 
 def _scores(

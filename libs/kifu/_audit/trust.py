@@ -49,7 +49,8 @@ def read_keys(given: str, most_bytes: int) -> PinnedKeys:
         raise
     if _BARE_KEYS.fullmatch(text):
         return PinnedKeys([Signer(bytes.fromhex(key)) for key in dict.fromkeys(text.split())])
-    signers, ledger_keys = [], []
+    signers: list[Signer] = []
+    ledger_keys: list[str] = []
     for value in json_objects(text):
         if "ledgerKeys" in value:
             ledger_keys += map(_ledger_key, member(value, "ledgerKeys", list))

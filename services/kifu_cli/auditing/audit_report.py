@@ -152,17 +152,19 @@ def _say_game(audit: GameAudit) -> None:
         say(f"  The read models were not compared. {audit.not_compared}")
     if audit.read_models and (audit.end or not audit.read_models.equal):
         _say_read_models(audit.read_models)
-    if spreads := _spreads(audit):
+    spreads = [row for row in _spreads(audit) if row[0].p_value is not None]
+    if spreads:
         say("  Draws in ended matches. p is how often fair draws fall at least this unevenly.")
         say(f"  {'Out of':>8} {'Draws':>11} {'Expected':>11} {'p':>8}  Counts")
     for spread, uneven in spreads:
         bound = spread.bound or f"over {LARGEST_COUNTED_BOUND}"
         draws, counts = sum(spread.counts), spread.counts
-        p = "too few" if spread.p_value is None else f"{spread.p_value:.3f}"
         short = len(counts) <= _LONGEST_ROW_OF_COUNTS
         seen = " ".join(map(str, counts)) if short else f"{min(counts)} to {max(counts)}"
-        row = f"  {bound:>8} {draws:>11,} {draws / len(counts):>11,.1f} {p:>8}  {seen}"
+        row = f"  {bound:>8} {draws:>11,} {draws / len(counts):>11,.1f} {spread.p_value:>8.3f}  {seen}"
         say(row + ("  UNEVEN" if uneven else ""))
+    if few := sum(sum(one.counts) for one in tally.odds.spreads() if one.p_value is None):
+        say(f"  Not tested, as too few are alike: {counted(few, 'draw')}. --json has them.")
 
 
 def _say_evidence(audit: GameAudit) -> None:

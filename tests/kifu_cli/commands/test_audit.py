@@ -189,9 +189,11 @@ def test_uneven_draws_are_marked(capsys):
     for number in range(600):
         odds.add(6, min(5, number % 9))
         odds.add(4, number % 4)
+    odds.add(52, 0)
     audit_report.say_report([GameAudit("dice", tally=Tally(odds=odds))])
-    marked = [line.split()[0] for line in capsys.readouterr().out.splitlines() if "UNEVEN" in line]
-    assert marked == ["6"]
+    said = capsys.readouterr().out
+    assert [line.split()[0] for line in said.splitlines() if "UNEVEN" in line] == ["6"]
+    assert "too few are alike: 1 draw." in said
 
 
 def test_progress_goes_to_standard_error(sqlite_log, monkeypatch):

@@ -7,10 +7,14 @@ import pyarrow.parquet as pq
 import pytest
 
 import kifu_kakomist
+from kifu._keyring import KeyRing
+from kifu._ledger.checkpoints import verifier_key
+from kifu._ledger.signing import ledger_signers
 from kifu_bossa import GAME
 from kifu_cli.auditing import parquet_tables
+from tests.kifu.audit.forging import saved
 from tests.kifu.audit.stored_logs import StoredLog
-from tests.support.histories import History, played
+from tests.support.histories import RING, History, played
 from tests.support.terminal import kifu
 
 ENDED = [
@@ -72,6 +76,20 @@ def test_a_damaged_manifest_is_named_and_made_again_by_an_export(log, folder):
         assert (done.code, cause in done.out) == (2, True), done.out
     assert "will be replaced" in log.kifu("export", "--all", "-o", folder).err
     assert kifu("verify", folder).code == 0
+
+
+def test_a_key_pins_the_ledgers_signer(folder, tmp_path):
+    def verified_by(ring):
+        signers = [ledger_signers(ring, game) for game in ("bossa", "kakomist")]
+        listed = {
+            "keys": [{"publicKey": one.keys.public_key.hex()} for one in ENDED],
+            "ledgerKeys": [verifier_key(origin, keys[0]) for origin, keys in signers],
+        }
+        return kifu("verify", folder, "--key", saved(tmp_path / "keys", listed))
+
+    assert verified_by(RING).code == 0
+    done = verified_by(KeyRing.new())
+    assert (done.code, "BAD LEDGER: by --key" in done.out) == (1, True)
 
 
 def test_a_later_export_goes_on_from_an_earlier_one(log, folder):
