@@ -182,9 +182,7 @@ def _say_evidence(audit: GameAudit) -> None:
         entries = counted(audit.merged, "entry", "entries")
         say(f"  Not checked: the order and times of {entries}, merged from other partitions.")
     if not audit.has_downtime and any(one.kind == "time" for one in audit.discrepancies.listed):
-        say(
-            "  The accounts were not at hand. They may record a step of the clock that explains it."
-        )
+        say("  The accounts were not at hand. A step of the clock that they record may be why.")
     if audit.tally.credits and not audit.has_downtime:
         matches = counted(audit.tally.credits, "match", "matches")
         say(f"  Not checked, for want of the accounts: the outages that {matches} got back.")
