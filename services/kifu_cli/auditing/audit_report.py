@@ -161,8 +161,8 @@ def _say_game(audit: GameAudit) -> None:
         draws, counts = sum(spread.counts), spread.counts
         short = len(counts) <= _LONGEST_ROW_OF_COUNTS
         seen = " ".join(map(str, counts)) if short else f"{min(counts)} to {max(counts)}"
-        row = f"  {bound:>8} {draws:>11,} {draws / len(counts):>11,.1f} {spread.p_value:>8.3f}  {seen}"
-        say(row + ("  UNEVEN" if uneven else ""))
+        row = f"  {bound:>8} {draws:>11,} {draws / len(counts):>11,.1f} {spread.p_value:>8.3f}"
+        say(f"{row}  {seen}" + ("  UNEVEN" if uneven else ""))
     if few := sum(sum(one.counts) for one in tally.odds.spreads() if one.p_value is None):
         say(f"  Not tested, as too few are alike: {counted(few, 'draw')}. --json has them.")
 
