@@ -94,10 +94,10 @@ def test_three_copies_seat_each_request_once_and_the_players_join(open_site_on_e
 
 def test_ratings_come_from_the_projection(open_site):
     site = open_site()
-    played = [site.table(rated=True) for _ in range(2)]
-    for table in played:
-        ok(table.players[0].command(table.id, "resign"))
-    players = [player for table in played for player in table.players]
+    players = []
+    for table in (site.table(rated=True), site.table(rated=True)):
+        [won] = table.play()["outcome"]["winners"]
+        players += [table.players[1 - won], table.players[won]]
     eventually(lambda: len(ok(players[0].get("/v1/leaderboards/dice"))["standings"]) == 4)
     paths = [ask(player) for player in players]
     site.start_workers()
