@@ -91,7 +91,10 @@ class Api:
     async def call(self, route: Route, who: Identity, request: Any) -> Any:
         operation, seconds = self._operations[route]
         began = time.perf_counter()
-        response = await operation(who, request)
+        if route.is_command or route.may_wait:
+            response = await operation(who, request)
+        else:
+            response = await self.shares.in_turn(who, lambda: operation(who, request))
         seconds.observe(time.perf_counter() - began)
         return response
 

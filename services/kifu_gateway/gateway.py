@@ -88,7 +88,7 @@ class Gateway:
         self._games = catalogue = Catalogue(games, tasks)
         self._authenticator = authenticator = _authenticator(settings, keys, accounts, tasks)
         self._limits = limits = _limits(settings)
-        self._shares = shares = Shares(settings.cpu_share if settings.rate_limit else 0)
+        self._shares = shares = Shares(settings.cpu_share if settings.rate_limit else 0, tasks)
         id_key, page_rows = keys.ring.id_key, settings.max_page_rows
         invitations, watches = Invitations(id_key), Quota(_cap(settings, "max_watches"), "watches")
         self._hub = hub = Hub(catalogue, invitations, watches, shares, tasks)
@@ -99,12 +99,12 @@ class Gateway:
             _GAME_UP.labels(game.id).set_function(partial(_is_up, game))
 
         open_matches = OpenMatches(catalogue, _cap(settings, "max_open_matches"))
-        calls = MatchCalls(catalogue, invitations, open_matches, accounts, shares)
+        calls = MatchCalls(catalogue, invitations, open_matches, accounts)
         anyone_rates = settings.rated_by == "anyone"
         self._nudges = nudges = Nudges(games)
         operations = [
             GameOperations(catalogue, queries),
-            DocumentOperations(limits.bytes_parsed, shares),
+            DocumentOperations(limits.bytes_parsed),
             PlayerOperations(
                 accounts,
                 authenticator,
@@ -124,7 +124,7 @@ class Gateway:
                 pairing_seconds=settings.pairing_seconds,
                 may_be_rated=anyone_rates,
             ),
-            MatchReads(calls, hub, waiting, accounts, page_rows),
+            MatchReads(calls, hub, waiting, shares, accounts, page_rows),
             ListOperations(queries, catalogue, accounts, page_rows),
             FeedOperations(queries, catalogue, accounts, waiting, page_rows),
             LedgerOperations(

@@ -22,6 +22,7 @@ class Route:
     scopes: frozenset[str]
     is_command: bool
     """Whether it changes something, and so draws on the share for commands."""
+    may_wait: bool
     request: type[Message]
     response: type[Message]
 
@@ -40,6 +41,7 @@ def _routes() -> dict[str, Route]:
                 option.players,
                 frozenset(option.scopes),
                 verb != "get" and method.name != "ParseDocument",
+                "wait" in method.input_type.fields_by_name,
                 message_factory.GetMessageClass(method.input_type),
                 message_factory.GetMessageClass(method.output_type),
             )

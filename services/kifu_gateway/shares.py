@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from typing import TypeVar
 
 from kifu._runtime.effort import Bill, current_bill, metered
 from kifu._runtime.fair_queue import FairQueue
+from kifu._runtime.tasks import Tasks
 from kifu_gateway.identity import Identity
 from kifu_gateway.limits import Rate
 
@@ -17,6 +19,9 @@ _SAVED_SECONDS = 20
 _KEY_FACTOR = 10
 # A cost is known only afterwards, so these bound how far a burst can overdraw.
 _READS_AT_ONCE = 4
+# A read's place stays empty for this many times its cost. So even a player's burst of small reads,
+# which the rate allows, takes only a third of the loop.
+_REST_FACTOR, _LONGEST_REST_SECONDS = 11, 0.25
 _ANY_NUMBER = 2**32
 
 
@@ -64,8 +69,9 @@ class _Bill(Bill):
 class Shares:
     """Reads and commands have a share each, so that no reading costs a player a move."""
 
-    def __init__(self, cores: float) -> None:
+    def __init__(self, cores: float, tasks: Tasks) -> None:
         """`cores` is a player's share. With 0, nothing is counted."""
+        self._tasks = tasks
         self._counts = bool(cores)
         self._people, self._keys = _kind(cores, 1), _kind(cores, _KEY_FACTOR)
 
@@ -86,15 +92,25 @@ class Shares:
         _, queue = self._keys if who.scopes else self._people
 
         async def take_turn() -> T:
-            async with queue.turn(who.id):
+            async with AsyncExitStack() as place:
+                await place.enter_async_context(queue.turn(who.id))
                 account.check()
-                return await metered(bill, read())
+                try:
+                    return await metered(bill, read())
+                finally:
+                    self._tasks.spawn(_rest(place.pop_all(), bill))
 
         return await asyncio.shield(take_turn())
 
     def forget_idle(self) -> None:
         for rate, _ in (self._people, self._keys):
             rate.forget_idle()
+
+
+async def _rest(place: AsyncExitStack, bill: Bill) -> None:
+    async with place:
+        await asyncio.sleep(_FREE_SECONDS)  # By then the answer's encoding is on the bill too.
+        await asyncio.sleep(min(_REST_FACTOR * bill.seconds, _LONGEST_REST_SECONDS))
 
 
 def _kind(cores: float, factor: int) -> tuple[Rate, FairQueue]:

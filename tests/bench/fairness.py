@@ -111,7 +111,9 @@ def noisy_neighbour(options, targets):
             runs["nobody"].append(_figures(_move_times(kifu.table("bossa"), kifu, 1.5), {}))
             for route in ROUTES:
                 token = (seats.get(route) or kifu.guest()).token
-                runs[route].append(_beside_a_hog(kifu, plan | {"route": route, "token": token}, 1))
+                runs[route].append(
+                    _beside_a_hog(kifu, plan | {"route": route, "token": token}, 1.5)
+                )
     moves = len(match["legalMoves"])
     print_runs(f"A move beside a hog ({moves:,} legal moves, {entries:,} entries)", runs)
     worst = max((ratios(runs[route], runs["nobody"], "p50 ms") for route in ROUTES), key=median)

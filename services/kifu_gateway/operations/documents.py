@@ -12,23 +12,18 @@ from kifu._runtime.effort import aside
 from kifu.v1 import requests_pb2 as pb
 from kifu_gateway.identity import Identity
 from kifu_gateway.limits import Rate
-from kifu_gateway.shares import Shares
 
 
 class DocumentOperations:
-    def __init__(self, bytes_parsed: Rate, shares: Shares) -> None:
-        self._shares = shares
+    def __init__(self, bytes_parsed: Rate) -> None:
         self._bytes_parsed = bytes_parsed
 
     async def parse_document(self, who: Identity, request: pb.ParseDocumentRequest) -> pb.Document:
-        async def parse() -> pb.Document:
-            # A caller who is over the rate is refused before anything is unpacked.
-            self._bytes_parsed.spend(who.id)
-            data = _unpacked(request.content) if request.gzipped else request.content
-            self._bytes_parsed.charge(who.id, len(data))
-            return await aside(lambda: _parsed(data))
-
-        return await self._shares.in_turn(who, parse)
+        # A caller who is over the rate is refused before anything is unpacked.
+        self._bytes_parsed.spend(who.id)
+        data = _unpacked(request.content) if request.gzipped else request.content
+        self._bytes_parsed.charge(who.id, len(data))
+        return await aside(lambda: _parsed(data))
 
 
 def _unpacked(content: bytes) -> bytes:

@@ -15,7 +15,6 @@ from kifu_gateway.catalogue import Catalogue, KnownGame
 from kifu_gateway.identity import Identity
 from kifu_gateway.invitations import Invitations
 from kifu_gateway.open_matches import OpenMatches
-from kifu_gateway.shares import Shares
 
 _Read = (
     pb.GetMatchRequest
@@ -33,9 +32,7 @@ class MatchCalls:
         invitations: Invitations,
         open_matches: OpenMatches,
         accounts: Database,
-        shares: Shares,
     ) -> None:
-        self._shares = shares
         self._games = games
         self._invitations = invitations
         self._open_matches = open_matches
@@ -69,8 +66,7 @@ class MatchCalls:
         """`kind` is the field of Call that takes the request."""
         call = self._invitations.call(who, request.match_id, request.invite_code)
         getattr(call, kind).CopyFrom(request)
-        game = self._games.of_match(request.match_id)
-        return await self._shares.in_turn(who, lambda: self.ask(game, call))
+        return await self.ask(self._games.of_match(request.match_id), call)
 
     async def finish(self, who: Identity, match: Match) -> Match:
         """Adds what only the gateway knows: the host's reference, and the invite code."""

@@ -1,6 +1,7 @@
 """What can be asked about one match."""
 
 import asyncio
+from functools import partial
 
 from kifu._accounts import admin_log
 from kifu._errors import Refusal
@@ -15,17 +16,25 @@ from kifu_gateway.identity import Identity
 from kifu_gateway.live.hub import Hub
 from kifu_gateway.live.watcher import Sink
 from kifu_gateway.operations.match_calls import MatchCalls
+from kifu_gateway.shares import Shares
 from kifu_gateway.waiting import Waiting
 
 
 class MatchReads:
     def __init__(
-        self, calls: MatchCalls, hub: Hub, waiting: Waiting, accounts: Database, max_page_rows: int
+        self,
+        calls: MatchCalls,
+        hub: Hub,
+        waiting: Waiting,
+        shares: Shares,
+        accounts: Database,
+        max_page_rows: int,
     ) -> None:
         self._accounts = accounts
         self._calls = calls
         self._hub = hub
         self._waiting = waiting
+        self._shares = shares
         self._max_page_rows = max_page_rows
 
     async def get_match(self, who: Identity, request: pb.GetMatchRequest) -> Match:
@@ -53,7 +62,7 @@ class MatchReads:
     async def list_entries(self, who: Identity, request: pb.ListEntriesRequest) -> EntryPage:
         checks.page_size(request.page_size, self._max_page_rows)
         self._waiting.check(request.wait)
-        page = (await self._calls.read(who, "list_entries", request)).entries
+        page = await self._page(who, request)
         await self._note_support(who, request)
         if page.entries or not request.wait:
             return page
@@ -68,7 +77,12 @@ class MatchReads:
             await self._waiting.until(alarm.rung, request.wait)
         finally:
             watcher.end()
-        return (await self._calls.read(who, "list_entries", request)).entries
+        return await self._page(who, request)
+
+    async def _page(self, who: Identity, request: pb.ListEntriesRequest) -> EntryPage:
+        """A request that may wait takes its turn only to read."""
+        read = partial(self._calls.read, who, "list_entries", request)
+        return (await self._shares.in_turn(who, read)).entries
 
 
 class _Alarm(Sink):
