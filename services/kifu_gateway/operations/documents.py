@@ -21,9 +21,14 @@ class DocumentOperations:
     async def parse_document(self, who: Identity, request: pb.ParseDocumentRequest) -> pb.Document:
         # A caller who is over the rate is refused before anything is unpacked.
         self._bytes_parsed.spend(who.id)
-        data = _unpacked(request.content) if request.gzipped else request.content
-        self._bytes_parsed.charge(who.id, len(data))
-        return await aside(lambda: _parsed(data))
+
+        def parse() -> tuple[int, pb.Document]:
+            data = _unpacked(request.content) if request.gzipped else request.content
+            return len(data), _parsed(data)
+
+        size, document = await aside(parse)
+        self._bytes_parsed.charge(who.id, size)
+        return document
 
 
 def _unpacked(content: bytes) -> bytes:
