@@ -22,9 +22,11 @@ _VERSIONS_IN_FILE = "generations"
 _WHOLE = "whole"
 SEQUENCER = "sequencer"
 """The name of that service, of its part of the ring, and of its NATS login."""
-_PLATFORM_PARTS = (_WHOLE, "gateway", "projection", "workers", SEQUENCER)
+ARCHIVER = "archiver"
+"""Likewise."""
+_PLATFORM_PARTS = (_WHOLE, "gateway", "projection", "workers", SEQUENCER, ARCHIVER)
 # With the other containers of a deployment, and the folder that holds the ring.
-_TAKEN_NAMES = (*_PLATFORM_PARTS, "nats", "postgres", "ring")
+_TAKEN_NAMES = (*_PLATFORM_PARTS, "nats", "postgres", "catalogue", "ring")
 # No game's id has a dot.
 GAME_PREFIX = "game."
 _RELOAD_SECONDS = 1.0
@@ -107,6 +109,13 @@ class KeyRing:
         """Makes match ids and invite codes. It never rotates."""
         return bytes.fromhex(self.match_id)
 
+    @property
+    def all_nats_passwords(self) -> dict[str, str]:
+        """Of a whole ring. The later logins' are derived, so that an older ring has them too."""
+        seed = self.versions[0].seed
+        later = {user: "n" + _derived(seed, f"nats {user}") for user in (SEQUENCER, ARCHIVER)}
+        return self.nats_passwords | later
+
     def current(self) -> KeyVersion:
         now = now_ms()
         return next(g for g in reversed(self.versions) if g.use_from_ms <= now)
@@ -139,8 +148,9 @@ class KeyRing:
                 replace(one, signing=_derived(whole.signing, "the ledgers"))
                 for one, whole in zip(bare, self.versions, strict=True)
             ]
-            password = "n" + _derived(self.versions[0].seed, f"nats {SEQUENCER}")
-            return self._part(service, signers, {SEQUENCER: password})
+            return self._part(service, signers, {service: self.all_nats_passwords[service]})
+        if service == ARCHIVER:
+            return self._part(service, bare, {service: self.all_nats_passwords[service]})
         if service == "gateway":
             tokens = [KeyVersion(g.id, g.use_from_ms, token=g.token) for g in self.versions]
             return self._part(service, tokens, {}, self.match_id)

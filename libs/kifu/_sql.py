@@ -31,7 +31,15 @@ class DatabaseUnavailable(Exception):
 
 
 class Database:
-    def __init__(self, url: str, name: str, *, durable: bool = True, stall_ms: int = 0) -> None:
+    def __init__(
+        self,
+        url: str,
+        name: str,
+        *,
+        durable: bool = True,
+        stall_ms: int = 0,
+        connections: int = CONNECTIONS,
+    ) -> None:
         """`durable=False` lets a power cut lose the last transactions, though never half of one.
 
         PostgreSQL ends a `write` that falls silent for `stall_ms`, and so frees its locks.
@@ -46,12 +54,12 @@ class Database:
                 address,
                 # A pooler may give each transaction another session, so none is relied on.
                 connect_args={"prepare_threshold": None},
-                pool_size=CONNECTIONS,
+                pool_size=connections,
                 max_overflow=0,
                 pool_pre_ping=True,
                 hide_parameters=True,
             )
-        self._threads = ThreadPoolExecutor(CONNECTIONS, thread_name_prefix=name)
+        self._threads = ThreadPoolExecutor(connections, thread_name_prefix=name)
         self._waiting = 0
         self._stall_ms = stall_ms if self.engine.dialect.name == "postgresql" else 0
 
@@ -127,8 +135,7 @@ class Database:
         """Migrates within the caller's transaction."""
         config = Config()
         config.set_main_option("script_location", scripts)
-        if connection.dialect.name == "postgresql":
-            connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+        lock_schema(connection)
         config.attributes.update(connection=connection, version_table=f"{self.name}_version")
         try:
             command.upgrade(config, revision)
@@ -140,6 +147,12 @@ class Database:
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         self.engine.dispose()
+
+
+def lock_schema(connection: Connection) -> None:
+    """Others who would change tables wait for this transaction, as on SQLite all writers do."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
 
 
 def run_migrations() -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kifu._errors import SetupError
+from kifu._eventstore.archive.objects import absolute_url
 from kifu._eventstore.opening import LOG_FILE
 from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
@@ -84,6 +85,9 @@ class DataFolder:
             "key_file": str(settings.key_path.absolute()),
             "projection_db": settings.projection_url,
             "accounts_db": settings.accounts_url,
+            "archive_url": absolute_url(settings.archive_url),
+            "archive_after_seconds": settings.archive_after_seconds,
+            "catalogue_db": settings.catalogue_url,
         }
         draft = self._addresses.with_suffix(".new")
         write_private(draft, json.dumps(addresses | {"settings": reach}, indent=2))

@@ -12,7 +12,8 @@ import typer
 from kifu._accounts import accounts_database
 from kifu._accounts.opening import prepare_accounts
 from kifu._errors import SetupError
-from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore import StoreUnavailable
+from kifu._eventstore.archive.tiers import TieredEventStore
 from kifu._eventstore.opening import open_event_store
 from kifu._keyring import KeyRing
 from kifu._runtime.logs import configure_logs
@@ -48,7 +49,7 @@ class Deployment:
     settings: Settings
     """With the addresses filled in, so that another process can open the same stores."""
     ring: KeyRing
-    store: EventStore
+    store: TieredEventStore
 
 
 def locate(
@@ -68,16 +69,20 @@ def locate(
     given = {name: value for name, value in flags.items() if value is not None}
     settings = load_settings(data=data, **given)
     if (data or not settings.nats_url) and (running := DataFolder(settings.data).running()):
+        # How much to trim is the caller's to say. Where the stores are is not.
+        given |= settings.model_dump(include={"archive_after_seconds"}, exclude_unset=True)
         settings = load_settings(data=data, **(running["settings"] | given))
     configure_logs("kifu", "warning", settings.log_format)
     return settings
 
 
 @asynccontextmanager
-async def reach(settings: Settings, ring: KeyRing | None = None) -> AsyncIterator[Deployment]:
+async def reach(
+    settings: Settings, ring: KeyRing | None = None, *, service: str = ""
+) -> AsyncIterator[Deployment]:
     """For the folder of a stopped `kifu up`, it runs a nats-server meanwhile.
 
-    `ring` stands in for the key file.
+    `ring` stands in for the key file. With a `service`, the store has that one's login.
     """
     folder = DataFolder(settings.data)
     if not settings.nats_url and folder.kind is None:
@@ -86,7 +91,7 @@ async def reach(settings: Settings, ring: KeyRing | None = None) -> AsyncIterato
         )
     ring = ring or KeyRing.load(settings.key_path)
     with with_nats(folder, settings, ring) as settings, outages_as_errors():
-        store = await open_event_store(settings, ring)
+        store = await open_event_store(settings, ring.part_for(service) if service else ring)
         try:
             yield Deployment(settings, ring, store)
         finally:

@@ -17,7 +17,7 @@ _COMMANDS = (
     *("serve", "up", "service", "demo"),
     *("play", "watch", "matches", "host"),
     *("export", "verify", "replay", "audit", "witness"),
-    *("rebuild", "backup", "restore", "keys"),
+    *("rebuild", "archive", "backup", "restore", "keys"),
     *("new-game", "check", "arena"),
 )
 _PLUGGED_IN = "kifu.commands"

@@ -10,12 +10,13 @@ from pathlib import Path
 from kifu._errors import SetupError
 from kifu._eventstore.nats_link import OLDEST_SERVER, too_old
 from kifu._eventstore.nats_logins import (
+    ARCHIVER_SUBJECTS,
     HEARD_SUBJECTS,
     READER_SUBJECTS,
     SEQUENCER_SUBJECTS,
     WRITER_SUBJECTS,
 )
-from kifu._keyring import NATS_READER, NATS_WRITER, SEQUENCER, KeyRing
+from kifu._keyring import ARCHIVER, NATS_READER, NATS_WRITER, SEQUENCER, KeyRing
 from kifu._units import KIB, MIB
 
 _PROGRAM = "nats-server"
@@ -90,11 +91,12 @@ def nats_config(
     jetstream: dict[str, object] = {"store_dir": store, "sync_interval": "always"}
     if max_store_bytes is not None:
         jetstream["max_file_store"] = max_store_bytes
-    passwords = ring.nats_passwords | ring.part_for(SEQUENCER).nats_passwords
+    passwords = ring.all_nats_passwords
     rights = {
         NATS_WRITER: WRITER_SUBJECTS,
         NATS_READER: READER_SUBJECTS,
         SEQUENCER: SEQUENCER_SUBJECTS,
+        ARCHIVER: ARCHIVER_SUBJECTS,
     }
     logins = [
         {

@@ -66,6 +66,7 @@ class Supervisor:
         games = [game for game in installed_games() if game not in settings.games]
         inner = {f"{name}-{n}": name for name in map(service_of, games) for n in replicas}
         inner |= {name: name for name in ("projection", "workers", "sequencer")}
+        inner |= {"archiver": "archiver"} if settings.archive_url else {}
         nats_port = self._choose_ports(list(inner))
         ring = folder.ring(settings)
         check_ring(settings, ring)

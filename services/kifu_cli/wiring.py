@@ -8,11 +8,12 @@ import structlog
 from google.protobuf.descriptor import ServiceDescriptor
 
 from kifu._eventstore import EventStore
+from kifu._eventstore.archive.tiers import TieredEventStore
 from kifu._eventstore.opening import open_event_store
 from kifu._game_service.server import GAME_SERVICE, GameServicer
 from kifu._game_service.service import GameService
 from kifu._games import installed_games, load_game
-from kifu._keyring import GAME_PREFIX, SEQUENCER, KeyFile, service_of
+from kifu._keyring import ARCHIVER, GAME_PREFIX, SEQUENCER, KeyFile, service_of
 from kifu._links.local import LocalLink
 from kifu._links.projection import PROJECTION_SERVICE, Queries
 from kifu._links.remote import RemoteLink
@@ -29,9 +30,10 @@ if TYPE_CHECKING:
     from kifu_gateway.gateway import Gateway
     from kifu_projection import Projection
     from kifu_sequencer import Sequencer
+    from kifu_workers.archiving import ArchiveWorker
     from kifu_workers.workers import Workers
 
-PLATFORM_SERVICES = ("gateway", "projection", "workers", SEQUENCER)
+PLATFORM_SERVICES = ("gateway", "projection", "workers", SEQUENCER, ARCHIVER)
 _CATCH_UP_SECONDS = 5
 
 log = structlog.get_logger()
@@ -53,6 +55,9 @@ async def start_everything(process: Process) -> "Gateway":
     await sequencer.catch_up(_CATCH_UP_SECONDS)
     projection = await _projection(process, store)
     await _workers(process, store, games, projection.queries)
+    if settings.archive_url:
+        own = await _event_store(process, _keys(process, ARCHIVER)) if settings.nats_url else store
+        _archiver(process, own)
     await projection.catch_up(_CATCH_UP_SECONDS)
     return await _gateway(process, keys, games, projection.queries, sequencer)
 
@@ -86,6 +91,8 @@ async def start_service(process: Process, name: str) -> None:
         unready = sequencer.unready
         server = internal_server(grpc, SEQUENCER_SERVICE, sequencer, credential)
         await _serve(process, server, unready)
+    elif name == ARCHIVER:
+        unready = _archiver(process, store).unready
     else:
         games, queries = _remote_games(process, keys), await _remote_queries(process, keys)
         unready = (await _workers(process, store, games, queries)).unready
@@ -97,7 +104,7 @@ def _keys(process: Process, service: str) -> KeyFile:
     return KeyFile(process.settings.key_path, service)
 
 
-async def _event_store(process: Process, keys: KeyFile) -> EventStore:
+async def _event_store(process: Process, keys: KeyFile) -> TieredEventStore:
     store = await open_event_store(process.settings, keys.ring)
     process.stack.push_async_callback(store.close)
     return store
@@ -126,6 +133,15 @@ async def _sequencer(process: Process, store: EventStore) -> "Sequencer":
     process.stack.push_async_callback(sequencer.stop)
     await sequencer.start()
     return sequencer
+
+
+def _archiver(process: Process, store: TieredEventStore) -> "ArchiveWorker":
+    from kifu_workers.archiving import ArchiveWorker
+
+    worker = ArchiveWorker(store, process.settings.archive_after_seconds)
+    process.stack.push_async_callback(worker.stop)
+    worker.start()
+    return worker
 
 
 async def _workers(

@@ -12,7 +12,7 @@ from kifu._errors import SetupError
 from kifu._eventstore import StoreUnavailable
 from kifu._eventstore.jetstream import STREAM_PREFIX, JetStreamEventStore
 from kifu._eventstore.nats_link import NatsLink
-from kifu._keyring import NATS_WRITER, SEQUENCER, KeyRing
+from kifu._keyring import NATS_WRITER, KeyRing
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu_cli.nats_server import find_nats_server, nats_config
@@ -43,12 +43,12 @@ class Nats:
     async def open_event_store(self, user=NATS_WRITER, **options):
         """The caller closes it."""
         options = {"replicas": len(self.urls), "seconds": 60, **options}
-        password = (self.ring.nats_passwords | self.ring.part_for(SEQUENCER).nats_passwords)[user]
+        password = self.ring.all_nats_passwords[user]
         return await JetStreamEventStore.connect(self.urls, user=user, password=password, **options)
 
     async def ask(self, subject, request, user=NATS_WRITER):
         """One raw request to JetStream's API."""
-        link = NatsLink(self.urls, user, self.ring.nats_passwords[user], None, 60)
+        link = NatsLink(self.urls, user, self.ring.all_nats_passwords[user], None, 60)
         await link.open()
         try:
             return json.loads(await link.ask(subject, json.dumps(request).encode()))

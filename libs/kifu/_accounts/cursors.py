@@ -19,5 +19,9 @@ def lock(connection: Connection, source: str) -> int:
     return int(connection.execute(unchanged.returning(cursors.c.position)).scalar_one())
 
 
+def forget(connection: Connection, source: str) -> None:
+    connection.execute(cursors.delete().where(cursors.c.game == source))
+
+
 def move(connection: Connection, source: str, position: int) -> None:
     connection.execute(cursors.update().where(cursors.c.game == source), {"position": position})

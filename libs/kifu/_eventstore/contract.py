@@ -1,7 +1,7 @@
 """What both back ends of the event store promise."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -38,6 +38,10 @@ class StoreUnavailable(Exception):
     """The event store can't be reached or written. An append may have landed, or may yet."""
 
 
+class ArchiveUnavailable(StoreUnavailable):
+    """What was asked for needs the archive, which can't give it. All else goes on working."""
+
+
 class EventStore(ABC):
     """Keeps each game's log. A method raises `StoreUnavailable` once its retries are used up."""
 
@@ -53,6 +57,11 @@ class EventStore(ABC):
     def registers(self) -> "EventStore":
         """Lists of what has been made, so that nothing that was lost is made again in silence."""
         return self._beside("register")
+
+    @property
+    def hot(self) -> "EventStore":
+        """The same store without its archive: a read of what was trimmed gives later entries."""
+        return self
 
     @abstractmethod
     def _beside(self, noun: str) -> "EventStore":
@@ -99,6 +108,13 @@ class EventStore(ABC):
         Large entries make a short page, so only an empty one means that there are no more.
         A game that was never prepared has none.
         """
+
+    async def second_starts(self, firsts: Sequence[LogEntry]) -> Collection[LogEntry]:
+        """Those of these entries of version 1 that came after their match had ended.
+
+        A create that is held up until its match has been played and trimmed can land again.
+        """
+        return ()
 
     @abstractmethod
     async def last_position(self, partition: Partition) -> int:

@@ -10,7 +10,7 @@ from prometheus_client import Counter
 
 from kifu._errors import SetupError
 from kifu._eventstore.bell import Bell
-from kifu._eventstore.contract import LOG, EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore.contract import LOG, ArchiveUnavailable, EventStore, LogEntry, StoreUnavailable
 from kifu._partitions import Partition
 from kifu._runtime.retry import pause_before
 
@@ -76,6 +76,10 @@ class Progress:
         self._asked_at = time.monotonic()
         try:
             return await question
+        except ArchiveUnavailable:
+            # The log has answered, and only those who trail it that far must wait.
+            self._asked_at, self._answered = None, True
+            raise
         except StoreUnavailable:
             self._answered = False
             raise
@@ -249,8 +253,8 @@ class _Follower:
         for had in () if self._quiet_polls else {self._witness, self._latest}:
             if had is None:
                 continue
-            found = await progress._ask(self._store.read(self._partition, had.position - 1, 1))
-            if found and found[0] != had:
+            found = await progress._ask(self._store.hot.read(self._partition, had.position - 1, 1))
+            if found and found[0].position == had.position and found[0] != had:
                 raise LogRewound(
                     f"The {self._name} has changed at position {had.position}. {advice}"
                 )

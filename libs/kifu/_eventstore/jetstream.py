@@ -27,7 +27,7 @@ from kifu._eventstore.contract import (
     check_position,
     check_restorable,
 )
-from kifu._eventstore.layout import BackEnd, stored_name
+from kifu._eventstore.layout import BackEnd, Edge, stored_name
 from kifu._eventstore.nats_bells import NatsBells
 from kifu._eventstore.nats_link import HEADER_BYTES, Denied, NatsLink, TryAgain
 from kifu._partitions import Partition, partition_of
@@ -46,7 +46,6 @@ _SETTINGS = {
     "max_msgs_per_subject": -1,
     "max_msg_size": -1,
     "deny_delete": True,
-    "deny_purge": True,
     "allow_direct": True,
 }
 _MUST_BE_OFF = (
@@ -149,6 +148,9 @@ class JetStreamEventStore(BackEnd):
     async def _make(self, partition: Partition) -> None:
         name = self._stream(partition)
         wanted = {"subjects": [self._subject(partition)], **_SETTINGS}
+        if self.noun != LOG:
+            # A log may deny them too, as the first release's do. Then it is never trimmed.
+            wanted["deny_purge"] = True
 
         async def find_or_create() -> Any:
             return await self._info(partition) or await self._call(
@@ -169,7 +171,13 @@ class JetStreamEventStore(BackEnd):
         if found["num_replicas"] < self._replicas:
             logger.warning("stream_has_fewer_replicas", stream=name, has=found["num_replicas"])
 
-    async def append(self, match_id: str, data: bytes, after: int) -> int:
+    async def append(
+        self,
+        match_id: str,
+        data: bytes,
+        after: int,
+        before_resend: Callable[[], Awaitable[None]] | None = None,
+    ) -> int:
         partition = partition_of(match_id, self._count or await self.partition_count() or 1)
         subject = self._subject(partition, match_id)
         # An empty value would append with no condition.
@@ -187,8 +195,14 @@ class JetStreamEventStore(BackEnd):
 
         with suppress(TryAgain):
             return await send()
+
+        async def resend() -> int:
+            if before_resend:
+                await before_resend()
+            return await send()
+
         try:
-            return await self._retry(send)
+            return await self._retry(resend)
         except Conflict:
             for first in (await self.load(match_id, after))[:1]:
                 if first.data == data:
@@ -206,6 +220,8 @@ class JetStreamEventStore(BackEnd):
             tail = await self._retry(partial(self._tail, partition, subject))
             if (end := tail["seq"] if tail else 0) >= after:
                 break
+        if end == after + 1:
+            return [LogEntry(match_id, end, b64decode(tail.get("data", "")))]
 
         async def more() -> list[LogEntry]:
             with suppress(TryAgain):
@@ -213,13 +229,15 @@ class JetStreamEventStore(BackEnd):
                     return page
             # The replica that was asked is away, or trails the leader.
             found = await self._from_leader(partition, {"seq": after + 1, "next_by_subj": subject})
-            if not found:
+            if found:
+                return [LogEntry(match_id, found["seq"], b64decode(found.get("data", "")))]
+            if (await self.edge(partition)).trimmed < end:
                 raise TryAgain("The log's replicas disagree.")
-            return [LogEntry(match_id, found["seq"], b64decode(found.get("data", "")))]
+            return []
 
         entries: list[LogEntry] = []
-        while after < end:
-            entries += await self._retry(more)
+        while after < end and (page := await self._retry(more)):
+            entries += page
             after = entries[-1].position
         return entries
 
@@ -263,6 +281,19 @@ class JetStreamEventStore(BackEnd):
         await self._checked(partition)
         info = await self._retry(lambda: self._info(partition))
         return int(info["state"]["last_seq"]) if info else 0
+
+    async def edge(self, partition: Partition, match_id: str = "") -> Edge:
+        only = {"subjects_filter": self._subject(partition, match_id)} if match_id else {}
+        if not (info := await self._retry(partial(self._info, partition, **only))):
+            return Edge()
+        state, denied = info["state"], info["config"].get("deny_purge")
+        return Edge(max(state["first_seq"] - 1, 0), not denied, bool(state.get("subjects")))
+
+    async def trim(self, partition: Partition, through: int) -> None:
+        # A purge that names no later position would take everything.
+        if check_position(through):
+            method = f"STREAM.PURGE.{self._stream(await self._checked(partition))}"
+            await self._retry(partial(self._call, method, {"seq": through + 1}))
 
     def bell(self, partition: Partition) -> AbstractAsyncContextManager[Bell]:
         return self._bells.hang(self._stream(partition))

@@ -3,7 +3,9 @@
 import hashlib
 import re
 from abc import abstractmethod
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from kifu._errors import SetupError
 from kifu._eventstore.contract import LOG, Conflict, EventStore, check_game
@@ -20,13 +22,45 @@ def stored_name(partition: Partition) -> str:
     return game if count == 1 else f"{game}-{number}of{count}"
 
 
+class Edge(NamedTuple):
+    """Where a partition begins."""
+
+    trimmed: int = 0
+    """The position before its first entry."""
+    may_trim: bool = True
+    has_match: bool = False
+    """Whether it has any entry of the match that was asked about."""
+
+
 class BackEnd(EventStore):
+    """A hot store. What has been trimmed is simply absent from it."""
+
     def __init__(self, noun: str, partitions: int | None) -> None:
         """With no number of `partitions` it takes the data's, and gives new data one."""
         self.noun = noun
         self._wanted = partitions
         self._count = 0 if noun == LOG else 1
         """0 until it is known. It never changes after that."""
+
+    @abstractmethod
+    async def append(
+        self,
+        match_id: str,
+        data: bytes,
+        after: int,
+        before_resend: Callable[[], Awaitable[None]] | None = None,
+    ) -> int:
+        """`before_resend` may raise `Conflict`."""
+
+    @abstractmethod
+    async def edge(self, partition: Partition, match_id: str = "") -> Edge: ...
+
+    @abstractmethod
+    async def trim(self, partition: Partition, through: int) -> None:
+        """Drop the entries up to a position, which must be short of the last.
+
+        An empty partition goes on from there instead, as a restore needs.
+        """
 
     @abstractmethod
     async def _stored_names(self) -> list[str]:

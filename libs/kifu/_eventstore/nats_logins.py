@@ -14,3 +14,4 @@ READER_SUBJECTS = (
 _APPENDER_SUBJECTS = (*READER_SUBJECTS, "$JS.API.STREAM.CREATE.*", BELL_SUBJECTS)
 WRITER_SUBJECTS = (*_APPENDER_SUBJECTS, "kifu.>", "kifu-register.partitions.*")
 SEQUENCER_SUBJECTS = (*_APPENDER_SUBJECTS, "kifu-ledger.*.*", "kifu-register.ledgers.*")
+ARCHIVER_SUBJECTS = (*_APPENDER_SUBJECTS, "$JS.API.STREAM.PURGE.*", "kifu-register.archive.*")

@@ -4,7 +4,7 @@ import asyncio
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from itertools import chain
 from pathlib import Path
@@ -21,13 +21,15 @@ from kifu._eventstore.contract import (
     check_position,
     check_restorable,
 )
-from kifu._eventstore.layout import BackEnd, stored_name
+from kifu._eventstore.layout import BackEnd, Edge, stored_name
 from kifu._eventstore.sqlite_file import LogFile, unavailable
 from kifu._partitions import Partition, partition_of
 
 # Few enough for every size of INSERT to stay in the statement cache.
 _ROWS_PER_INSERT = 200
 _LOAD_PAGE = 1000
+# Appends wait while a trim has the lock.
+_TRIMMED_AT_ONCE = 500
 
 
 class _Append(NamedTuple):
@@ -80,7 +82,13 @@ class SqliteEventStore(BackEnd):
 
         await self._write(create)
 
-    async def append(self, match_id: str, data: bytes, after: int) -> int:
+    async def append(
+        self,
+        match_id: str,
+        data: bytes,
+        after: int,
+        before_resend: Callable[[], Awaitable[None]] | None = None,
+    ) -> int:
         partition = partition_of(match_id, self._count or await self.partition_count() or 1)
         check_position(after)
         answer: asyncio.Future[int] = asyncio.get_running_loop().create_future()
@@ -203,6 +211,32 @@ class SqliteEventStore(BackEnd):
         rows = self._rows(f"SELECT max(position) FROM {table}")
         return (rows and rows[0][0]) or 0
 
+    async def edge(self, partition: Partition, match_id: str = "") -> Edge:
+        table = self._table(await self._checked(partition))
+        has_match = f"EXISTS (SELECT 1 FROM {table} WHERE match_id = ?)"
+        rows = self._rows(f"SELECT (SELECT min(position) FROM {table}), {has_match}", match_id)
+        first, found = rows[0] if rows else (None, False)
+        return Edge((first or 1) - 1, has_match=bool(found))
+
+    async def trim(self, partition: Partition, through: int) -> None:
+        table = self._table(await self._checked(partition))
+
+        def drop_some() -> int:
+            # Each position is numbered from the last, so a table is never left without a row.
+            self._writer.execute(
+                f"INSERT INTO {table} SELECT ?, '', x'' WHERE NOT EXISTS (SELECT 1 FROM {table})",
+                [through],
+            )
+            return self._writer.execute(
+                f"DELETE FROM {table} WHERE position <= min(?,"
+                f" (SELECT max(position) FROM {table}) - 1,"
+                f" (SELECT min(position) FROM {table}) + {_TRIMMED_AT_ONCE})",
+                [through],
+            ).rowcount
+
+        while through > 0 and await self._write(drop_some) > _TRIMMED_AT_ONCE:
+            pass
+
     @asynccontextmanager
     async def bell(self, partition: Partition) -> AsyncIterator[Bell]:
         """Only this store's own appends ring it."""
@@ -214,12 +248,16 @@ class SqliteEventStore(BackEnd):
         return [n.removeprefix(self._prefix) for (n,) in rows if n.startswith(self._prefix)]
 
     async def stored_bytes(self) -> int:
-        pages = self._rows("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+        # Trimming frees pages for later entries, and never shrinks the file.
+        pages = self._rows(
+            "SELECT (page_count - freelist_count) * page_size"
+            " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        )
         return int(pages[0][0])
 
-    def _rows(self, query: str) -> list[Any]:
+    def _rows(self, query: str, *values: object) -> list[Any]:
         try:
-            return list(_select(self._reader, query))
+            return list(_select(self._reader, query, *values))
         except sqlite3.Error as error:
             raise unavailable(error) from error
 

@@ -13,7 +13,7 @@ from kifu._domain.redaction import may_know_of
 from kifu._domain.state import MatchState
 from kifu._domain.summary import Actor
 from kifu._errors import Code, Refusal, no_such, unavailable
-from kifu._eventstore import Conflict, EventStore, StoreUnavailable
+from kifu._eventstore import ArchiveUnavailable, Conflict, EventStore, StoreUnavailable
 from kifu._game_service.cache import Cache, CachedMatch, let_others_run
 from kifu._game_service.metrics import GameMetrics
 from kifu._runtime.retry import pause_before
@@ -117,7 +117,7 @@ class Repository:
             raise
         except BaseException as error:
             self.cache.drop(cached)
-            if isinstance(error, StoreUnavailable):
+            if isinstance(error, StoreUnavailable) and not isinstance(error, ArchiveUnavailable):
                 self._unwritable_until = time.monotonic() + _UNWRITABLE_SECONDS
             raise
         self._unwritable_until = 0.0

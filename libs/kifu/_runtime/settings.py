@@ -70,6 +70,12 @@ class Settings(BaseSettings):
     """The nats-server program for `kifu up`. By default from `.tools/`, then `PATH`."""
     log_seconds: Seconds = 15
     """How long to keep trying the log before answering that it is unavailable."""
+    archive_url: str = ""
+    """A folder, or `s3://BUCKET/PREFIX`, which turns [the archive](archive.md) on."""
+    archive_after_seconds: Annotated[float, Field(ge=0, le=36500 * DAY)] = 7 * DAY
+    """The least age of what is trimmed from the hot store."""
+    catalogue_db: SecretStr | None = None
+    """The archive's catalogue, as a URL. By default `catalogue.db` in the data folder."""
     projection_db: SecretStr | None = None
     """The read models' database, as a URL. By default `projection.db` in the data folder."""
     accounts_db: SecretStr | None = None
@@ -230,6 +236,10 @@ class Settings(BaseSettings):
     @property
     def accounts_url(self) -> str:
         return self._database(self.accounts_db, "accounts.db")
+
+    @property
+    def catalogue_url(self) -> str:
+        return self._database(self.catalogue_db, "catalogue.db")
 
     def _database(self, url: SecretStr | None, file: str) -> str:
         return url.get_secret_value() if url else f"sqlite:///{self.data.absolute() / file}"

@@ -17,7 +17,7 @@ from kifu._accounts import MIGRATIONS
 from kifu._accounts.tables import clock_steps, cursors, facts, heartbeats, leases, metadata, outages
 from kifu._errors import SetupError
 from kifu._sql import Database
-from kifu_cli.backup.archive import Archive, ArchiveWriter, table_member
+from kifu_cli.backup.file import Backup, BackupWriter, table_member
 
 _PREFIX = "account_"
 _VERSION = table("accounts_version", column("version_num"))
@@ -49,12 +49,12 @@ def begin_snapshot(connection: Connection) -> str:
     return version(connection)
 
 
-def check_version(archive: Archive) -> None:
+def check_version(backup: Backup) -> None:
     config = Config()
     config.set_main_option("script_location", MIGRATIONS)
     known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-    if archive.manifest.accounts_version not in known:
-        raise SetupError(f"The backup {archive.name} was made by a later Kifu. Upgrade Kifu.")
+    if backup.manifest.accounts_version not in known:
+        raise SetupError(f"The backup {backup.name} was made by a later Kifu. Upgrade Kifu.")
 
 
 def _tables(connection: Connection) -> list[Table]:
@@ -80,7 +80,7 @@ def has_rows(connection: Connection) -> bool:
     return any(connection.execute(select(found).limit(1)).first() for found in others)
 
 
-def save(connection: Connection, writer: ArchiveWriter) -> dict[str, int]:
+def save(connection: Connection, writer: BackupWriter) -> dict[str, int]:
     """Gives each table's number of rows."""
     counts = {}
     for found in _tables(connection):
@@ -95,6 +95,13 @@ def save(connection: Connection, writer: ArchiveWriter) -> dict[str, int]:
     return counts
 
 
+def saved_cursors(backup: Backup) -> dict[str, int]:
+    """How far webhooks had been collected, by partition."""
+    saved = cursors.name in backup.manifest.tables
+    rows = map(json.loads, backup.lines(table_member(cursors.name)) if saved else ())
+    return {row["game"]: row["position"] for row in rows}
+
+
 def _pack_bytes(value: bytes) -> dict[str, str]:
     return {"$base64": b64encode(value).decode()}
 
@@ -103,20 +110,20 @@ def _unpack_bytes(fields: dict[str, str]) -> object:
     return b64decode(fields["$base64"]) if fields.keys() == {"$base64"} else fields
 
 
-def load(database: Database, connection: Connection, archive: Archive) -> None:
+def load(database: Database, connection: Connection, backup: Backup) -> None:
     """Into accounts that have no rows, which end at the newest migration."""
-    wanted = archive.manifest.accounts_version
+    wanted = backup.manifest.accounts_version
     if version(connection) not in ("", wanted):
         for empty in reversed(_tables(connection)):
             empty.drop(connection)
         connection.execute(_VERSION.delete())
     database.upgrade(connection, MIGRATIONS, wanted)
     tables = _tables(connection)
-    if {found.name for found in tables} != archive.manifest.tables.keys():
-        raise SetupError(f"The backup {archive.name} has other tables than its migration makes.")
+    if {found.name for found in tables} != backup.manifest.tables.keys():
+        raise SetupError(f"The backup {backup.name} has other tables than its migration makes.")
     for found in tables:
         connection.execute(found.delete())
-        lines = archive.lines(table_member(found.name))
+        lines = backup.lines(table_member(found.name))
         while some := list(islice(lines, _ROWS_AT_ONCE)):
             rows = [json.loads(line, object_hook=_unpack_bytes) for line in some]
             connection.execute(found.insert(), rows)

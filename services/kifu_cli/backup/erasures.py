@@ -17,7 +17,7 @@ from kifu._keyring import KeyRing
 from kifu._sql import Database, upsert
 from kifu._time import now_ms
 from kifu_cli.backup import account_rows
-from kifu_cli.backup.archive import Archive, Manifest, looks_like_backup, table_member
+from kifu_cli.backup.file import Backup, Manifest, looks_like_backup, table_member
 
 _KEY_ID = re.compile(r"k-[0-9a-f]{12}")
 _MOST_LIST_BYTES = 64 * 1024 * 1024
@@ -42,11 +42,11 @@ class Erasures:
                 continue
             try:
                 with other.open("rb") as file:
-                    archive = Archive(file, str(other))
-                    found = archive.manifest
+                    backup = Backup(file, str(other))
+                    found = backup.manifest
                     later = found.made_at > self.backup.made_at
                     if later and found.deployment == self.backup.deployment:
-                        self._from_backup(archive)
+                        self._from_backup(backup)
             except SetupError:
                 self.unreadable.append(str(other))
 
@@ -59,7 +59,7 @@ class Erasures:
             self._from_accounts(f"sqlite:///{path.absolute() / 'accounts.db'}", source)
         elif looks_like_backup(path):
             with path.open("rb") as file:
-                self._from_backup(Archive(file, source))
+                self._from_backup(Backup(file, source))
         else:
             self._from_list(path)
 
@@ -72,11 +72,11 @@ class Erasures:
                         return
         raise SetupError(f"There are no accounts in {name} to take erasures from.")
 
-    def _from_backup(self, archive: Archive) -> None:
-        archive.check(member := table_member(tables.revocations.name))
-        rows = map(json.loads, archive.lines(member))
+    def _from_backup(self, backup: Backup) -> None:
+        backup.check(member := table_member(tables.revocations.name))
+        rows = map(json.loads, backup.lines(member))
         revoked = ((row["subject"], row["revoked_ms"]) for row in rows)
-        self._add(archive.name, archive.manifest.deployment, revoked)
+        self._add(backup.name, backup.manifest.deployment, revoked)
 
     def _from_list(self, path: Path) -> None:
         with path.open("rb") as file:

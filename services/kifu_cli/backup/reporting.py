@@ -12,7 +12,7 @@ from sqlalchemy import exc
 from kifu._accounts.tables import players
 from kifu._errors import SetupError
 from kifu_cli.auditing.output import counted, printable
-from kifu_cli.backup.archive import Manifest, OnProgress
+from kifu_cli.backup.file import Manifest, OnProgress
 from kifu_cli.deployment import outages_as_errors
 
 
@@ -52,6 +52,14 @@ def contents(manifest: Manifest) -> str:
     return f"{entries} of {counted(len(manifest.games), 'game')}, {people} and the keys"
 
 
+def left_in_archive(manifest: Manifest) -> list[str]:
+    """A sentence, if it leaves anything."""
+    if not manifest.archive:
+        return []
+    entries = counted(manifest.entries_left, "older entry", "older entries")
+    return [f"It leaves {entries} in the archive at {manifest.archive.url}, and needs that too."]
+
+
 def made_at(manifest: Manifest) -> str:
     return manifest.made_at.strftime("%Y-%m-%dT%H:%M:%SZ")
 
@@ -62,6 +70,9 @@ def summary(file: str, manifest: Manifest) -> dict[str, Any]:
         "madeAt": made_at(manifest),
         "deployment": manifest.deployment,
         "entries": manifest.games,
+        "partitions": manifest.partitions,
+        "archive": manifest.archive
+        and {"url": manifest.archive.url, "entries": manifest.entries_left},
         "ledgerBatches": manifest.ledgers,
         "rows": manifest.tables,
     }

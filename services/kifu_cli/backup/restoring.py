@@ -1,34 +1,33 @@
 """Restores a backup into a deployment that has no data, or finishes a restore that was cut off."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from kifu._accounts import accounts_database
-from kifu._errors import SetupError
-from kifu._eventstore import Conflict, EventStore, Partition
-from kifu._eventstore.contract import LEDGER
 from kifu._eventstore.opening import open_event_store
-from kifu._keyring import SEQUENCER, KeyRing
+from kifu._keyring import ARCHIVER, SEQUENCER, KeyRing
 from kifu._runtime.settings import Settings
 from kifu._sql import Database
 from kifu_cli.backup import account_rows
-from kifu_cli.backup.archive import KEYS, Archive, OnProgress
 from kifu_cli.backup.erasures import Erasures
-from kifu_cli.backup.saving import ends_of, pages
+from kifu_cli.backup.file import KEYS, Backup, OnProgress
+from kifu_cli.backup.refilling import Target, occupied, refill
+from kifu_cli.backup.repartitioning import Repartitioning
+from kifu_cli.backup.source import check_archive_is_set, open_source
 from kifu_cli.data_folder import DataFolder, Kind
 from kifu_cli.deployment import with_nats
 from kifu_cli.nats_server import find_nats_server
 
 
-def check(archive: Archive) -> KeyRing:
+def check(backup: Backup) -> KeyRing:
     """Reads all of it, and gives its ring."""
-    archive.check_all()
-    account_rows.check_version(archive)
-    return KeyRing.decode(b"".join(archive.lines(KEYS)), f"in {archive.name}")
+    backup.check_all()
+    account_rows.check_version(backup)
+    return KeyRing.decode(b"".join(backup.lines(KEYS)), f"in {backup.name}")
 
 
 def restore_keys(ring: KeyRing, path: Path) -> None:
@@ -45,12 +44,12 @@ def _check_key_file(path: Path, ring: KeyRing) -> bool:
     shared = min(len(there.versions), len(ring.versions))
     ours, theirs = (replace(one, versions=one.versions[:shared]) for one in (ring, there))
     if ours != theirs:
-        raise _occupied(f"The key file {path} holds other keys than the backup's")
+        raise occupied(f"The key file {path} holds other keys than the backup's")
     return shared < len(ring.versions)
 
 
 async def restore(
-    archive: Archive,
+    backup: Backup,
     ring: KeyRing,
     erasures: Erasures,
     settings: Settings,
@@ -65,21 +64,37 @@ async def restore(
     folder = DataFolder(settings.data)
     running = folder.running()
     if running and running["settings"]["nats_url"] == settings.nats_url:
-        raise _occupied(f"Kifu is running in {folder.path}")
+        raise occupied(f"Kifu is running in {folder.path}")
+    check_archive_is_set(backup, settings.archive_url)
     _check_key_file(settings.key_path, ring)
     with closing(accounts_database(settings.accounts_url)) as accounts:
         if account_rows.exists(accounts):
             with accounts.transaction(writes=False) as connection:
                 _check_empty(connection, ring)
         with _held(folder, settings, ring, kind) as settings:
-            await _restore_event_store(archive, ring, settings, on_progress)
+            async with _opened(settings, ring) as target:
+                move = await _refill(backup, target, ring, settings, on_progress)
             with _filling(accounts) as connection:
                 _check_empty(connection, ring)
-                account_rows.load(accounts, connection, archive)
+                account_rows.load(accounts, connection, backup)
+                if move:
+                    move.move_cursors(connection)
                 carried = erasures.apply(connection, ring)
                 restore_keys(ring, settings.key_path)
             await accounts.forget_deleted()
     return carried
+
+
+async def _refill(
+    backup: Backup, target: Target, ring: KeyRing, settings: Settings, on_progress: OnProgress
+) -> Repartitioning | None:
+    if not settings.partitions or settings.partitions == backup.manifest.partitions:
+        await refill(backup, target, on_progress)
+        return None
+    with open_source(backup, settings.archive_url, settings.log_seconds) as source:
+        move = Repartitioning(source, settings.partitions, ring, settings.archive_after_seconds)
+        await move.refill(target, on_progress)
+    return move
 
 
 @contextmanager
@@ -91,7 +106,7 @@ def _held(
             yield settings
         return
     if kind and folder.kind not in (None, kind):
-        raise _occupied(f"The data folder {folder.path} holds another kind of log")
+        raise occupied(f"The data folder {folder.path} holds another kind of log")
     if (kind or folder.kind) == "jetstream":
         find_nats_server(settings.nats_server)
         with folder.locked():
@@ -103,56 +118,14 @@ def _held(
             yield settings
 
 
-async def _restore_event_store(
-    archive: Archive, ring: KeyRing, settings: Settings, on_progress: OnProgress
-) -> None:
-    """The ledgers come first, so that a sequencer that is running can't make them anew."""
+@asynccontextmanager
+async def _opened(settings: Settings, ring: KeyRing) -> AsyncIterator[Target]:
     async with (
-        await open_event_store(settings, ring) as logs,
+        await open_event_store(settings, ring) as writers,
         await open_event_store(settings, ring.part_for(SEQUENCER)) as sequencers,
+        await open_event_store(settings, ring.part_for(ARCHIVER)) as archivers,
     ):
-        ledgers, seconds = sequencers.ledgers, settings.log_seconds
-        entries_there = await _restored_so_far(archive, logs, seconds)
-        batches_there = await _restored_so_far(archive, ledgers, seconds)
-        await _restore_rest(archive, ledgers, batches_there, lambda *_: None)
-        await _restore_rest(archive, logs, entries_there, on_progress)
-
-
-async def _restored_so_far(archive: Archive, store: EventStore, seconds: float) -> dict[str, int]:
-    """Where the logs, or the ledgers, end. Refuses if they hold anything but the backup's start."""
-    saved, ends = archive.manifest.ends(store.noun), await ends_of(store)
-    for game, end in ends.items():
-        # A ledger's first batch is empty, and the same wherever this ring signs it.
-        if not end or (store.noun == LEDGER and end == 1 and not saved.get(game)):
-            continue
-        if end > saved.get(game, 0) or not await _agrees(archive, store, game, end, seconds):
-            raise _occupied(f"The {store.noun} has entries of {game} that are not in the backup")
-    return ends
-
-
-async def _restore_rest(
-    archive: Archive, store: EventStore, ends: dict[str, int], on_progress: OnProgress
-) -> None:
-    for game, total in archive.manifest.ends(store.noun).items():
-        await store.prepare(game)
-        done = ends.get(game, 0)
-        for page in archive.pages(game, store.noun):
-            try:
-                await store.restore(
-                    Partition(game), [entry for entry in page if entry.position > done]
-                )
-            except Conflict:
-                cause = f"Something else is writing to the {store.noun} of {game}"
-                raise _occupied(cause) from None
-            on_progress(game, page[-1].position, total)
-
-
-async def _agrees(archive: Archive, store: EventStore, game: str, end: int, seconds: float) -> bool:
-    ours = (entry for page in archive.pages(game, store.noun) for entry in page)
-    async for page in pages(store, game, 0, end, seconds):
-        if any(entry != next(ours) for entry in page):
-            return False
-    return True
+        yield Target(writers, sequencers, archivers)
 
 
 @contextmanager
@@ -165,8 +138,4 @@ def _filling(accounts: Database) -> Iterator[Connection]:
 
 def _check_empty(connection: Connection, ring: KeyRing) -> None:
     if account_rows.has_rows(connection) or account_rows.ring_id(connection) not in (None, ring.id):
-        raise _occupied("The accounts database is in use")
-
-
-def _occupied(cause: str) -> SetupError:
-    return SetupError(f"{cause}. A restore overwrites nothing, so give it a new place.")
+        raise occupied("The accounts database is in use")

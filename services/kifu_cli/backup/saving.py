@@ -1,5 +1,6 @@
 """Takes a backup, while matches are played or not."""
 
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import closing
 from datetime import UTC, datetime
@@ -8,16 +9,20 @@ from typing import IO
 from kifu._accounts import accounts_database
 from kifu._errors import SetupError
 from kifu._eventstore import EventStore, LogEntry, Partition
+from kifu._eventstore.archive.tiers import TieredEventStore
+from kifu._eventstore.contract import LEDGER
 from kifu._keyring import KeyRing
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu_cli.backup import account_rows
-from kifu_cli.backup.archive import (
+from kifu_cli.backup.file import (
     FORMAT,
     KEYS,
     PAGE_ENTRIES,
+    Left,
     Manifest,
     OnProgress,
+    Span,
     log_member,
     pack_entries,
     writing,
@@ -29,7 +34,7 @@ _NO_ACCOUNTS = "There are no accounts to back up. Give the services' database wi
 
 async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> Manifest:
     async with reach(settings) as deployment:
-        store = deployment.store
+        store, seconds = deployment.store, settings.log_seconds
         with closing(accounts_database(settings.accounts_url)) as accounts:
             if not account_rows.exists(accounts):
                 raise SetupError(_NO_ACCOUNTS)
@@ -41,26 +46,33 @@ async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> 
                     if not (version := account_rows.begin_snapshot(connection)):
                         raise SetupError(_NO_ACCOUNTS)
                     ledger_ends = await ends_of(store.ledgers)
-                    ends = await ends_of(store)
+                    spans = await _spans(store)
                     ring = _whole_ring(settings, account_rows.ring_id(connection))
                     with writer.member(KEYS) as write:
                         write(ring.encode())
                     tables = account_rows.save(connection, writer)
-                for game, end in ledger_ends.items():
-                    with writer.member(log_member(game, store.ledgers.noun)) as write:
-                        async for page in pages(store.ledgers, game, 0, end, settings.log_seconds):
+                for ledger, end in ledger_ends.items():
+                    with writer.member(log_member(ledger, LEDGER)) as write:
+                        async for page in _pages(store.ledgers, ledger, Span(0, end), seconds):
                             write(pack_entries(page))
-                for game, end in ends.items():
-                    with writer.member(log_member(game)) as write:
-                        async for page in pages(store, game, 0, end, settings.log_seconds):
+                totals, done = Counter[str](), Counter[str]()
+                for partition, (after, end) in spans.items():
+                    totals[partition.game] += end - after
+                for partition, span in spans.items():
+                    with writer.member(log_member(partition)) as write:
+                        async for page in _pages(store, partition, span, seconds):
                             write(pack_entries(page))
-                            on_progress(game, page[-1].position, end)
+                            done[game := partition.game] += len(page)
+                            on_progress(game, done[game], totals[game])
                 manifest = Manifest(
                     format=FORMAT,
                     made_at=made_at,
                     deployment=ring.id,
-                    games=ends,
-                    ledgers=ledger_ends,
+                    games=totals,
+                    partitions=await store.partition_count() or 1,
+                    positions={str(partition): span for partition, span in spans.items()},
+                    archive=await _left(store, spans),
+                    ledgers={ledger.game: end for ledger, end in ledger_ends.items()},
                     accounts_version=version,
                     tables=tables,
                     sha256=writer.sha256,
@@ -69,8 +81,26 @@ async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> 
     return manifest
 
 
-async def ends_of(store: EventStore) -> dict[str, int]:
-    return {game: await store.last_position(Partition(game)) for game in await store.games()}
+async def ends_of(store: EventStore) -> dict[Partition, int]:
+    return {one: await store.last_position(one) for one in await store.partitions()}
+
+
+async def _spans(store: TieredEventStore) -> dict[Partition, Span]:
+    """Each start is read before its end, so every unfinished match's last entry lies between."""
+    spans = {}
+    for partition in await store.partitions():
+        trimmed = (await store.hot.edge(partition)).trimmed
+        archived = trimmed and await store.check_archive(partition, trimmed)
+        spans[partition] = Span(trimmed if archived else 0, await store.last_position(partition))
+    return spans
+
+
+async def _left(store: TieredEventStore, spans: dict[Partition, Span]) -> Left | None:
+    trimmed = {partition: span.after for partition, span in spans.items() if span.after}
+    if not (trimmed and store.archive and (epoch := await store.epoch())):
+        return None
+    segments = {str(one): epoch.bequest(one, through) for one, through in trimmed.items()}
+    return Left(url=store.archive.url, segments=segments)
 
 
 def _whole_ring(settings: Settings, accounts_ring: str | None) -> KeyRing:
@@ -82,18 +112,21 @@ def _whole_ring(settings: Settings, accounts_ring: str | None) -> KeyRing:
     return ring
 
 
-async def pages(
-    store: EventStore, game: str, after: int, end: int, seconds: float
+async def _pages(
+    store: EventStore, partition: Partition, span: Span, seconds: float
 ) -> AsyncIterator[list[LogEntry]]:
-    """Every position up to `end`. A replica that trails is waited for."""
+    """A replica that trails is waited for."""
+    after, end = span
     while after < end:
         async for _ in attempts(seconds):
-            if page := await store.read(Partition(game), after, min(PAGE_ENTRIES, end - after)):
+            page = await store.read(partition, after, min(PAGE_ENTRIES, end - after))
+            # A trim can cut into a page while it is being read.
+            if page := [one for n, one in enumerate(page, after + 1) if one.position == n] or page:
                 break
         if not page or page[-1].position != after + len(page):
             had = {entry.position for entry in page}
             lacking = next(n for n in range(after + 1, end + 2) if n not in had)
-            cause = f"The {store.noun} of {game} lacks position {lacking}"
+            cause = f"The {store.noun} of {partition} lacks position {lacking}"
             raise SetupError(f"{cause}. Run `kifu audit`.")
         yield page
         after = page[-1].position

@@ -44,7 +44,8 @@ def backup(
 ) -> None:
     """Save the logs, ledgers, keys and accounts of a running or stopped deployment in one file.
 
-    The file holds every secret, so keep it as you would the key ring.
+    What has been trimmed stays in the archive alone. The file holds every secret, so keep it as
+    you would the key ring.
     """
     settings = locate(data, nats_url, accounts_db=accounts_db, key_file=key_file)
     piped = file == "-"
@@ -62,6 +63,8 @@ def backup(
         typer.echo(json.dumps(reporting.summary(str(path), manifest), indent=2), err=piped)
     else:
         say(f"Saved {reporting.contents(manifest)}{'' if piped else f' in {path}'}.", err=piped)
+        for line in reporting.left_in_archive(manifest):
+            say(line, err=piped)
 
 
 def _choose(file: str, force: bool) -> Path:

@@ -15,11 +15,13 @@ import typer
 
 from kifu._errors import SetupError
 from kifu._keyring import KeyRing
+from kifu._partitions import MOST_PARTITIONS
 from kifu._runtime.settings import Settings
 from kifu_cli.auditing.output import counted, say, say_json
 from kifu_cli.backup import reporting, restoring
-from kifu_cli.backup.archive import Archive
 from kifu_cli.backup.erasures import Erasures
+from kifu_cli.backup.file import Backup
+from kifu_cli.backup.source import open_source
 from kifu_cli.data_folder import DataFolder, Kind
 from kifu_cli.deployment import (
     AccountsDbOption,
@@ -59,6 +61,15 @@ def restore(
             " list of ids. Later backups beside FILE are used anyway.",
         ),
     ] = None,
+    partitions: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=MOST_PARTITIONS,
+            metavar="N",
+            help="Spread each game over this many, and not as the backup has it.",
+        ),
+    ] = None,
     check: Annotated[bool, typer.Option("--check", help="Only check the backup.")] = False,
     keys_only: Annotated[
         bool, typer.Option("--keys-only", help="Only put the key file back.")
@@ -75,12 +86,12 @@ def restore(
     """
     settings = locate(data, nats_url, accounts_db=accounts_db, key_file=key_file)
     with reporting.failures_as_sentences("restore"), _seekable(file) as opened:
-        archive = Archive(opened, "Standard input" if file == "-" else file)
-        manifest, ring = archive.manifest, restoring.check(archive)
+        backup = Backup(opened, "Standard input" if file == "-" else file)
+        manifest, ring = backup.manifest, restoring.check(backup)
         told: Told
         if check:
             held = f"{reporting.contents(manifest)}, as of {reporting.made_at(manifest)}"
-            told = {}, [f"The backup is whole. It holds {held}."]
+            told = {}, [f"The backup is whole. It holds {held}.", *_check_archive(backup, settings)]
         elif keys_only:
             restoring.restore_keys(ring, path := settings.key_path)
             told = {"keyFile": str(path)}, [f"Key ring {ring.id} is in {path}."]
@@ -90,7 +101,8 @@ def restore(
                 erasures.learn_from(source)
             if file != "-":
                 erasures.learn_from_later_backups(Path(file))
-            told = _restore_all(archive, ring, erasures, settings, mode)
+            settings = _with_partitions(settings, backup, partitions)
+            told = _restore_all(backup, ring, erasures, settings, mode)
     if as_json:
         say_json(reporting.summary(file, manifest) | told[0])
     else:
@@ -98,17 +110,49 @@ def restore(
             say(line)
 
 
+def _check_archive(backup: Backup, settings: Settings) -> list[str]:
+    async def read_all() -> None:
+        with open_source(backup, settings.archive_url, settings.log_seconds) as source:
+            await source.check_archive()
+
+    if not (lines := reporting.left_in_archive(backup.manifest)):
+        return []
+    if not settings.archive_url:
+        return [*lines, "Set KIFU_ARCHIVE_URL to check those as well."]
+    asyncio.run(read_all())
+    return [*lines, "Those are whole as well."]
+
+
+def _with_partitions(settings: Settings, backup: Backup, asked: int | None) -> Settings:
+    """A move voids feed cursors, so a setting alone never brings one about."""
+    count = asked or backup.manifest.partitions
+    if not asked and settings.partitions not in (None, count):
+        raise SetupError(
+            f"The backup has {counted(count, 'partition')}, but KIFU_PARTITIONS is"
+            f" {settings.partitions}. Unset that, or move it with --partitions."
+        )
+    return settings.model_copy(update={"partitions": count})
+
+
 def _restore_all(
-    archive: Archive, ring: KeyRing, erasures: Erasures, settings: Settings, mode: Mode | None
+    backup: Backup, ring: KeyRing, erasures: Erasures, settings: Settings, mode: Mode | None
 ) -> Told:
     if mode and settings.nats_url and not DataFolder(settings.data).running():
         raise SetupError("--for is for a data folder, and can't go with a cluster's NATS address.")
     with reporting.progress_bars() as on_progress:
         erased, revoked = asyncio.run(
-            restoring.restore(archive, ring, erasures, settings, _KINDS.get(mode), on_progress)
+            restoring.restore(backup, ring, erasures, settings, _KINDS.get(mode), on_progress)
         )
-    when = reporting.made_at(archive.manifest)
-    lines = [f"Restored {reporting.contents(archive.manifest)}, as of {when}."]
+    when = reporting.made_at(backup.manifest)
+    lines = [f"Restored {reporting.contents(backup.manifest)}, as of {when}."]
+    if settings.partitions != backup.manifest.partitions:
+        lines.append(
+            f"Each game now has {counted(settings.partitions or 1, 'partition')}. Feed cursors from"
+            " before are refused."
+        )
+    if left := backup.manifest.entries_left:
+        entries = counted(left, "older entry", "older entries")
+        lines.append(f"The archive gave {entries}. Keep KIFU_ARCHIVE_URL set.")
     if erasures.sources:
         lines.append(
             f"Erased {counted(erased, 'player')} and revoked {counted(revoked, 'server key')}"
@@ -123,6 +167,7 @@ def _restore_all(
         command = Mode.UP if DataFolder(settings.data).kind == "jetstream" else Mode.SERVE
         lines.append(f"Start it with: kifu {command} --data {shlex.quote(str(settings.data))}")
     return {
+        "partitions": settings.partitions,
         "erasedAgain": erased,
         "revokedAgain": revoked,
         "erasuresFrom": erasures.sources,

@@ -16,7 +16,7 @@ def service(
     name: Annotated[
         str,
         typer.Argument(
-            help="gateway, projection, workers, sequencer, or a game, as ID or game.ID."
+            help="gateway, projection, workers, sequencer, archiver, or a game, as ID or game.ID."
         ),
     ],
 ) -> None:

@@ -18,7 +18,7 @@ from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._runtime.settings import Settings
 from kifu._sql import Database
 from kifu_cli.backup import account_rows
-from kifu_cli.backup.archive import PAGE_ENTRIES
+from kifu_cli.backup.file import PAGE_ENTRIES
 from tests.support.backups import NAMES, Club, holdings, writing_accounts
 from tests.support.deployment import KIFU, Deployment, environment
 from tests.support.log_entries import GAME, match

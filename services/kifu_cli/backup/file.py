@@ -9,24 +9,27 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO, Annotated, NamedTuple
 
 from pydantic import AwareDatetime, BaseModel, Field, NonNegativeInt
 
 from kifu._errors import SetupError
 from kifu._eventstore import LogEntry
+from kifu._eventstore.archive.epochs import Inherited
 from kifu._eventstore.contract import LEDGER, LOG, PAGE_BYTES
+from kifu._eventstore.layout import stored_name
 from kifu._ids import split_match_id
+from kifu._partitions import MOST_PARTITIONS, Partition, partition_of, partitions_of
 from kifu.rules._game import GAME_ID
 
 FORMAT = 2
-"""Format 1 has no ledgers."""
+"""Format 1 has no ledgers, one partition and no archive."""
 KEYS = "keys.json"
 """The first member."""
 PAGE_ENTRIES = 2000
 
 OnProgress = Callable[[str, int, int], None]
-"""Is told a game, the position that has been reached, and the last."""
+"""Is told a game, how many of its entries are done, and how many there are."""
 
 _MANIFEST = "kifu-backup.json"
 _MOST_MANIFEST_BYTES = 4 * 1024 * 1024
@@ -39,13 +42,32 @@ _UNREADABLE = (
 _Counts = dict[Annotated[str, Field(pattern=f"^{GAME_ID.pattern}$")], NonNegativeInt]
 
 
+class Span(NamedTuple):
+    """The positions that a backup holds of a partition. Those before are in the archive."""
+
+    after: NonNegativeInt = 0
+    end: NonNegativeInt = 0
+
+
+class Left(BaseModel):
+    """What a backup leaves in the archive."""
+
+    url: str
+    segments: dict[str, list[Inherited]]
+    """By partition."""
+
+
 class Manifest(BaseModel):
     format: int
     made_at: AwareDatetime
     deployment: str
     """The key ring's id."""
     games: _Counts
-    """How many entries each has."""
+    """How many entries of each it holds."""
+    partitions: int = Field(1, ge=1, le=MOST_PARTITIONS)
+    positions: dict[str, Span] = {}
+    """By partition."""
+    archive: Left | None = None
     ledgers: _Counts = {}
     """How many batches each game's has."""
     accounts_version: str
@@ -54,9 +76,20 @@ class Manifest(BaseModel):
     """How many rows each has."""
     sha256: dict[str, str]
 
-    def ends(self, noun: str) -> dict[str, int]:
-        """By game, the last position of its log or of its ledger."""
-        return self.ledgers if noun == LEDGER else self.games
+    def spans(self, noun: str = LOG) -> dict[Partition, Span]:
+        """Of the logs, or of the ledgers."""
+        if noun == LEDGER:
+            return {Partition(game): Span(0, end) for game, end in self.ledgers.items()}
+        return {
+            partition: self.positions.get(str(partition), Span(0, entries))
+            for game, entries in self.games.items()
+            for partition in partitions_of(game, self.partitions)
+        }
+
+    @property
+    def entries_left(self) -> int:
+        """In the archive."""
+        return sum(span.after for span in self.positions.values())
 
 
 class _Versioned(BaseModel):
@@ -78,8 +111,8 @@ def looks_like_backup(path: Path) -> bool:
     return False
 
 
-def log_member(game: str, noun: str = LOG) -> str:
-    return f"{noun}/{game}.entries"
+def log_member(partition: Partition, noun: str = LOG) -> str:
+    return f"{noun}/{stored_name(partition)}.entries"
 
 
 def table_member(table: str) -> str:
@@ -93,17 +126,17 @@ def pack_entries(entries: list[LogEntry]) -> bytes:
     )
 
 
-class ArchiveWriter:
+class BackupWriter:
     """The file need not be seekable. Without `finish` it has no manifest, so is no backup."""
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, zipped: zipfile.ZipFile) -> None:
+        self._zip = zipped
         self.sha256: dict[str, str] = {}
 
     @contextmanager
     def member(self, name: str) -> Iterator[Callable[[bytes], None]]:
         digest = hashlib.sha256()
-        with self._archive.open(name, "w", force_zip64=True) as member:
+        with self._zip.open(name, "w", force_zip64=True) as member:
 
             def write(data: bytes) -> None:
                 digest.update(data)
@@ -113,24 +146,24 @@ class ArchiveWriter:
         self.sha256[name] = digest.hexdigest()
 
     def finish(self, manifest: Manifest) -> None:
-        self._archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
+        self._zip.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
 
 
 @contextmanager
-def writing(file: IO[bytes]) -> Iterator[ArchiveWriter]:
+def writing(file: IO[bytes]) -> Iterator[BackupWriter]:
     # Entries are mostly hashes and salts, which a higher level would not shrink.
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        yield ArchiveWriter(archive)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+        yield BackupWriter(zipped)
 
 
-class Archive:
+class Backup:
     """Reads a backup. `name` is what messages call it."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self.name = name
         with self._reading("its table of contents"):
-            self._archive = zipfile.ZipFile(file)
-        with self._reading(_MANIFEST), self._archive.open(_MANIFEST) as member:
+            self._zip = zipfile.ZipFile(file)
+        with self._reading(_MANIFEST), self._zip.open(_MANIFEST) as member:
             text = member.read(_MOST_MANIFEST_BYTES)
             if (found := _Versioned.model_validate_json(text).format) not in (1, FORMAT):
                 raise SetupError(f"The backup {name} has format {found}. Upgrade Kifu.")
@@ -145,7 +178,7 @@ class Archive:
 
     def check(self, member: str) -> None:
         digest = hashlib.sha256()
-        with self._reading(member), self._archive.open(member) as file:
+        with self._reading(member), self._zip.open(member) as file:
             while chunk := file.read(1 << 20):
                 digest.update(chunk)
         if digest.hexdigest() != self.manifest.sha256.get(member):
@@ -156,19 +189,22 @@ class Archive:
         for table in self.manifest.tables:
             self.check(table_member(table))
         for noun in (LEDGER, LOG):
-            for game in self.manifest.ends(noun):
-                self.check(log_member(game, noun))
-                for _ in self.pages(game, noun):
-                    pass
+            for partition in self.manifest.spans(noun):
+                self.check(log_member(partition, noun))
+                for page in self.pages(partition, noun):
+                    if any(partition_of(one.match_id, partition.of) != partition for one in page):
+                        raise Damaged(self.name, f"{partition} has another partition's entries")
+        if bool(self.manifest.entries_left) != bool(self.manifest.archive):
+            raise Damaged(self.name, f"{_MANIFEST} does not say where the older entries are")
 
     def lines(self, member: str) -> Iterator[bytes]:
-        with self._reading(member), self._archive.open(member) as file:
+        with self._reading(member), self._zip.open(member) as file:
             yield from io.BufferedReader(file)  # type: ignore[type-var]
 
-    def pages(self, game: str, noun: str = LOG) -> Iterator[list[LogEntry]]:
-        member = log_member(game, noun)
-        position = 0
-        with self._reading(member), self._archive.open(member) as packed:
+    def pages(self, partition: Partition, noun: str = LOG) -> Iterator[list[LogEntry]]:
+        member, game = log_member(partition, noun), partition.game
+        position, end = self.manifest.spans(noun)[partition]
+        with self._reading(member), self._zip.open(member) as packed:
             file = io.BufferedReader(packed, 1 << 16)  # type: ignore[type-var]
             page, room = [], PAGE_BYTES
             while head := file.read(_ENTRY_HEAD.size):
@@ -181,5 +217,5 @@ class Archive:
                     page, room = [], PAGE_BYTES
             if page:
                 yield page
-        if position != self.manifest.ends(noun)[game]:
+        if position != end:
             raise Damaged(self.name, f"{member} has the wrong number of entries")
