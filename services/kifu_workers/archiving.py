@@ -35,7 +35,7 @@ class ArchiveWorker:
         self._store = store
         self._archiver = Archiver(store, after_seconds)
         self._wait_seconds = min(after_seconds, _LONGEST_WAIT_SECONDS)
-        self._pause = min(max(after_seconds / 2, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+        self._pause = min(max(after_seconds / 10, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._troubles: dict[Partition | None, str] = {}
         self._denied: set[Partition] = set()

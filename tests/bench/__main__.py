@@ -12,7 +12,19 @@ import traceback
 from functools import partial
 from pathlib import Path
 
-from tests.bench import cold, fairness, ledger, moves, partitions, race, scale, soak, stream, web
+from tests.bench import (
+    archive,
+    cold,
+    fairness,
+    ledger,
+    moves,
+    partitions,
+    race,
+    scale,
+    soak,
+    stream,
+    web,
+)
 from tests.bench.report import Targets, print_rows
 from tests.bench.systems import install_peers
 
@@ -72,6 +84,8 @@ PARTS = {
     "partitions": partitions.gain,
     "sharing": partitions.shared_work,
     "live-100k": partitions.live_100k,
+    "archive": archive.segments_and_rebuilds,
+    "archive-soak": archive.hot_store_soak,
     "soak": soak.soak,
 }
 

@@ -31,6 +31,7 @@ class LocalS3:
         parts = [f"{part}.port" for part in ("s3", "filer", "master", "volume")]
         ports = dict(zip([*parts, *(f"{p}.grpc" for p in parts)], free_ports(8), strict=True))
         self.port, self._filer_port = ports["s3.port"], ports["filer.port"]
+        self._grpc_ports = {part.removesuffix(".port"): ports[f"{part}.grpc"] for part in parts}
         self._login = {"accessKey": "kifu", "secretKey": secrets.token_hex(16)}
         user = {"name": "kifu", "credentials": [self._login], "actions": ["Admin", "Read", "Write"]}
         (self.folder / "s3.json").write_text(json.dumps({"identities": [user]}))
@@ -88,6 +89,9 @@ class LocalS3:
         if self._process:
             self._process.kill()
             self._process.wait()
+        # It makes these whatever its flags say, and leaves them when it is killed.
+        for part, port in self._grpc_ports.items():
+            Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)
 
     def __enter__(self):
         try:

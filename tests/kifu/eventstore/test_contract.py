@@ -1,4 +1,4 @@
-"""What the log promises, on both back ends."""
+"""What the log promises, on both back ends, with and without an archive."""
 
 import asyncio
 
@@ -7,9 +7,36 @@ import pytest
 from kifu._errors import Refusal
 from kifu._eventstore import Conflict, LogEntry, Partition, StoreUnavailable
 from kifu._eventstore.contract import PAGE_BYTES
+from tests.support.archives import Tiers, sweep
 from tests.support.log_entries import GAME, append_all, match, read_all
 
 A, B = match(1), match(2)
+
+
+@pytest.fixture(params=["alone", "with an archive"])
+async def connect_log(request, connect_log, tmp_path):
+    """With an archive, all that may be trimmed is trimmed before a read, or during it."""
+
+    def sweeping_first(read):
+        async def run(*arguments):
+            if not turns.locked():
+                async with turns:
+                    await sweep(archivers)
+            return await read(*arguments)
+
+        return run
+
+    async def connect(**options):
+        log = await tiers.open(**options)
+        log.load, log.read = sweeping_first(log.load), sweeping_first(log.read)
+        return log
+
+    if request.param == "alone":
+        yield connect_log
+        return
+    async with Tiers(connect_log, tmp_path) as tiers:
+        archivers, turns = await tiers.archivers_store(), asyncio.Lock()
+        yield connect
 
 
 @pytest.fixture
