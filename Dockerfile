@@ -9,7 +9,7 @@ COPY pyproject.toml requirements.lock ./
 RUN sed -n '/^uv==/,/#/p' requirements.lock > uv.txt \
     && pip install --quiet --no-cache-dir --require-hashes --requirement uv.txt \
     && python -m venv --without-pip /opt/kifu \
-    && uv pip install --constraints requirements.lock --requirements pyproject.toml
+    && uv pip install --constraints requirements.lock --requirements pyproject.toml --extra s3
 COPY README.md LICENSE ./
 COPY libs libs
 COPY services services
@@ -23,9 +23,10 @@ FROM $BASE
 RUN python -m compileall -q -x site-packages /usr/local/lib
 # A new volume takes the owner of the folder that it covers, which lets set-up write to it.
 RUN useradd --uid 10001 --user-group --create-home kifu \
-    && for name in ring nats postgres gateway projection workers sequencer bossa household kakomist; do \
+    && for name in ring nats postgres gateway projection workers sequencer archiver bossa household kakomist; do \
          install -d -o kifu -g kifu /secrets/$name; \
-       done
+       done \
+    && install -d -o kifu -g kifu -m 700 /archive /catalogue
 COPY --from=build /opt/kifu /opt/kifu
 COPY --from=build /opt/ready.py /opt/ready.py
 ENV PATH=/opt/kifu/bin:$PATH KIFU_HOST=0.0.0.0

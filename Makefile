@@ -44,6 +44,7 @@ bench: $(VENV)/.dev nats
 	$(BIN)/python -m tests.bench $(ARGS)
 
 chaos: $(VENV)/.dev nats
+	@scripts/get_s3.sh
 	$(BIN)/python -m tests.chaos $(ARGS)
 
 generate: $(VENV)/.dev node_modules/.package-lock.json

@@ -30,13 +30,22 @@ x-secrets: &secrets
   read_only: true
   volume: {nocopy: true}
 
+x-archive:
+  - &segments archive:/archive:ro
+  - &catalogue catalogue:/catalogue
+
 x-stores: &stores
   nats: {condition: service_healthy}
   postgres: {condition: service_healthy}
 
 x-settings:
   - &keys {KIFU_KEY_FILE: /run/kifu/keys.json}
-  - &log {KIFU_NATS_URL: "nats://nats:4222"}
+  - &log
+    KIFU_NATS_URL: nats://nats:4222
+    # Fixed when the data is first made. For data from the first release, put 1 in .env.
+    KIFU_PARTITIONS: ${KIFU_PARTITIONS:-8}
+    KIFU_ARCHIVE_URL: ${KIFU_ARCHIVE_URL:-/archive}
+    KIFU_CATALOGUE_DB: sqlite:////catalogue/catalogue.db
   - &accounts {KIFU_ACCOUNTS_DB: "postgresql://accounts@postgres/accounts", PGPASSFILE: /run/kifu/pgpass}
   - &read-models {KIFU_PROJECTION_DB: "postgresql://projection@postgres/projection", PGPASSFILE: /run/kifu/pgpass}
   # `restore -` keeps a copy of its input, and /tmp is memory.
@@ -73,6 +82,7 @@ services:
       - projection-secrets:/secrets/projection
       - workers-secrets:/secrets/workers
       - sequencer-secrets:/secrets/sequencer
+      - archiver-secrets:/secrets/archiver
       - bossa-secrets:/secrets/bossa
       - household-secrets:/secrets/household
       - kakomist-secrets:/secrets/kakomist
@@ -128,7 +138,7 @@ services:
     command: [service, projection]
     environment:
       <<: [*keys, *log, *read-models]
-    volumes: [{<<: *secrets, source: projection-secrets}]
+    volumes: [{<<: *secrets, source: projection-secrets}, *segments, *catalogue]
     healthcheck: *check
     depends_on: *stores
 
@@ -137,7 +147,7 @@ services:
     command: [service, workers]
     environment:
       <<: [*keys, *log, *accounts, *callees]
-    volumes: [{<<: *secrets, source: workers-secrets}]
+    volumes: [{<<: *secrets, source: workers-secrets}, *segments, *catalogue]
     healthcheck: *check
     depends_on: *stores
 
@@ -146,7 +156,17 @@ services:
     command: [service, sequencer]
     environment:
       <<: [*keys, *log]
-    volumes: [{<<: *secrets, source: sequencer-secrets}]
+    volumes: [{<<: *secrets, source: sequencer-secrets}, *segments, *catalogue]
+    healthcheck: *check
+    depends_on:
+      nats: {condition: service_healthy}
+
+  archiver:
+    <<: [*image, *lasting]
+    command: [service, archiver]
+    environment:
+      <<: [*keys, *log]
+    volumes: [{<<: *secrets, source: archiver-secrets}, "archive:/archive", *catalogue]
     healthcheck: *check
     depends_on:
       nats: {condition: service_healthy}
@@ -154,17 +174,17 @@ services:
   bossa:
     <<: *game
     command: [service, bossa]
-    volumes: [{<<: *secrets, source: bossa-secrets}]
+    volumes: [{<<: *secrets, source: bossa-secrets}, *segments, *catalogue]
 
   household:
     <<: *game
     command: [service, household]
-    volumes: [{<<: *secrets, source: household-secrets}]
+    volumes: [{<<: *secrets, source: household-secrets}, *segments, *catalogue]
 
   kakomist:
     <<: *game
     command: [service, kakomist]
-    volumes: [{<<: *secrets, source: kakomist-secrets}]
+    volumes: [{<<: *secrets, source: kakomist-secrets}, *segments, *catalogue]
 
   # Operators' commands, with the whole ring: `docker compose run --rm admin audit`.
   admin:
@@ -173,13 +193,19 @@ services:
     command: [--help]
     environment:
       <<: [*keys, *log, *accounts, *read-models, *scratch]
-    volumes: [{<<: *secrets, source: ring, read_only: false}, "scratch:/var/tmp"]
+    volumes:
+      - {<<: *secrets, source: ring, read_only: false}
+      - scratch:/var/tmp
+      - archive:/archive
+      - *catalogue
     logging: {driver: none}  # Its output may be a backup or a new key.
 
 volumes:
   ring:
   scratch:
   log:
+  archive:
+  catalogue:
   databases:
   nats-secrets:
   postgres-secrets:
@@ -187,6 +213,7 @@ volumes:
   projection-secrets:
   workers-secrets:
   sequencer-secrets:
+  archiver-secrets:
   bossa-secrets:
   household-secrets:
   kakomist-secrets:

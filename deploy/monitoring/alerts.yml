@@ -95,6 +95,18 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "The ledger and ratings of {{ $labels.game }} trail the log."}
+      # An hour's lag is usual, since a segment waits that long to fill.
+      - alert: KifuArchiveBehind
+        expr: min by (game, partition) (kifu_archive_lag_seconds) > 3 * 3600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The archive trails partition {{ $labels.partition }} of {{ $labels.game }}."
+      - alert: KifuArchiveStalled
+        expr: max(kifu_archive_stalled) == 1 or absent(kifu_archive_stalled)
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "No archiver answers, or one fails, so the hot store grows."}
       - alert: KifuClockStepped
         expr: max(abs(kifu_clock_offset_seconds)) > 2
         for: 5m

@@ -6,7 +6,7 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: kifu
     dns_sd_configs:
-      - names: [gateway, projection, workers, sequencer, bossa, household, kakomist]
+      - names: [gateway, projection, workers, sequencer, archiver, bossa, household, kakomist]
         type: A
         port: 8080
     relabel_configs:

@@ -25,8 +25,8 @@ SEQUENCER = "sequencer"
 ARCHIVER = "archiver"
 """Likewise."""
 _PLATFORM_PARTS = (_WHOLE, "gateway", "projection", "workers", SEQUENCER, ARCHIVER)
-# With the other containers of a deployment, and the folder that holds the ring.
-_TAKEN_NAMES = (*_PLATFORM_PARTS, "nats", "postgres", "catalogue", "ring")
+# With a deployment's other containers and Secrets, and the folder that holds the ring.
+_TAKEN_NAMES = (*_PLATFORM_PARTS, "nats", "postgres", "archive", "catalogue", "ring")
 # No game's id has a dot.
 GAME_PREFIX = "game."
 _RELOAD_SECONDS = 1.0

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kifu._errors import SetupError
 from kifu._ids import keyed_hash
-from kifu._keyring import SEQUENCER, KeyRing, service_of
+from kifu._keyring import ARCHIVER, SEQUENCER, KeyRing, service_of
 from kifu._runtime.settings import Settings
 from kifu.rules._game import GAME_ID
 from kifu_cli.nats_server import nats_config
@@ -50,6 +50,7 @@ def kubernetes_secrets(settings: Settings, games: Sequence[str], namespace: str)
     # libpq refuses a password file that its group can read, as a mounted Secret's can.
     for service, database in _DATABASES.items():
         parts[service]["database-password"] = _password(ring, database)
+    parts["catalogue"] = {"database-password": _password(ring, "catalogue")}
     secrets = [
         {
             "apiVersion": "v1",
@@ -89,7 +90,7 @@ def _ring_behind(folder: Path, path: Path) -> KeyRing:
 def _parts(
     ring: KeyRing, settings: Settings, games: Sequence[str], routes: Sequence[str]
 ) -> dict[str, Files]:
-    services = (*_DATABASES, SEQUENCER, *map(service_of, games))
+    services = (*_DATABASES, SEQUENCER, ARCHIVER, *map(service_of, games))
     parts = {name: {_KEYS: ring.part_for(name).encode().decode()} for name in services}
     config = nats_config(
         store=Path("/data"),
@@ -110,7 +111,7 @@ def _parts(
         f"CREATE ROLE {name} LOGIN PASSWORD '{_password(ring, name)}';\n"
         f"CREATE DATABASE {name} OWNER {name};\n"
         f"REVOKE ALL ON DATABASE {name} FROM PUBLIC;\n"
-        for name in ("accounts", "projection")
+        for name in ("accounts", "projection", "catalogue")
     )
     postgres = {"password": _password(ring, "postgres"), "databases.sql": logins}
     return parts | {"nats": {"nats.conf": config}, "postgres": postgres}

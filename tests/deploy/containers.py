@@ -27,7 +27,7 @@ from tests.support.nats import nats_program
 from tests.support.postgres import LocalPostgres
 from tests.support.programs import missing
 
-PLATFORM = ("gateway", "projection", "workers", "sequencer")
+PLATFORM = ("gateway", "projection", "workers", "sequencer", "archiver")
 
 _IMAGE = dict(dockerfile())
 _IMAGE_ENV = dict(pair.split("=") for pair in _IMAGE["ENV"].split() if pair[:5] != "PATH=")

@@ -62,6 +62,17 @@ def test_the_stores_are_the_versions_that_tests_use_and_are_kept_in_volumes(serv
     assert "log" in sources(services["nats"]) and "databases" in sources(services["postgres"])
 
 
+def test_all_who_read_the_log_have_its_archive_and_only_the_archiver_writes_there(services):
+    readers = {name for name in services if "KIFU_NATS_URL" in services[name].get("environment", {})}
+    writers = set()
+    for name in readers:
+        env, mounts = services[name]["environment"], services[name]["volumes"]
+        (archive,) = [mount for mount in mounts if mount["target"] == env["KIFU_ARCHIVE_URL"]]
+        assert env["KIFU_PARTITIONS"] == "8" and "catalogue" in sources(services[name])
+        writers |= set() if archive.get("read_only") else {name}
+    assert len(readers) == len(LASTING) - 2 and writers == {"archiver", "admin"}
+
+
 def test_the_image_is_not_root_and_owns_every_folder_that_set_up_writes(services):
     steps = dockerfile()
     assert dict(steps)["USER"] == "10001:10001"

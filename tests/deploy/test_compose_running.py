@@ -83,7 +83,8 @@ def start_stores(machine):
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory, collector):
     with Machine(tmp_path_factory.mktemp("compose")) as machine:
-        lay_out(machine, {"rate_limit": 0, "otlp_endpoint": collector.url, "trace_ratio": 1})
+        settings = {"rate_limit": 0, "archive_after_seconds": 30}
+        lay_out(machine, settings | {"otlp_endpoint": collector.url, "trace_ratio": 1})
         start_stores(machine)
         for name in SERVICES:
             machine.start(name)
@@ -145,7 +146,7 @@ def messages(machine):
     """In Bossa's log, and in its ledger."""
     (account,) = machine.get("nats", "/jsz?streams=1", 8222).json()["account_details"]
     counts = {stream["name"]: stream["state"]["messages"] for stream in account["stream_detail"]}
-    return counts["kifu_bossa"], counts["kifu-ledger_bossa"]
+    return sum(counts[f"kifu_bossa-{n}of8"] for n in range(8)), counts["kifu-ledger_bossa"]
 
 
 def test_a_backup_is_restored_onto_empty_volumes(machine, tmp_path):
@@ -214,6 +215,7 @@ def test_every_metric_that_is_queried_or_documented_exists(machine):
     machine.caller().get("/v1/matches/bossa-" + "0" * 32)
     # An alert waits for these values, which a sound deployment doesn't have.
     rare = {"UNAVAILABLE|INTERNAL": "[A-Z_]+"}
+    eventually(lambda: value(machine, "archiver", "kifu_hot_entries"))
     found = samples(machine, *SERVICES)
     queries = [*dashboard_queries(), *(rule["expr"] for rule in alerts().values())]
     lacking = [
@@ -241,7 +243,7 @@ def test_without_the_log_nothing_is_ready_but_all_stay_alive(machine):
     table = machine.table("bossa")
     machine.kill("nats")
     for name in SERVICES:
-        eventually(lambda name=name: machine.unready(name))
+        eventually(lambda name=name: name == "archiver" or machine.unready(name))
         assert machine.get(name, "/healthz").is_success
     checked = machine.check_health("bossa")
     assert (checked.returncode, checked.stdout) == (1, "The log does not answer.\n")

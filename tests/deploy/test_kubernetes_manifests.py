@@ -9,6 +9,7 @@ import subprocess
 import pytest
 import yaml
 
+from kifu._eventstore.archive import catalogue
 from kifu._games import installed_game_ids
 from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings
@@ -60,7 +61,7 @@ def test_everything_fits_the_schemas_of_kubernetes_and_a_misspelling_does_not(se
 
 def test_each_pod_takes_only_the_secret_that_is_made_for_it(resources, secrets):
     made = of_kind(secrets, "Secret")
-    assert made.keys() == pods(resources).keys() and not of_kind(resources, "Secret")
+    assert made.keys() == {*pods(resources), "catalogue"} and not of_kind(resources, "Secret")
     stores = {name for name in made if made[name]["metadata"]["labels"]["store"] == "true"}
     assert stores == of_kind(resources, "StatefulSet").keys()
     for name, pod in pods(resources).items():
@@ -68,7 +69,8 @@ def test_each_pod_takes_only_the_secret_that_is_made_for_it(resources, secrets):
         assert mounted - {"internal-tls", "public-tls"} == {name}
         for variable in pod["spec"]["containers"][0].get("env", ()):
             if source := variable.get("valueFrom", {}).get("secretKeyRef"):
-                assert source["name"] == name and source["key"] in made[name]["stringData"]
+                assert source["name"] in (name, "catalogue")
+                assert source["key"] in made[source["name"]]["stringData"]
 
 
 def test_the_overlay_in_the_manual_names_the_image_and_adds_a_setting(tmp_path):
@@ -87,7 +89,7 @@ def test_the_overlay_in_the_manual_names_the_image_and_adds_a_setting(tmp_path):
     for service in SERVICES:
         (container,) = pods(built)[service]["spec"]["containers"]
         assert container["image"] == "registry.example.com/kifu:0.1.0"
-        assert container["envFrom"] == [{"configMapRef": {"name": name}}]
+        assert container["envFrom"][0] == {"configMapRef": {"name": name}}
 
 
 def test_nats_accepts_its_settings(secrets, tmp_path):
@@ -103,11 +105,14 @@ def test_every_service_is_probed_scaled_budgeted_and_given_time_to_drain(resourc
         pod = pods(resources)[name]
         (container,) = pod["spec"]["containers"]
         assert container["args"] == ["service", name]
-        assert container["envFrom"] == [{"configMapRef": {"name": settings["metadata"]["name"]}}]
+        assert container["envFrom"] == [
+            {"configMapRef": {"name": settings["metadata"]["name"]}},
+            *[{"secretRef": {"name": "archive"}}] * (name != "gateway"),
+        ]
         probes = [container[f"{kind}Probe"]["httpGet"] for kind in ("liveness", "readiness")]
         assert [probe["path"] for probe in probes] == ["/healthz", "/readyz"]
         assert all(("scheme" in probe) == ("KIFU_TLS_CA" in settings["data"]) for probe in probes)
-        if name == "sequencer":
+        if name in ("sequencer", "archiver"):
             assert of_kind(resources, "Deployment")[name]["spec"]["replicas"] == 2
         else:
             scaling = of_kind(resources, "HorizontalPodAutoscaler")[name]["spec"]
@@ -141,18 +146,18 @@ def test_no_pod_runs_as_root_or_can_change_its_image(resources):
 
 
 def test_postgresql_has_room_for_every_autoscaler_at_its_most_during_an_update(resources):
-    pods_at_most = 0
+    scalers, needed = of_kind(resources, "HorizontalPodAutoscaler"), 0
+    pools = {"PGPASSWORD": CONNECTIONS, "CATALOGUE_PASSWORD": catalogue.CONNECTIONS}
     for name, deployment in of_kind(resources, "Deployment").items():
         (container,) = pods(resources)[name]["spec"]["containers"]
-        if any(variable["name"] == "PGPASSWORD" for variable in container.get("env", ())):
-            most = of_kind(resources, "HorizontalPodAutoscaler")[name]["spec"]["maxReplicas"]
-            # Beside the one that is starting, those that are draining still hold connections.
-            pods_at_most += most + 4 * deployment["spec"]["strategy"]["rollingUpdate"]["maxSurge"]
+        most = deployment["spec"].get("replicas") or scalers[name]["spec"]["maxReplicas"]
+        # Beside the one that is starting, those that are draining still hold connections.
+        most += 4 * deployment["spec"]["strategy"]["rollingUpdate"]["maxSurge"]
+        needed += most * sum(pools.get(variable["name"], 0) for variable in container["env"])
     (server,) = pods(resources)["postgres"]["spec"]["containers"]
     allowed = int(dict(word.split("=") for word in server["args"][1::2])["max_connections"])
     for_superusers, operators_commands = 3, 2
-    assert pods_at_most >= 28
-    assert (pods_at_most + 2 * operators_commands) * CONNECTIONS <= allowed - for_superusers
+    assert 250 < needed + 2 * operators_commands * sum(pools.values()) <= allowed - for_superusers
 
 
 def test_the_network_admits_the_links_that_kifu_uses_and_no_other(resources):
@@ -186,6 +191,7 @@ def test_the_network_admits_the_links_that_kifu_uses_and_no_other(resources):
         ),
         ("gateway", "sequencer", 50051),
         *((one, "nats", 4222) for one in [*GAMES, "projection", "workers", "sequencer"]),
-        *((one, "postgres", 5432) for one in ("gateway", "projection", "workers")),
+        ("archiver", "nats", 4222),
+        *((one, "postgres", 5432) for one in SERVICES),
         ("nats", "nats", 6222),
     }

@@ -35,6 +35,8 @@ SERVICES = ["bossa", *PLATFORM]
 OWN_SETTINGS = {
     "KIFU_GAMES": "bossa=bossa:50051",
     "KIFU_RATE_LIMIT": "0",
+    "KIFU_PARTITIONS": "2",
+    "KIFU_ARCHIVE_AFTER_SECONDS": "0",
     "KIFU_LOG_LEVEL": "debug",
     "KIFU_WEBHOOK_ATTEMPTS": "1",
 }
@@ -46,11 +48,17 @@ def pod(folder, name, workload, secrets, settings):
     spec = workload["spec"]["template"]["spec"]
     (container,) = spec["containers"]
     env = settings | OWN_SETTINGS if container.get("envFrom") else {}
+    for source in container.get("envFrom", ())[1:]:
+        env |= secrets[source["secretRef"]["name"]]
+
+    def expanded(text):
+        return re.sub(r"\$\((\w+)\)", lambda found: env[found[1]], text)
+
     for variable in container.get("env", ()):
         if secret := variable.get("valueFrom", {}).get("secretKeyRef"):
             env[variable["name"]] = secrets[secret["name"]][secret["key"]]
         else:
-            env[variable["name"]] = variable.get("value", name)
+            env[variable["name"]] = expanded(variable.get("value", name))
     volumes, mounts = {volume["name"]: volume for volume in spec["volumes"]}, {}
     for mount in container["volumeMounts"]:
         (path := folder / name / mount["name"]).mkdir(parents=True)
@@ -61,8 +69,7 @@ def pod(folder, name, workload, secrets, settings):
                 (path / key).write_text(files[key])
     mounts.pop("/tmp", None)
     words = container.get("command", []) + container.get("args", [])
-    words = [re.sub(r"\$\((\w+)\)", lambda found: env[found[1]], word) for word in words]
-    return Container.of(container["image"], words, env, mounts)
+    return Container.of(container["image"], map(expanded, words), env, mounts)
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +82,7 @@ def machine(tmp_path_factory):
         printed = kifu("keys", "for-kubernetes", "--key-file", folder / "keys.json", env=tls)
         items = of_kind(json.loads(printed.stdout)["items"], "Secret")
         machine.secrets = secrets = {name: item["stringData"] for name, item in items.items()}
+        secrets["archive"] = {"KIFU_ARCHIVE_URL": str(folder / "archive")}
         addresses = ["127.0.0.1", *machine.addresses]
         machine.inner, machine.public, machine.other = (
             make_certificates(folder / name, addresses) for name in ("inner", "public", "other")
@@ -126,9 +134,10 @@ def test_a_match_is_played_and_kept_on_three_nodes_that_sync_every_write(machine
         assert found["config"]["sync_always"]
         streams = {one["name"]: one for one in found["account_details"][0]["stream_detail"]}
         assert {one["config"]["num_replicas"] for one in streams.values()} == {3}
-        assert all(
-            streams[f"{root}_bossa"]["state"]["messages"] for root in ("kifu", "kifu-ledger")
-        )
+        assert streams["kifu-ledger_bossa"]["state"]["messages"]
+        assert any(streams[f"kifu_bossa-{n}of2"]["state"]["messages"] for n in range(2))
+    trimmed = re.compile(r'kifu_archive_entries_total{game="bossa",step="trimmed"} [1-9]')
+    eventually(lambda: trimmed.search(machine.get("archiver", "/metrics").text))
 
 
 def test_the_public_ports_speak_tls_and_nothing_else(machine):
@@ -149,7 +158,7 @@ def test_no_port_answers_in_the_clear_or_passes_for_another_authority(machine, n
     assert machine.get(name, "/healthz", scheme="http") is None
     with pytest.raises(httpx.ConnectError, match="CERTIFICATE_VERIFY_FAILED"):
         httpx.get(f"https://{address}:8080/healthz", verify=wrong, trust_env=False)
-    if name != "workers":
+    if name not in ("workers", "archiver"):
         clear = grpc.insecure_channel(f"{address}:50051", [("grpc.enable_http_proxy", 0)])
         for refused in (clear, channel(machine, name, machine.other)):
             with closing(refused), pytest.raises(grpc.RpcError, match="UNAVAILABLE"):
@@ -162,7 +171,7 @@ def test_every_connection_to_the_stores_is_encrypted(machine):
             "SELECT DISTINCT usename, ssl FROM pg_stat_activity JOIN pg_stat_ssl USING (pid)"
             " WHERE usename <> 'kifu'"
         )
-        assert sorted(links) == [("accounts", True), ("projection", True)]
+        assert sorted(links) == [("accounts", True), ("catalogue", True), ("projection", True)]
     reports = [machine.get(node, "/connz", 8222, "http").json() for node in NODES]
     clients = [client for report in reports for client in report["connections"]]
     assert {client.get("tls_version") for client in clients} == {"1.3"}

@@ -8,6 +8,7 @@ from tests.deploy.queries import MONITORING, alerts, dashboard_queries, selector
 from tests.deploy.validators import ROOT, output_of, program
 
 GAME = '{game="g"}'
+PARTITION = '{game="g", partition="3"}'
 MOVE = 'kifu_request_seconds_bucket{method="MakeMove", le="%s"}'
 APPEND = 'kifu_append_seconds_bucket{game="g", le="%s"}'
 STILL, RISING = "0+0x30", "0+600x30"
@@ -28,6 +29,8 @@ HEALTHY = {
     "kifu_workers_lag_entries" + GAME: "50+0x30",
     "kifu_ledger_lag_entries" + GAME: "50+0x30",
     "kifu_ledger_stalled" + GAME: STILL,
+    "kifu_archive_lag_seconds" + PARTITION: "3600+0x30",
+    "kifu_archive_stalled": STILL,
     "kifu_clock_offset_seconds": "0.2+0x30",
     "kifu_log_bytes": "70+0x30",
     "kifu_log_max_bytes": "100+0x30",
@@ -52,6 +55,8 @@ FAULTS = {
     "KifuProjectionBehind": {"kifu_projection_lag_entries" + GAME: RISING},
     "KifuWorkersBehind": {"kifu_workers_lag_entries" + GAME: RISING},
     "KifuLedgerBehind": {"kifu_ledger_lag_entries" + GAME: RISING},
+    "KifuArchiveBehind": {"kifu_archive_lag_seconds" + PARTITION: RISING},
+    "KifuArchiveStalled": {"kifu_archive_stalled": "1+0x30"},
     "KifuClockStepped": {"kifu_clock_offset_seconds": "-60+0x30"},
     "KifuBotsWaiting": {"kifu_bot_turns_waiting": RISING},
     "KifuWebhookBacklog": {"kifu_webhook_backlog": RISING},
@@ -74,6 +79,7 @@ def test_each_alert_fires_on_its_own_fault_and_on_no_other(tmp_path):
     assert FAULTS.keys() == alerts().keys()
     cases = [case({}), *(case(changed, name) for name, changed in FAULTS.items())]
     cases.append(case({"kifu_ledger_stalled" + GAME: "1+0x30"}, "KifuLedgerBehind"))
+    cases.append(case({"kifu_archive_stalled": "0 stale"}, "KifuArchiveStalled"))
     suite = {"rule_files": [str(MONITORING / "alerts.yml")], "tests": cases}
     (tmp_path / "suite.yml").write_text(yaml.safe_dump(suite))
     assert "SUCCESS" in output_of(program("promtool"), "test", "rules", tmp_path / "suite.yml")

@@ -44,14 +44,16 @@ def test_each_secret_goes_only_to_those_that_need_it(tmp_path):
     ]
     assert sorted(holders) == sorted(
         [
-            ["chess", "gateway", "projection", "sequencer", "shogi", "workers"],  # The credential.
+            # The credential.
+            ["archiver", "chess", "gateway", "projection", "sequencer", "shogi", "workers"],
             ["chess", "nats", "shogi"],  # The login that appends.
             ["nats", "projection", "workers"],  # The login that reads.
             ["nats", "sequencer"],  # The login that appends to ledgers.
+            ["archiver", "nats"],  # The login that purges.
             ["sequencer"],  # The ledgers' key.
             ["gateway", "postgres", "workers"],  # The accounts' password.
             ["postgres", "projection"],
-            ["postgres"],
+            *[["postgres"]] * 2,  # Its own password, and that of a catalogue which may move there.
             ["gateway", "workers"],  # The id key.
             ["gateway"],  # The tokens' key.
             *[["chess"], ["shogi"]] * 2,  # Seeds and signatures.
@@ -78,6 +80,7 @@ def test_a_lost_older_or_foreign_ring_is_named_and_nothing_is_replaced(tmp_path)
 
 def test_a_game_named_like_a_container_gets_secrets_of_its_own(tmp_path):
     games = ["whole", "ring", "gateway", "workers", "projection", "sequencer", "nats", "postgres"]
+    games += ["archiver", "archive", "catalogue"]
     settings = Settings(key_file=tmp_path / "ring" / "keys.json")
     ring = write_for_compose(settings, tmp_path, games)
     listed = json.loads(kubernetes_secrets(settings, games, "kifu"))["items"]

@@ -11,6 +11,7 @@ resources:
   - projection.yaml
   - workers.yaml
   - sequencer.yaml
+  - archiver.yaml
   - bossa.yaml
   - household.yaml
   - kakomist.yaml
@@ -20,8 +21,11 @@ configMapGenerator:
       - KIFU_KEY_FILE=/run/kifu/keys.json
       - KIFU_NATS_URL=nats://nats-0.nats:4222,nats://nats-1.nats:4222,nats://nats-2.nats:4222
       - KIFU_NATS_REPLICAS=3
+      # Fixed when the data is first made. Data from the first release has 1.
+      - KIFU_PARTITIONS=8
       - KIFU_ACCOUNTS_DB=postgresql://accounts@postgres/accounts
       - KIFU_PROJECTION_DB=postgresql://projection@postgres/projection
+      - CATALOGUE_DB=postgresql://postgres/catalogue?user=catalogue
       - KIFU_GAMES=bossa=bossa:50051 household=household:50051 kakomist=kakomist:50051
       - KIFU_PROJECTION=projection:50051
       - KIFU_SEQUENCER=sequencer:50051
@@ -32,3 +36,5 @@ configMapGenerator:
 patches:
   - path: every-service.yaml
     target: {kind: Deployment}
+  - path: log-readers.yaml
+    target: {kind: Deployment, labelSelector: "role != gateway"}

@@ -48,7 +48,7 @@ spec:
   ingress:
     - from:
         - podSelector:
-            matchExpressions: [{key: role, operator: In, values: [game, projection, workers, sequencer]}]
+            matchExpressions: [{key: role, operator: In, values: [game, projection, workers, sequencer, archiver]}]
       ports: [{port: 4222}]
     - from:
         - podSelector:
@@ -64,7 +64,10 @@ spec:
   ingress:
     - from:
         - podSelector:
-            matchExpressions: [{key: role, operator: In, values: [gateway, projection, workers]}]
+            matchExpressions:
+              - key: role
+                operator: In
+                values: [gateway, game, projection, workers, sequencer, archiver]
       ports: [{port: 5432}]
 ---
 apiVersion: networking.k8s.io/v1
@@ -78,7 +81,7 @@ spec:
             matchLabels: {kifu-monitoring: "true"}
       ports: [{port: 8080}, {port: 8222}]
 ---
-# A game's code holds its seeds, so it reaches only the log, DNS and the trace collector.
+# A game's code holds its seeds, so it reaches only the log, its archive, DNS and the trace collector.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {name: games-stay-inside}
@@ -91,6 +94,12 @@ spec:
         - podSelector:
             matchLabels: {role: nats}
       ports: [{port: 4222}]
+    - to:
+        - podSelector:
+            matchLabels: {role: postgres}
+      ports: [{port: 5432}]
+    # S3. A policy can't name a host, so narrow this to your endpoint's addresses with an ipBlock.
+    - ports: [{port: 443}]
     - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
     - to:
         - namespaceSelector:

@@ -24,7 +24,7 @@ spec:
         - name: postgres
           image: postgres:17.6-alpine
           # Room for every autoscaler at its most, in the middle of a rolling update.
-          args: [-c, max_connections=200]
+          args: [-c, max_connections=400]
           env:
             - {name: POSTGRES_PASSWORD_FILE, value: /docker-entrypoint-initdb.d/password}
             # A new disk has lost+found in it, and initdb wants an empty folder.

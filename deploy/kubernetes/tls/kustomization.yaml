@@ -14,6 +14,7 @@ configMapGenerator:
       - KIFU_PUBLIC_TLS_KEY=/run/public-tls/tls.key
       - KIFU_ACCOUNTS_DB=postgresql://accounts@postgres/accounts?sslmode=verify-full&sslrootcert=/run/tls/ca.crt
       - KIFU_PROJECTION_DB=postgresql://projection@postgres/projection?sslmode=verify-full&sslrootcert=/run/tls/ca.crt
+      - CATALOGUE_DB=postgresql://postgres/catalogue?user=catalogue&sslmode=verify-full&sslrootcert=/run/tls/ca.crt
 patches:
   - path: every-service.yaml
     target: {kind: Deployment}

@@ -34,7 +34,7 @@ spec:
       containers:
         - name: postgres
           args:
-            [-c, max_connections=200, -c, ssl=on,
+            [-c, max_connections=400, -c, ssl=on,
              -c, ssl_cert_file=/run/tls/tls.crt, -c, ssl_key_file=/run/tls/tls.key]
           volumeMounts: [{name: tls, mountPath: /run/tls, readOnly: true}]
       volumes:

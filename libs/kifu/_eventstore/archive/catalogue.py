@@ -31,6 +31,9 @@ from kifu._time import now_ms
 
 T = TypeVar("T")
 
+CONNECTIONS = 2
+"""The most that one process opens."""
+
 _metadata = MetaData()
 # Everywhere, `log` is a partition's name behind its epoch: no two histories ever share a row.
 _logs = Table(
@@ -117,7 +120,7 @@ class Catalogue:
     """A method raises `ArchiveUnavailable` if the database fails, or is silent for `seconds`."""
 
     def __init__(self, url: str, seconds: float) -> None:
-        self._database = Database(url, "catalogue", durable=False, stall_ms=10_000, connections=2)
+        self._database = Database(url, "catalogue", durable=False, stall_ms=10_000, connections=CONNECTIONS)
         self._seconds = seconds
         self._made = False
         self._waiting: list[tuple[str, str, asyncio.Future[Found]]] = []
