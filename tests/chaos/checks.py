@@ -1,6 +1,8 @@
 """The promises. Each check yields a sentence for every breach that it finds."""
 
+import json
 from collections import Counter, defaultdict
+from contextlib import suppress
 
 
 def acknowledged_once(notes, evidence):
@@ -38,30 +40,53 @@ def one_history(_, evidence):
                 yield f"{match_id}: its entry {version} does not follow from the one before."
                 break
             previous = entry.hash
-    for game, digests in evidence.digests.items():
+    for partition, digests in evidence.digests.items():
         if len(set(digests)) > 1:
-            yield f"{game}: the nodes hold different logs."
+            yield f"{partition}: the nodes hold different logs."
+
+
+def archived_whole(_, evidence):
+    yield from evidence.lost
+    for partition, entries in evidence.left_hot.items():
+        if entries > 1:
+            yield f"{partition}: {entries} entries were never trimmed."
+
+
+def _audited(evidence):
+    """The audit's findings by game, if it got so far."""
+    with suppress(ValueError):
+        report, _ = json.JSONDecoder().raw_decode(evidence.audit.output)
+        return {found["game"]: found for found in report["games"]}
+    return {}
+
+
+def _ended(evidence):
+    ended = (one for one, entries in evidence.matches.items() if any(e.ends for e in entries))
+    return Counter(match_id.rpartition("-")[0] for match_id in ended)
 
 
 def verified(_, evidence):
-    ended = Counter(
-        match_id.rpartition("-")[0]
-        for match_id, entries in evidence.matches.items()
-        if any(entry.ends for entry in entries)
-    )
-    for audit in evidence.audits:
-        for fault in audit.tally.faults:
-            yield f"{fault.match_id}: at version {fault.version}, {fault.why}."
-        for _, first, last in audit.gaps:
-            yield f"{audit.game}: the log lacks positions {first} to {last}."
-        for discrepancy in audit.discrepancies.listed:
-            yield f"{audit.game}: {discrepancy.why}."
-        for why, matches in audit.tally.not_replayed.items():
-            yield f"{audit.game}: {matches} matches were not replayed: {why}."
-        ended[audit.game] -= audit.tally.ended
-    for game, matches in ended.items():
-        if matches > 0:
-            yield f"{game}: the audit passed over {matches} ended matches."
+    audits = _audited(evidence)
+    if evidence.audit.code:
+        told = ("gaps", "faults", "discrepancies", "notReplayed")
+        found = [f"{game}: {one}" for game in audits for k in told for one in audits[game][k]]
+        yield f"The audit exited with {evidence.audit.code}."
+        yield from found if audits else [evidence.audit.output]
+    for game, matches in _ended(evidence).items():
+        if (passed_over := matches - audits.get(game, {}).get("ended", 0)) > 0:
+            yield f"{game}: the audit passed over {passed_over} ended matches."
+
+
+def ledgers_whole(_, evidence):
+    if evidence.witness.code:
+        yield f"The witness exited with {evidence.witness.code}: {evidence.witness.output}"
+    created = Counter(match_id.rpartition("-")[0] for match_id in evidence.matches)
+    for game, leaves in (created + _ended(evidence)).items():
+        audit = _audited(evidence).get(game, {})
+        if (size := (audit.get("ledger") or {}).get("size", 0)) != leaves:
+            yield f"{game}: its ledger has {size} leaves, and should have {leaves}."
+        if not audit.get("witnesses"):
+            yield f"{game}: its ledger was not held against the witness's."
 
 
 def watched_in_order(notes, evidence):
@@ -79,15 +104,14 @@ def watched_in_order(notes, evidence):
 
 
 def read_models_equal(_, evidence):
-    compared = {audit.game: audit.read_models for audit in evidence.audits}
-    for game in evidence.digests:
-        if (found := compared.get(game)) is None:
+    audits = _audited(evidence)
+    for game in {match_id.rpartition("-")[0] for match_id in evidence.matches}:
+        if not (found := audits.get(game, {}).get("readModels")):
             yield f"{game}: the read models were not compared."
             continue
-        if found.position != found.end:
-            yield f"{game}: the read models stopped at position {found.position} of {found.end}."
-        yield from (f"{game}: {difference}" for difference in found.differences)
-        yield from (f"{game}: a rebuild sets aside {match}." for match in found.set_aside)
+        if found["position"] != (end := audits[game]["lastPosition"]):
+            yield f"{game}: the read models stopped at position {found['position']} of {end}."
+        yield from (f"{game}: {difference}" for difference in found["differences"])
 
 
 def webhooks_arrived(notes, evidence):
@@ -122,7 +146,9 @@ PROMISES = {
     acknowledged_once: "Every acknowledged command is in the log exactly once",
     refused_never: "No refused move is in the log",
     one_history: "No match has two histories",
+    archived_whole: "The archive has all that was trimmed, and the hot store ran down",
     verified: "Every ended match verifies",
+    ledgers_whole: "Each ledger has every creation and ending once, and never forked",
     watched_in_order: "Every watcher saw every version once, in order",
     read_models_equal: "The read models equal a rebuild",
     webhooks_arrived: "Every webhook arrived",

@@ -3,22 +3,25 @@
 import asyncio
 import hashlib
 import json
+import tempfile
 import time
 from collections import Counter, defaultdict
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kifu._audit.tally import GameKeys
 from kifu._domain.entry import decode_body
 from kifu._domain.notices import notices_of
-from kifu._eventstore import Partition
+from kifu._eventstore import ArchiveUnavailable
+from kifu._eventstore.archive.store import Archive
+from kifu._eventstore.archive.tiers import TieredEventStore
+from kifu._ledger.batches import latest_batch
 from kifu._runtime.retry import attempts
 from kifu.v1.entry_pb2 import EntryBody, StoredEntry
 from kifu.v1.table_pb2 import ROLE_BOT
-from kifu_cli.auditing.whole_log import GameAudit, audit_log
 from kifu_projection import generations
 from kifu_projection.storage import open_database
+from tests.chaos.cluster import ARCHIVE_URL, copies
 from tests.support.nats import Nats
 
 
@@ -33,38 +36,109 @@ class Logged(NamedTuple):
     notices: tuple[str, ...]
 
 
+class Ran(NamedTuple):
+    """One of the `kifu` commands."""
+
+    code: int
+    output: str
+
+
 @dataclass
 class Evidence:
-    matches: dict[str, list[Logged]]
+    matches: dict[str, list[Logged]] = field(default_factory=lambda: defaultdict(list))
     """Each match's entries, in the log's order."""
-    digests: dict[str, list[str]]
-    """Of each game's whole log, as read through each node."""
-    audits: list[GameAudit]
+    second_starts: int = 0
+    """Creates that landed again after their match had been trimmed. Readers ignore them."""
+    lost: list[str] = field(default_factory=list)
+    """Why some of the archive could not be read."""
+    digests: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Of each partition's hot entries, as read through each node."""
+    left_hot: dict[str, int] = field(default_factory=dict)
+    """By partition, once the archivers have done what they can."""
+    witness: Ran | None = None
+    audit: Ran | None = None
 
 
-async def gather(cluster, notes, notice_types, seconds):
-    """Waits for webhooks and read models, as long as they get anywhere within `seconds`."""
-    matches, digests, ends = defaultdict(list), defaultdict(list), {}
-    async with await cluster.nats.open_event_store() as log:
-        for game in cluster.games:
-            ends[game] = await log.last_position(Partition(game))
-            for stored in await _read(log, game, ends[game]):
-                matches[stored.match_id].append(_logged(stored.data, notice_types))
-        for url in cluster.nats.urls:
-            # A node that has a copy of a stream answers its own clients' reads from that.
-            async with await Nats([url], cluster.ring).open_event_store() as near:
-                for game, end in ends.items():
-                    digests[game].append(_digest(await _read(near, game, end)))
-        due = {notice for entries in matches.values() for one in entries for notice in one.notices}
-        await _run_down(lambda: len(due - {notice for notice, _ in notes.webhooks}), seconds)
-        with closing(open_database(cluster.database_url)) as database:
-            await _run_down(lambda: _unfolded(database, ends), seconds)
+async def gather(cluster, notes, terms):
+    """Waits for each follower, as long as it gets anywhere within `terms.stuck_seconds`."""
+    evidence, seconds = Evidence(), terms.stuck_seconds
+    with tempfile.TemporaryDirectory() as folder:
+        # Its own catalogue, so that the segments alone must account for what was trimmed.
+        archive = Archive(ARCHIVE_URL, f"sqlite:///{folder}/catalogue.db", 60)
+        async with TieredEventStore(await cluster.nats.open_event_store(), archive) as log:
+            ends = {one: await log.last_position(one) for one in await log.partitions()}
+            archivers = [cluster.programs[name] for name in copies("archiver")]
+            for archiver in archivers:
+                archiver.freeze()
+            try:
+                await _compare_nodes(cluster, ends, evidence)
+            finally:
+                for archiver in archivers:
+                    archiver.thaw()
 
-        def keys_of(game):
-            return GameKeys.of(game, cluster.ring.part_for(game))
+            async def left_hot():
+                for one, end in ends.items():
+                    evidence.left_hot[str(one)] = end - (await log.hot.edge(one)).trimmed
+                return sum(max(0, left - 1) for left in evidence.left_hot.values())
 
-        audits = await audit_log(log, keys_of, cluster.database_url)
-    return Evidence(dict(matches), dict(digests), audits)
+            await _run_down(left_hot, seconds)
+            for partition, end in ends.items():
+                await _read_matches(log, partition, end, terms.notices, evidence)
+            await _wait_for_followers(cluster, log, ends, notes, evidence, seconds)
+    evidence.witness = Ran(*await cluster.witness())
+    audit = await cluster.operate("audit", "--json", "--witnessed", cluster.witnessed)
+    evidence.audit = Ran(*audit)
+    return evidence
+
+
+async def _compare_nodes(cluster, ends, evidence):
+    """A node that has a copy of a stream answers its own clients' reads from that."""
+    logs = defaultdict(list)
+    for url in cluster.nats.urls:
+        async with await Nats([url], cluster.ring).open_event_store() as near:
+            for partition, end in ends.items():
+                logs[partition].append([entry async for entry in _read(near, partition, 0, end)])
+    for partition, copies_of_it in logs.items():
+        # A trim that was on its way may have reached only some of them.
+        start = max((entries[0].position for entries in copies_of_it if entries), default=0)
+        for entries in copies_of_it:
+            kept = repr([entry for entry in entries if entry.position >= start])
+            evidence.digests[str(partition)].append(hashlib.sha256(kept.encode()).hexdigest())
+
+
+async def _read_matches(log, partition, end, notice_types, evidence):
+    try:
+        async for stored in _read(log, partition, 0, end):
+            entries, entry = evidence.matches[stored.match_id], _logged(stored.data, notice_types)
+            again = entries and (entry.version, entry.command_id) == (1, entries[0].command_id)
+            if again and entries[-1].ends:
+                evidence.second_starts += 1
+            else:
+                entries.append(entry)
+    except ArchiveUnavailable as error:
+        evidence.lost.append(str(error))
+
+
+async def _wait_for_followers(cluster, log, ends, notes, evidence, seconds):
+    logged = [entry for entries in evidence.matches.values() for entry in entries]
+    due = {notice for entry in logged for notice in entry.notices}
+    leaves = len(evidence.matches) + sum(entry.ends for entry in logged)
+
+    async def unsent():
+        return len(due - {notice for notice, _ in notes.webhooks})
+
+    async def unsequenced():
+        heads = [await latest_batch(log, game) for game in cluster.games]
+        return max(0, leaves - sum(head.body.size for head in heads if head))
+
+    async def unfolded():
+        with database.transaction(writes=False) as connection:
+            folded = sum(at.position for at in generations.live_checkpoints(connection).values())
+        return max(0, sum(ends.values()) - folded)
+
+    with closing(open_database(cluster.database_url)) as database:
+        for left in (unsent, unsequenced, unfolded):
+            await _run_down(left, seconds)
 
 
 def _logged(data, notice_types):
@@ -84,36 +158,21 @@ def _logged(data, notice_types):
     )
 
 
-async def _read(log, game, end):
-    entries = []
+async def _read(log, partition, after, end):
     async for _ in attempts(30):
-        while page := await log.read(Partition(game), entries[-1].position if entries else 0, 2000):
-            entries += page
-        if len(entries) >= end:
-            break
-    return [entry for entry in entries if entry.position <= end]
-
-
-def _digest(entries):
-    digest = hashlib.sha256()
-    for match_id, position, data in entries:
-        digest.update(f"{match_id} {position} {len(data)} ".encode() + data)
-    return digest.hexdigest()
-
-
-def _unfolded(database, ends):
-    with database.transaction(writes=False) as connection:
-        reached = {
-            str(p): at.position for p, at in generations.live_checkpoints(connection).items()
-        }
-    return sum(max(0, end - reached.get(game, 0)) for game, end in ends.items())
+        while after < end and (page := await log.read(partition, after, min(2000, end - after))):
+            after = page[-1].position
+            for entry in page:
+                yield entry
+        if after >= end:
+            return
 
 
 async def _run_down(left, seconds):
-    least, since = left(), time.monotonic()
+    least, since = await left(), time.monotonic()
     while least and time.monotonic() - since < seconds:
         await asyncio.sleep(0.25)
-        if (now := left()) < least:
+        if (now := await left()) < least:
             least, since = now, time.monotonic()
 
 

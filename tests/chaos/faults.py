@@ -5,7 +5,7 @@ import signal
 import time
 from collections import defaultdict
 
-from tests.chaos.cluster import NODES, POSTGRES, RECEIVER, copies
+from tests.chaos.cluster import NODES, POSTGRES, RECEIVER, S3, copies
 from tests.chaos.notes import Round
 from tests.chaos.schedule import CUTS
 
@@ -52,7 +52,7 @@ class Saboteur:
             return await self._cluster.leader(fault.game)
         if fault.target == "node":
             return NODES[fault.copy]
-        return POSTGRES if fault.target == POSTGRES else copies(fault.group)[fault.copy]
+        return fault.target if fault.target in (POSTGRES, S3) else copies(fault.group)[fault.copy]
 
     async def _inflict(self, fault, name):
         """Gives what undoes it."""
@@ -68,6 +68,8 @@ class Saboteur:
             return program.thaw
         elif fault.action == "kill":
             await program.crash()
+        elif name == S3:
+            await program.stop()  # Its exit code is its own affair.
         # At SIGTERM, PostgreSQL would wait for its clients to leave.
         elif code := await program.stop(signal.SIGINT if name == POSTGRES else signal.SIGTERM):
             self._notes.surprises.append(f"{name} was asked to stop, and exited with {code}.")

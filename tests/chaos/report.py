@@ -52,6 +52,9 @@ def _counts(notes, evidence):
         f"{len(evidence.matches):,} matches of {len(entries):,} entries, with {by_bots:,} moves by"
         f" bots, {commands['time_out']} time-outs and {commands['extend_clock']} extended clocks."
     )
+    others = ("draw", "pause", "resume", "stand_in", "forfeit", "adjudicate")
+    yield "Among them: " + ", ".join(f"{commands[one]:,} {one}" for one in others) + "."
+    yield f"{evidence.second_starts} creates landed again after their match had been trimmed."
     yield (
         f"{len(notes.watches):,} watches, and {notices:,} webhooks with"
         f" {len(notes.webhooks) - notices:,} repeats."

@@ -27,10 +27,11 @@ _START_SECONDS = 120
 
 @dataclass(frozen=True)
 class Terms:
-    faults: int = 200
-    moves: int = 50_000
+    faults: int = 400
+    moves: int = 20_000
     seed: int = 1
     games: tuple[str, ...] = GAMES
+    partitions: int = 8
     tables: int = 30
     mischief: float = 0.15
     """The share of turns with more than a plain move."""
@@ -53,11 +54,14 @@ class Outcome:
     errors: Counter
 
 
-async def run(folder, terms, rounds, on_round=lambda _: None):
-    """Takes `rounds` until there have been enough faults and moves, or until they run out."""
+async def run(folder, terms, rounds, on_round=lambda _: None, afterwards=None):
+    """Takes `rounds` until there have been enough faults and moves, or until they run out.
+
+    `afterwards` is awaited with the cluster and the notes, once the evidence has been gathered.
+    """
     notes = Notes()
     async with (
-        Cluster(folder, terms.games, terms.module) as cluster,
+        Cluster(folder, terms.games, terms.module, terms.partitions) as cluster,
         _receiving(cluster, notes, terms.notices),
     ):
         crowd = Crowd(cluster.gateways, notes, terms, cluster.server_key())
@@ -71,8 +75,10 @@ async def run(folder, terms, rounds, on_round=lambda _: None):
         for program in cluster.programs.values():
             if not program.running:
                 notes.surprises.append(f"{program.name} had ended by itself.")
-        evidence = await gather(cluster, notes, terms.notices, terms.stuck_seconds)
-        return Outcome(notes, evidence, logged_errors(cluster))
+        outcome = Outcome(notes, await gather(cluster, notes, terms), logged_errors(cluster))
+        if afterwards:
+            await afterwards(cluster, notes)
+        return outcome
 
 
 async def _sabotage(cluster, crowd, notes, terms, rounds, on_round):

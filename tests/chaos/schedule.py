@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 ACTIONS = ("kill", "restart", "freeze", "reset", "black hole")
 CUTS = {"reset": "cut", "black hole": "black_hole"}
-TARGETS = ("leader", "postgres", "gateway", "game", "projection", "workers")
+# Each has one server. Creates and cold matches need them, so some table may wait for their return.
+SINGLE = ("postgres", "s3")
+TARGETS = ("leader", *SINGLE, "gateway", "game", "projection", "workers", "sequencer", "archiver")
 SIDES = ("inward", "outward", "both")
 
-_ALONE = 13
+_ALONE = 3
+_SINGLE_SECONDS = 3
 
 
 class Fault(NamedTuple):
@@ -47,7 +50,8 @@ def rounds(seed, games) -> Iterator[list[Fault]]:
         for _ in range(_ALONE):
             target, action = kind = next(kinds)
             game, copy = chance.choice(games), chance.randrange(2)
-            yield [Fault(action, target, game, copy, next(sides[kind]))]
+            seconds = _SINGLE_SECONDS if target in SINGLE else None
+            yield [Fault(action, target, game, copy, next(sides[kind]), seconds=seconds)]
         yield next(storming)
 
 

@@ -1,12 +1,11 @@
 """Each check, on the notes of a sound match and on doctored ones."""
 
+import json
+
 import pytest
 
-from kifu._audit.tally import Fault, Tally
-from kifu_cli.auditing.whole_log import GameAudit
-from kifu_projection.comparison import Comparison
 from tests.chaos import checks
-from tests.chaos.evidence import Evidence, Logged
+from tests.chaos.evidence import Evidence, Logged, Ran
 from tests.chaos.notes import Answer, Notes, Watch
 
 MATCH = "bossa-" + "0" * 32
@@ -28,12 +27,18 @@ class Run:
         self.webhooks = [(f"n{v}", f"h{v}") for v in (*versions, 1)]
         self.surprises = []
         self.digests = ["same"] * 3
-        self.models = Comparison("bossa", end=3, position=3)
-        self.audit = GameAudit("bossa", tally=Tally(ended=1), read_models=self.models)
+        self.lost, self.left_hot = [], {"bossa": 1}
+        self.models = {"position": 3, "differences": []}
+        self.audit = {"game": "bossa", "ended": 1, "lastPosition": 3, "readModels": self.models}
+        self.audit |= {"ledger": {"size": 2}, "witnesses": 1}
+        self.audit |= {"gaps": [], "faults": [], "discrepancies": [], "notReplayed": []}
+        self.codes = {"audit": 0, "witness": 0}
 
     def breaches(self):
         notes = Notes(self.answers, [Watch(MATCH, self.seen)], self.webhooks, self.surprises)
-        evidence = Evidence({MATCH: self.log}, {"bossa": self.digests}, [self.audit])
+        evidence = Evidence({MATCH: self.log}, 0, self.lost, {"bossa": self.digests}, self.left_hot)
+        evidence.witness = Ran(self.codes["witness"], "")
+        evidence.audit = Ran(self.codes["audit"], json.dumps({"games": [self.audit]}))
         return checks.breaches(notes, evidence)
 
 
@@ -58,11 +63,20 @@ DOCTORED = {
         "broken chain": lambda run: change(run.log, 2, previous_hash="other"),
         "nodes differ": lambda run: run.digests.append("other"),
     },
+    checks.archived_whole: {
+        "lost segment": lambda run: run.lost.append("A segment is missing."),
+        "never trimmed": lambda run: run.left_hot.update(bossa=3),
+    },
     checks.verified: {
-        "unsound": lambda run: run.audit.tally.faults.append(Fault(MATCH, 2, "it is forged")),
-        "lost position": lambda run: run.audit.gaps.append((None, 2, 2)),
-        "not replayed": lambda run: run.audit.tally.not_replayed.update(["no rules"]),
-        "passed over": lambda run: setattr(run.audit.tally, "ended", 0),
+        "unsound": lambda run: run.codes.update(audit=1),
+        "not replayed": lambda run: run.codes.update(audit=3),
+        "passed over": lambda run: run.audit.update(ended=0),
+    },
+    checks.ledgers_whole: {
+        "fork": lambda run: run.codes.update(witness=1),
+        "a leaf too many": lambda run: run.audit.update(ledger={"size": 3}),
+        "no ledger": lambda run: run.audit.update(ledger=None),
+        "not witnessed": lambda run: run.audit.update(witnesses=0),
     },
     checks.watched_in_order: {
         "missed": lambda run: run.seen.pop(1),
@@ -72,10 +86,9 @@ DOCTORED = {
         "another history": lambda run: change(run.log, 2, hash="other"),
     },
     checks.read_models_equal: {
-        "differ": lambda run: run.models.differ("a row is missing"),
-        "trail": lambda run: setattr(run.models, "position", 2),
-        "set aside": lambda run: run.models.set_aside.append(MATCH),
-        "not compared": lambda run: setattr(run.audit, "read_models", None),
+        "differ": lambda run: run.models["differences"].append("a row is missing"),
+        "trail": lambda run: run.models.update(position=2),
+        "not compared": lambda run: run.audit.update(readModels=None),
     },
     checks.webhooks_arrived: {
         "never came": lambda run: run.webhooks.pop(1),

@@ -12,14 +12,14 @@ def test_a_seed_fixes_the_schedule():
     assert first == again != other
 
 
-def test_a_full_run_has_every_kind_of_fault_alone_three_times():
+def test_a_full_run_has_every_kind_of_fault_alone():
     faults, alone = 0, Counter()
     for one in rounds(Terms.seed, GAMES):
         if faults >= Terms.faults:
             break
         faults += len(one)
         alone[one[0].kind] += len(one) == 1
-    assert all(alone[kind] >= 3 for kind in product(TARGETS, ACTIONS))
+    assert all(alone[kind] for kind in product(TARGETS, ACTIONS))
 
 
 def test_a_pause_is_the_longest_wait_of_any_table_that_ends_in_the_round():

@@ -63,7 +63,9 @@ def test_the_stores_are_the_versions_that_tests_use_and_are_kept_in_volumes(serv
 
 
 def test_all_who_read_the_log_have_its_archive_and_only_the_archiver_writes_there(services):
-    readers = {name for name in services if "KIFU_NATS_URL" in services[name].get("environment", {})}
+    readers = {
+        name for name in services if "KIFU_NATS_URL" in services[name].get("environment", {})
+    }
     writers = set()
     for name in readers:
         env, mounts = services[name]["environment"], services[name]["volumes"]

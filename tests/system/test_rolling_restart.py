@@ -8,9 +8,8 @@ from tests.chaos.schedule import rolling_restart
 
 @pytest.mark.heavy
 async def test_a_rolling_restart_under_load_fails_no_client(tmp_path):
-    terms = Terms(
-        faults=8, moves=100, games=("bossa",), tables=4, patience=PATIENCE, timeout=TIMEOUT
-    )
+    small = {"games": ("bossa",), "partitions": 2, "tables": 4}
+    terms = Terms(faults=8, moves=100, patience=PATIENCE, timeout=TIMEOUT, **small)
     outcome = await run(tmp_path, terms, rolling_restart(terms.games))
 
     assert breaches(outcome.notes, outcome.evidence) == {}

@@ -269,6 +269,7 @@ async def test_archivers_that_race_each_other_and_play_leave_one_archive(tiers, 
         archived = 0
         while not playing.done():
             archived += (await sweep(archivers))[0]
+            await asyncio.sleep(0.001)
         return archived + (await sweep(archivers))[0]
 
     rivals = [await tiers.archivers_store() for _ in range(3)]
