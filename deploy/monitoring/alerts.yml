@@ -78,19 +78,26 @@ groups:
         expr: sum by (game) (increase(kifu_rules_failures_total[15m])) > 0
         labels: {severity: warning}
         annotations: {summary: "The code of {{ $labels.game }} has raised an error."}
+      # These two also fire for a partition that no copy serves.
       - alert: KifuProjectionBehind
-        expr: min by (game) (kifu_projection_lag_entries) > 5000
+        expr: |
+          min by (game, partition) (kifu_projection_lag_entries) > 5000
+            or count by (game) (min by (game, partition) (kifu_projection_lag_entries))
+              < max by (game) (kifu_partitions)
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "Lists of {{ $labels.game }} trail the log."}
       - alert: KifuWorkersBehind
-        expr: min by (game) (kifu_workers_lag_entries) > 5000
+        expr: |
+          min by (game, partition) (kifu_workers_lag_entries) > 5000
+            or count by (game) (min by (game, partition) (kifu_workers_lag_entries))
+              < max by (game) (kifu_partitions)
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "Bots and clocks of {{ $labels.game }} trail the log."}
       - alert: KifuLedgerBehind
         expr: |
-          min by (game) (kifu_ledger_lag_entries) > 5000
+          min by (game, partition) (kifu_ledger_lag_entries) > 5000
             or min by (game) (kifu_ledger_stalled) == 1
         for: 5m
         labels: {severity: warning}

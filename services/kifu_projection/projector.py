@@ -98,6 +98,10 @@ class _Changes:
             try:
                 if isinstance(entry, BrokenHistory):
                     raise entry
+                if before and before.ended and entry.body.version == 1:
+                    # A second start: see `EventStore.second_starts`. The sequencer reports it.
+                    self._ended.append(before)
+                    continue
                 match = fold_summary(before, entry)
             except (BrokenHistory, UnknownVersion) as error:
                 version = before.version + 1 if before else 1

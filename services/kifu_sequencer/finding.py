@@ -25,7 +25,7 @@ class LeafFinder:
 
     async def leaves_of(self, page: Sequence[LogEntry]) -> list[tuple[LogEntry, bytes]]:
         """Each leaf with its entry. A damaged entry has none, and holds up no other match."""
-        found = []
+        found, firsts = [], []
         for stored in page:
             try:
                 envelope = StoredEntry.FromString(stored.data)
@@ -33,12 +33,14 @@ class LeafFinder:
                     found.append((stored, (await self._ending(stored)).SerializeToString()))
                 elif EntryBody.FromString(envelope.body).version == 1:
                     found.append((stored, self._creation(stored).SerializeToString()))
+                    firsts.append(stored)
             except (BrokenHistory, DecodeError) as error:
                 why = error.why if isinstance(error, BrokenHistory) else str(error)
                 logger.error(
                     "entry_passed_over", match_id=stored.match_id, position=stored.position, why=why
                 )
-        return found
+        late = await self._store.second_starts(firsts)
+        return [one for one in found if one[0] not in late] if late else found
 
     def _creation(self, stored: LogEntry) -> LedgerLeaf:
         first = decode(stored.data, stored.match_id)

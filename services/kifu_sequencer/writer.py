@@ -10,7 +10,14 @@ import structlog
 from prometheus_client import Counter, Gauge
 
 from kifu._errors import SetupError, unavailable
-from kifu._eventstore import Conflict, EventStore, LogEntry, Partition, StoreUnavailable
+from kifu._eventstore import (
+    ArchiveUnavailable,
+    Conflict,
+    EventStore,
+    LogEntry,
+    Partition,
+    StoreUnavailable,
+)
 from kifu._eventstore.follow import HistoryLost, Progress, follow_all
 from kifu._eventstore.reading import check_still_holds, fingerprint
 from kifu._keyring import KeyFile
@@ -54,6 +61,7 @@ class LedgerWriter:
         self._head: Batch | None = None
         self._appending = asyncio.Lock()
         self._trouble = ""
+        self._waits_for_archive = False
         self._failures = 0
         self._read = {partition: Progress() for partition in partitions}
         self._sequenced = dict.fromkeys(partitions, 0)
@@ -71,7 +79,7 @@ class LedgerWriter:
 
     def unready(self) -> str:
         behind = f"The ledger of {self._game} is catching up with the log."
-        return behind if self.catching_up else self._trouble
+        return behind if self.catching_up else "" if self._waits_for_archive else self._trouble
 
     def _lag(self, partition: Partition) -> int:
         return max(0, self._read[partition].latest - self._sequenced[partition])
@@ -205,7 +213,7 @@ class LedgerWriter:
         trouble = str(error) if foreseen else f"The sequencer of {self._game} failed. See its log."
         if trouble != self._trouble:
             logger.error("ledger_stalled", game=self._game, cause=trouble, exc_info=not foreseen)
-        self._trouble = trouble
+        self._trouble, self._waits_for_archive = trouble, isinstance(error, ArchiveUnavailable)
         self._failures += 1
 
     def _recovered(self) -> None:

@@ -25,12 +25,13 @@ HEALTHY = {
     "kifu_damaged_matches_total" + GAME: STILL,
     "kifu_projection_set_aside_total" + GAME: STILL,
     "kifu_rules_failures_total" + GAME: "3+0x30",
-    "kifu_projection_lag_entries" + GAME: "50+0x30",
-    "kifu_workers_lag_entries" + GAME: "50+0x30",
-    "kifu_ledger_lag_entries" + GAME: "50+0x30",
+    "kifu_projection_lag_entries" + PARTITION: "50+0x30",
+    "kifu_workers_lag_entries" + PARTITION: "50+0x30",
+    "kifu_ledger_lag_entries" + PARTITION: "50+0x30",
     "kifu_ledger_stalled" + GAME: STILL,
     "kifu_archive_lag_seconds" + PARTITION: "3600+0x30",
     "kifu_archive_stalled": STILL,
+    "kifu_partitions" + GAME: "1+0x30",
     "kifu_clock_offset_seconds": "0.2+0x30",
     "kifu_log_bytes": "70+0x30",
     "kifu_log_max_bytes": "100+0x30",
@@ -39,9 +40,9 @@ HEALTHY = {
 }
 FAULTS = {
     "KifuNoGateway": {"kifu_sockets": "1 stale"},
-    "KifuNoProjection": {"kifu_projection_lag_entries" + GAME: "1 stale"},
+    "KifuNoProjection": {"kifu_projection_lag_entries" + PARTITION: "1 stale"},
     "KifuNoWorkers": {"kifu_bot_turns_waiting": "1 stale"},
-    "KifuNoSequencer": {"kifu_ledger_lag_entries" + GAME: "1 stale"},
+    "KifuNoSequencer": {"kifu_ledger_lag_entries" + PARTITION: "1 stale"},
     "KifuGameDown": {"kifu_game_up" + GAME: STILL},
     "KifuLogDown": {"kifu_log_up" + GAME: STILL},
     "KifuLogFilling": {"kifu_log_bytes": "70+1x30"},
@@ -52,9 +53,9 @@ FAULTS = {
     "KifuMatchDamaged": {"kifu_damaged_matches_total" + GAME: "1+0x30"},
     "KifuMatchSetAside": {"kifu_projection_set_aside_total" + GAME: "1+0x30"},
     "KifuRulesFailing": {"kifu_rules_failures_total" + GAME: "0+0x25 1+0x4"},
-    "KifuProjectionBehind": {"kifu_projection_lag_entries" + GAME: RISING},
-    "KifuWorkersBehind": {"kifu_workers_lag_entries" + GAME: RISING},
-    "KifuLedgerBehind": {"kifu_ledger_lag_entries" + GAME: RISING},
+    "KifuProjectionBehind": {"kifu_projection_lag_entries" + PARTITION: RISING},
+    "KifuWorkersBehind": {"kifu_workers_lag_entries" + PARTITION: RISING},
+    "KifuLedgerBehind": {"kifu_ledger_lag_entries" + PARTITION: RISING},
     "KifuArchiveBehind": {"kifu_archive_lag_seconds" + PARTITION: RISING},
     "KifuArchiveStalled": {"kifu_archive_stalled": "1+0x30"},
     "KifuClockStepped": {"kifu_clock_offset_seconds": "-60+0x30"},
@@ -80,6 +81,8 @@ def test_each_alert_fires_on_its_own_fault_and_on_no_other(tmp_path):
     cases = [case({}), *(case(changed, name) for name, changed in FAULTS.items())]
     cases.append(case({"kifu_ledger_stalled" + GAME: "1+0x30"}, "KifuLedgerBehind"))
     cases.append(case({"kifu_archive_stalled": "0 stale"}, "KifuArchiveStalled"))
+    unserved = {"kifu_partitions" + GAME: "2+0x30"}
+    cases.append(case(unserved, "KifuProjectionBehind", "KifuWorkersBehind"))
     suite = {"rule_files": [str(MONITORING / "alerts.yml")], "tests": cases}
     (tmp_path / "suite.yml").write_text(yaml.safe_dump(suite))
     assert "SUCCESS" in output_of(program("promtool"), "test", "rules", tmp_path / "suite.yml")

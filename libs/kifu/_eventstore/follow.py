@@ -10,7 +10,13 @@ from prometheus_client import Counter
 
 from kifu._errors import SetupError
 from kifu._eventstore.bell import Bell
-from kifu._eventstore.contract import LOG, ArchiveUnavailable, EventStore, LogEntry, StoreUnavailable
+from kifu._eventstore.contract import (
+    LOG,
+    ArchiveUnavailable,
+    EventStore,
+    LogEntry,
+    StoreUnavailable,
+)
 from kifu._partitions import Partition
 from kifu._runtime.retry import pause_before
 

@@ -39,6 +39,8 @@ _READS = {
     "verify_match": "verification",
 }
 
+_KEY_CHECK_ENTRIES = 50
+
 log = structlog.get_logger()
 
 
@@ -110,8 +112,9 @@ class GameService:
         self._tasks.every(1, self._cache.drop_idle)
 
     async def _check_keys(self) -> None:
-        firsts = await asyncio.gather(*(self._store.read(one, 0, 1) for one in self.partitions))
-        for stored in chain.from_iterable(firsts):
+        # A trimmed partition begins in the middle of some match, and the archive may be away.
+        oldest = (self._store.hot.read(one, 0, _KEY_CHECK_ENTRIES) for one in self.partitions)
+        for stored in chain.from_iterable(await asyncio.gather(*oldest)):
             try:
                 header = decode(stored.data).body.header
             except BrokenHistory:

@@ -120,7 +120,9 @@ class Catalogue:
     """A method raises `ArchiveUnavailable` if the database fails, or is silent for `seconds`."""
 
     def __init__(self, url: str, seconds: float) -> None:
-        self._database = Database(url, "catalogue", durable=False, stall_ms=10_000, connections=CONNECTIONS)
+        self._database = Database(
+            url, "catalogue", durable=False, stall_ms=10_000, connections=CONNECTIONS
+        )
         self._seconds = seconds
         self._made = False
         self._waiting: list[tuple[str, str, asyncio.Future[Found]]] = []
