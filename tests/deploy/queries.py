@@ -9,7 +9,7 @@ from tests.deploy.validators import ROOT
 
 MONITORING = ROOT / "deploy" / "monitoring"
 
-_WORDS = {"by", "or", "avg", "max", "min", "sum"}
+_WORDS = {"by", "or", "avg", "count", "max", "min", "sum"}
 _WORDS |= {"abs", "absent", "histogram_quantile", "increase", "rate"}
 
 

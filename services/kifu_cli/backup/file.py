@@ -194,6 +194,10 @@ class Backup:
                 for page in self.pages(partition, noun):
                     if any(partition_of(one.match_id, partition.of) != partition for one in page):
                         raise Damaged(self.name, f"{partition} has another partition's entries")
+        for game, entries in self.manifest.games.items():
+            spans = (span for one, span in self.manifest.spans().items() if one.game == game)
+            if entries != sum(end - after for after, end in spans):
+                raise Damaged(self.name, f"{game} has the wrong number of entries")
         if bool(self.manifest.entries_left) != bool(self.manifest.archive):
             raise Damaged(self.name, f"{_MANIFEST} does not say where the older entries are")
 

@@ -214,7 +214,7 @@ def test_a_restore_that_was_cut_off_can_be_run_again(old, file, tmp_path, more):
         patch.setattr(SqliteEventStore, "restore", restore_some)
         assert "disk is full" in kifu("restore", file, "--data", new, *more).err
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("kifu_cli.backup.account_rows.load", lambda *_: open(new / "none"))
+        patch.setattr("kifu_cli.backup.account_rows.load", lambda *_: (new / "none").stat())
         assert "none" in kifu("restore", file, "--data", new, *more).err
     succeeds("restore", file, "--data", new, *more)
     assert holds(new, range(9)) and within(new, head) == within(old, head)

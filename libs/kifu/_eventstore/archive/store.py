@@ -11,7 +11,7 @@ from kifu._eventstore.archive.catalogue import Catalogue, Found, Place, Segment
 from kifu._eventstore.archive.epochs import Epoch
 from kifu._eventstore.archive.errors import SegmentLost, SegmentMissing
 from kifu._eventstore.archive.objects import absolute_url, open_objects
-from kifu._eventstore.contract import PAGE_BYTES, ArchiveUnavailable, LogEntry
+from kifu._eventstore.contract import ArchiveUnavailable, LogEntry
 from kifu._partitions import Partition
 from kifu._units import MIB
 
@@ -62,7 +62,7 @@ class Archive:
     async def read(
         self, epoch: Epoch, partition: Partition, after: int, limit: int
     ) -> list[LogEntry]:
-        """Position `after + 1` must have been archived."""
+        """From the one segment that has position `after + 1`, which must have been archived."""
         log = epoch.log(partition)
         held = (key for key in self._unpacked if key[0] == log and key[1] <= after + 1)
         entries = self._unpacked.get(max(held, default=(log, 0)))
@@ -71,12 +71,8 @@ class Archive:
             entries = await self._once(key, lambda: self.unpack(epoch, partition, key[1]))
             self._unpacked[key] = entries
             asyncio.get_running_loop().call_later(_UNPACKED_SECONDS, self._unpacked.pop, key, None)
-        start, room = after + 1 - entries[0].position, PAGE_BYTES
-        page = entries[start : start + limit]
-        for count, entry in enumerate(page, 1):
-            if (room := room - len(entry.data)) <= 0:
-                return page[:count]
-        return page
+        start = after + 1 - entries[0].position
+        return entries[start : start + limit]
 
     async def segment_at(self, epoch: Epoch, partition: Partition, position: int) -> Segment:
         """The position must have been archived."""

@@ -3,17 +3,17 @@
 import asyncio
 import math
 import time
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Coroutine, Sequence
-from contextlib import AbstractAsyncContextManager
-from itertools import compress
+from contextlib import AbstractAsyncContextManager, suppress
+from itertools import accumulate, compress
 from typing import TYPE_CHECKING, Any
 
 import structlog
 
 from kifu._eventstore.archive.epochs import Epoch, registered_epoch
 from kifu._eventstore.bell import Bell
-from kifu._eventstore.contract import ArchiveUnavailable, Conflict, EventStore, LogEntry
+from kifu._eventstore.contract import PAGE_BYTES, ArchiveUnavailable, Conflict, EventStore, LogEntry
 from kifu._eventstore.layout import BackEnd
 from kifu._partitions import Partition
 
@@ -122,6 +122,22 @@ class TieredEventStore(EventStore):
         return [merged[position] for position in sorted(merged)]
 
     async def read(self, partition: Partition, after: int, limit: int) -> list[LogEntry]:
+        page = await self._read_one_tier(partition, after, limit)
+        if not page or after >= self._known_trimmed.get(partition, 0):
+            return page
+        # The end of a segment ends no page, but a fault in the next one waits for the next read.
+        size = sum(len(entry.data) for entry in page)
+        with suppress(ArchiveUnavailable):
+            while len(page) < limit and size < PAGE_BYTES:
+                last = page[-1].position
+                more = await self._read_one_tier(partition, last, limit - len(page))
+                page += more
+                size += sum(len(entry.data) for entry in more)
+                if last >= self._known_trimmed[partition]:
+                    break
+        return _one_page(page)
+
+    async def _read_one_tier(self, partition: Partition, after: int, limit: int) -> list[LogEntry]:
         if limit <= 0 or after >= self._known_trimmed.get(partition, 0):
             page = await self._hot.read(partition, after, limit)
             if not page or page[0].position == after + 1:
@@ -191,6 +207,11 @@ class TieredEventStore(EventStore):
         if self.archive:
             self.archive.close()
         await self._hot.close()
+
+
+def _one_page(entries: list[LogEntry]) -> list[LogEntry]:
+    sizes = list(accumulate(len(entry.data) for entry in entries))
+    return entries[: bisect_left(sizes, PAGE_BYTES) + 1]
 
 
 def report_second_starts(entries: Sequence[LogEntry]) -> None:
