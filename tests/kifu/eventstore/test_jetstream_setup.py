@@ -66,7 +66,6 @@ async def test_a_stream_that_could_lose_entries_is_refused(nats_server):
         "storage": "memory",
         "retention": "interest",
         "deny_delete": False,
-        "deny_purge": False,
         "allow_direct": False,
         "subjects": ["elsewhere"],
     }
