@@ -15,6 +15,7 @@ Kind = Literal[
     "rollback",  # A ledger or a log is shorter than it was.
     "fork",  # A ledger has other leaves than it had.
     "bad_ledger",  # A ledger does not agree with itself, or is not the deployment's.
+    "lost_segment",  # A segment of the archive is missing or damaged.
     "time",  # An entry bears a time that nothing explains.
 ]
 

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import closing
 from typing import NamedTuple
 
-from kifu._domain.entry import is_signed
+from kifu._domain.entry import BrokenHistory, decode, is_signed
 from kifu._errors import Refusal
 from kifu._eventstore import EventStore, LogEntry, Partition
 from kifu._runtime.retry import attempts
@@ -41,6 +41,8 @@ class Sweep:
         self.entries = 0
         self.gaps: list[tuple[int, int]] = []
         """The first and last of each run of positions that the log lacks."""
+        self.second_starts: list[str] = []
+        """Matches whose create landed again once they had been trimmed. Every reader ignores it."""
         self._store = store
         self._partition = partition
         self._end = end
@@ -56,12 +58,16 @@ class Sweep:
             seen.execute("CREATE TABLE seen (id TEXT PRIMARY KEY, state TEXT) WITHOUT ROWID")
             held = self._held
             async for page in self._pages():
-                for match_id, _, data in page:
+                for entry in list(page):
+                    match_id, _, data = entry
                     if (stored := held.get(match_id)) is None and _is_new(seen, match_id):
                         stored = held[match_id] = []
                     if stored is None:
                         if is_signed(data) and _change(seen, match_id, "dropped", "done"):
                             yield Gathered(match_id, await self._load(match_id, data))
+                        elif _is_first(data) and await self._store.second_starts([entry]):
+                            self.second_starts.append(match_id)
+                            page.remove(entry)
                         else:
                             _change(seen, match_id, "done", "again")
                         continue
@@ -99,17 +105,27 @@ class Sweep:
                 if page := await self._store.read(self._partition, position, limit):
                     break
             page = [entry for entry in page if entry.position <= self._end]
-            for entry in page:
-                if entry.position != position + 1:
-                    self.gaps.append((position + 1, entry.position - 1))
-                position = entry.position
-            if not page:
+            if page:
+                # A trim can cut into a page, so a gap counts only at the start of one.
+                first = page[0].position
+                page = [entry for n, entry in enumerate(page, first) if entry.position == n]
+                if first != position + 1:
+                    self.gaps.append((position + 1, first - 1))
+                position = page[-1].position
+            else:
                 self.gaps.append((position + 1, self._end))
                 position = self._end
             self.entries += len(page)
             yield page
             if self._on_page:
                 self._on_page(page, position)
+
+
+def _is_first(data: bytes) -> bool:
+    try:
+        return decode(data).body.version == 1
+    except BrokenHistory:
+        return False
 
 
 def _is_new(seen: sqlite3.Connection, match_id: str) -> bool:

@@ -73,6 +73,7 @@ def _game_json(audit: GameAudit) -> dict[str, Any]:
             "signerChecked": ledger.signer_checked,
             "trailing": ledger.trailing,
         },
+        "secondStarts": audit.second_starts,
         "mergedEntries": audit.merged,
         "witnesses": audit.sightings,
         "receipts": audit.receipts,
@@ -145,6 +146,10 @@ def _say_game(audit: GameAudit) -> None:
         tally.not_sound,
     )
     say_discrepancies(audit.discrepancies)
+    late = [
+        f"Ignored: a create of {one} landed again after its end." for one in audit.second_starts
+    ]
+    say_some(late, len(late))
     _say_evidence(audit)
     for why, count in tally.not_replayed.items():
         say(f"  Not replayed: {counted(count, 'match', 'matches')}: {why}.")
@@ -173,7 +178,7 @@ def _say_evidence(audit: GameAudit) -> None:
         trail = f" It has not got to {ledger.trailing:,} more." * bool(ledger.trailing)
         signer = "" if ledger.signer_checked else " Its signer was not checked."
         say(f"  The ledger has {counted(ledger.checkpoint.size, 'leaf', 'leaves')}.{trail}{signer}")
-    elif audit.end:
+    elif audit.end and not any(one.kind == "lost_segment" for one in audit.discrepancies.listed):
         say("  There is no ledger, so nothing shows that no match was taken out or moved.")
     if audit.sightings or audit.receipts:
         witnesses = counted(audit.sightings, "witness's checkpoint", "witnesses' checkpoints")

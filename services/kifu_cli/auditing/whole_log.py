@@ -21,6 +21,7 @@ from kifu._audit.witnesses import Sighting, sightings_of
 from kifu._domain.entry import BrokenHistory, decode
 from kifu._errors import SetupError
 from kifu._eventstore import EventStore, LogEntry, Partition
+from kifu._eventstore.archive.errors import SegmentLost
 from kifu._ids import split_match_id
 from kifu._partitions import partitions_of
 from kifu._sql import DatabaseUnavailable
@@ -62,6 +63,7 @@ class GameAudit:
     tally: Tally = field(default_factory=Tally)
     discrepancies: Discrepancies = field(default_factory=Discrepancies)
     ledger: LedgerState | None = None
+    second_starts: list[str] = field(default_factory=list)
     sightings: int = 0
     receipts: int = 0
     merged: int = 0
@@ -123,7 +125,7 @@ async def audit_log(
         for comparison in await folding:
             game = comparison.game
             audits.setdefault(game, GameAudit(game)).read_models = comparison
-    except DatabaseUnavailable as error:
+    except (DatabaseUnavailable, SegmentLost) as error:
         for audit in audits.values():
             audit.not_compared = str(error)
     finally:
@@ -211,15 +213,26 @@ class _Auditor:
                     patterns.add(sample)
 
             await ledger.read_ledger(self.store, audit.ledger_end, keys.ledger, sightings)
+            whole = True
             for partition, end in audit.ends.items():
                 timeline = Timeline(downtime or Downtime(), now_ms(), found)
                 paged = partial(on_page, partition.number, timeline)
                 sweep = Sweep(self.store, partition, end, on_page=paged)
-                await self._verify(sweep, keys, downtime, on_tally)
+                try:
+                    await self._verify(sweep, keys, downtime, on_tally)
+                except SegmentLost as error:
+                    rest = f"so the rest of {partition} and the ledger were not checked"
+                    found.add(
+                        "lost_segment", f"the archive's segment {error.name} {error.how}, {rest}"
+                    )
+                    whole = False
+                audit.second_starts += sweep.second_starts
                 timeline.settle()
                 audit.entries += sweep.entries
                 audit.gaps += [(partition, *gap) for gap in sweep.gaps]
-            audit.ledger, audit.merged = ledger.finish(audit.ends), sum(ledger.merged.values())
+            # Else it would call every match in a lost segment missing.
+            audit.ledger = ledger.finish(audit.ends) if whole else None
+            audit.merged = sum(ledger.merged.values())
             audit.patterns = patterns.finish(self.player_ids, ledger.voided)
 
     async def _verify(

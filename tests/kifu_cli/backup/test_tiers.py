@@ -191,11 +191,14 @@ def test_after_a_move_webhooks_go_on_from_what_they_had_not_had(tmp_path):
     assert sorted(left) == sorted(entry.data for entry in entries[20:])
 
 
-def test_a_move_leaves_out_a_second_start(old, tmp_path):
+def test_a_second_start_is_ignored_and_reported_and_a_move_leaves_it_out(old, tmp_path):
     late = ended(0)
     within(old, lambda log: log.hot.append(late.match_id, late.stored[0], 0))
     play(old, [])
     assert len(within(old, leaves_of)) == 18
+    succeeds("rebuild", "--data", old)
+    (audited,) = succeeds("audit", "--data", old, "--json").json["games"]
+    assert audited["secondStarts"] == [late.match_id]
     succeeds("backup", file := tmp_path / "old.zip", "--data", old)
     succeeds("restore", file, "--data", new := tmp_path / "new", "--partitions", 1)
     assert holds(new, range(9))

@@ -8,7 +8,7 @@ class SegmentLost(ArchiveUnavailable):
 
     def __init__(self, name: str, how: str) -> None:
         super().__init__(f"The archive's segment {name} {how}.")
-        self.name = name
+        self.name, self.how = name, how
 
 
 class SegmentMissing(SegmentLost):
