@@ -146,9 +146,7 @@ def _say_game(audit: GameAudit) -> None:
         tally.not_sound,
     )
     say_discrepancies(audit.discrepancies)
-    late = [
-        f"Ignored: a create of {one} landed again after its end." for one in audit.second_starts
-    ]
+    late = [f"Ignored: a create of {one} came again after its end." for one in audit.second_starts]
     say_some(late, len(late))
     _say_evidence(audit)
     for why, count in tally.not_replayed.items():

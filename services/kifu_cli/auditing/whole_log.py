@@ -221,10 +221,9 @@ class _Auditor:
                 try:
                     await self._verify(sweep, keys, downtime, on_tally)
                 except SegmentLost as error:
-                    rest = f"so the rest of {partition} and the ledger were not checked"
-                    found.add(
-                        "lost_segment", f"the archive's segment {error.name} {error.how}, {rest}"
-                    )
+                    why = f"the archive's segment {error.name} {error.how}, so the rest of"
+                    why += f" {partition} and the ledger were not checked"
+                    found.add("lost_segment", why)
                     whole = False
                 audit.second_starts += sweep.second_starts
                 timeline.settle()
