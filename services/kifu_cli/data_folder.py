@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kifu._errors import SetupError
-from kifu._eventstore.archive.objects import absolute_url
+from kifu._eventstore.archive.urls import absolute_url
 from kifu._eventstore.opening import LOG_FILE
 from kifu._keyring import KeyRing
 from kifu._runtime.settings import Settings

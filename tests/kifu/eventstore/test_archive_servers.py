@@ -5,7 +5,7 @@ import pytest
 
 from kifu._eventstore import ArchiveUnavailable, Conflict, LogEntry, Partition
 from kifu._eventstore.archive.errors import SegmentLost
-from kifu._eventstore.archive.objects import open_objects
+from kifu._eventstore.archive.urls import open_objects
 from kifu._keyring import ARCHIVER
 from kifu_bossa import GAME
 from tests.support.archives import Tiers, everything, sweep

@@ -13,7 +13,7 @@ from kifu._errors import SetupError
 from kifu._eventstore import ArchiveUnavailable, LogEntry
 from kifu._eventstore.archive import segments
 from kifu._eventstore.archive.errors import SegmentLost
-from kifu._eventstore.archive.objects import open_objects
+from kifu._eventstore.archive.urls import open_objects
 from tests.support.log_entries import match
 
 NAME = "epoch/sample/000000000101.segment"

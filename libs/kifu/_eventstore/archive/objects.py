@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import tempfile
 import time
 from abc import ABC, abstractmethod
@@ -11,14 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import unquote
 
-from kifu._errors import SetupError
 from kifu._eventstore.contract import ArchiveUnavailable
 
 T = TypeVar("T")
 
-_SCHEME = re.compile(r"\w[\w+.-]+:/")
 _THREADS = 4
 _STALE_DRAFT_SECONDS = 3600
 
@@ -36,26 +32,6 @@ class ObjectStore(ABC):
 
     def close(self) -> None:  # noqa: B027
         pass
-
-
-def absolute_url(url: str) -> str:
-    """One that means the same in any working directory."""
-    return url if not url or _SCHEME.match(url) else str(Path(url).expanduser().absolute())
-
-
-def open_objects(url: str, seconds: float) -> ObjectStore:
-    """Reaches for nothing yet, so that a service starts while its archive is away."""
-    if re.fullmatch(r"s3://[^/@?#]+(/[^?#]*)?", url):
-        try:
-            from kifu._eventstore.archive.s3 import Bucket
-        except ImportError:
-            raise SetupError("An archive on S3 needs the extra: pip install 'kifu[s3]'.") from None
-        return Bucket(url, seconds)
-    if url.startswith("file:///"):
-        return Folder(Path(unquote(url.removeprefix("file://"))), seconds)
-    if _SCHEME.match(url):
-        raise SetupError("KIFU_ARCHIVE_URL must be a folder, or look like s3://BUCKET/PREFIX.")
-    return Folder(Path(absolute_url(url)), seconds)
 
 
 def out_of_reach(name: str, cause: str) -> ArchiveUnavailable:

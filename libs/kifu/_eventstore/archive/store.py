@@ -10,7 +10,7 @@ from kifu._eventstore.archive import segments
 from kifu._eventstore.archive.catalogue import Catalogue, Found, Place, Segment
 from kifu._eventstore.archive.epochs import Epoch
 from kifu._eventstore.archive.errors import SegmentLost, SegmentMissing
-from kifu._eventstore.archive.objects import absolute_url, open_objects
+from kifu._eventstore.archive.urls import absolute_url, open_objects
 from kifu._eventstore.contract import ArchiveUnavailable, LogEntry
 from kifu._partitions import Partition
 from kifu._units import MIB
