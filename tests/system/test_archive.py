@@ -15,7 +15,9 @@ def test_all_works_as_before_whichever_tier_has_the_entries(tmp_path, mode):
     with Deployment(tmp_path, mode, partitions=2, **settings) as deployment:
         creator, stranger = deployment.guest(), deployment.stranger
         created = ok(creator.create("bossa", commandId="once"))
-        ok(creator.command(old := created["matchId"], "abort"))
+        for player in (creator, deployment.guest()):
+            ok(player.command(old := created["matchId"], "join"))
+        ok(creator.command(old, "resign"))
         record = ok(stranger.get(f"/v1/matches/{old}/record"))
 
         def play_one_more():

@@ -197,8 +197,7 @@ def test_a_second_start_is_ignored_and_reported_and_a_move_leaves_it_out(old, tm
     play(old, [])
     assert len(within(old, leaves_of)) == 18
     succeeds("rebuild", "--data", old)
-    (audited,) = succeeds("audit", "--data", old, "--json").json["games"]
-    assert audited["secondStarts"] == [late.match_id]
+    assert f"a create of {late.match_id} came again" in succeeds("audit", "--data", old).out
     succeeds("backup", file := tmp_path / "old.zip", "--data", old)
     succeeds("restore", file, "--data", new := tmp_path / "new", "--partitions", 1)
     assert holds(new, range(9))
