@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import math
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
 
@@ -57,15 +56,15 @@ class Waiting:
 
     @contextlib.contextmanager
     def rounds(
-        self, who: Identity, seconds: int, news: asyncio.Event, pause: float = math.inf
+        self, who: Identity, seconds: int, news: asyncio.Event
     ) -> Iterator[AsyncIterator[None]]:
-        """One at once, and then one after each news or pause, until the time is up."""
+        """One at once, and then one at each piece of news, until the time is up."""
 
         async def rounds() -> AsyncIterator[None]:
             deadline = time.monotonic() + seconds
             yield
             while not self._stopping and (left := deadline - time.monotonic()) > 0:
-                await self.until(news, min(pause, left))
+                await self.until(news, left)
                 news.clear()
                 yield
 
