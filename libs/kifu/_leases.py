@@ -12,7 +12,7 @@ from sqlalchemy import BigInteger, Column, Connection, MetaData, Table, Text, se
 from kifu._partitions import Partition, share_out
 from kifu._sql import Database, DatabaseUnavailable, upsert
 
-RENEW_SECONDS = 1
+_RENEW_SECONDS = 1.0
 # A lease lapses when another copy has seen it unchanged this often. So no clocks are compared, and
 # an outage of the database ends none.
 _ROUNDS = 3
@@ -44,6 +44,11 @@ class Leases:
         self._failures = 0
         self._shares: dict[tuple[Partition, ...], list[Partition]] = {}
 
+    @property
+    def pause_seconds(self) -> float:
+        """Until the next `renew`. A lone copy need only notice a newcomer before it would lapse."""
+        return _RENEW_SECONDS * (1 if self._others or self._failures else _ROUNDS - 0.5)
+
     def own(self, partitions: Sequence[Partition]) -> list[Partition]:
         """This copy's share of all of one game's partitions."""
         if not (partitions and self._others):
@@ -55,7 +60,7 @@ class Leases:
         return self._shares[key]
 
     async def renew(self, games: Collection[str]) -> None:
-        """Call it every `RENEW_SECONDS`. A copy that can't goes on as if it were alone."""
+        """A copy that keeps failing to goes on as if it were alone."""
         try:
             await _in_time(self._renew(" ".join(sorted(games))))
             self._failures = 0

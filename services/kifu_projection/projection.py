@@ -9,7 +9,8 @@ from sqlalchemy import Connection, exc
 from kifu._errors import SetupError
 from kifu._eventstore import EventStore, Partition, StoreUnavailable
 from kifu._eventstore.contract import LEDGER, LOG
-from kifu._leases import RENEW_SECONDS, Leases
+from kifu._eventstore.new_games import pauses
+from kifu._leases import Leases
 from kifu._partitions import partitions_of
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
@@ -21,6 +22,7 @@ from kifu_projection.sources import sources_of
 from kifu_projection.storage import migrate, open_database
 from kifu_projection.tables import leases
 
+_RETRY_SECONDS = 1
 _SILENCE_SECONDS = 3
 _NOT_STARTED = "The projection has not started."
 
@@ -79,25 +81,29 @@ class Projection:
             self._migrated = True
 
     async def _watch(self) -> None:
-        loop = asyncio.get_running_loop()
-        while True:
-            silence = "The projection's database or the log does not answer."
-            alarm = loop.call_later(_SILENCE_SECONDS, self._set_trouble, silence)
-            try:
-                await self._survey()
-                self._surveyed = True
-                self._set_trouble("")
-            except StoreUnavailable as error:
-                self._set_trouble(str(error))
-            except Exception as error:
-                foreseen = isinstance(error, DatabaseUnavailable | SetupError)
-                cause = str(error) if foreseen else "The read models can't be read. See the log."
-                self._set_trouble(cause, traceback=not foreseen)
-                # The database that comes back may be an empty one.
-                self._migrated = False
-            finally:
-                alarm.cancel()
-            await asyncio.sleep(RENEW_SECONDS)
+        async with pauses(self._store) as pause:
+            while True:
+                await self._try_survey()
+                seconds = self._leases.pause_seconds
+                await pause(min(seconds, _RETRY_SECONDS) if self._trouble else seconds)
+
+    async def _try_survey(self) -> None:
+        silence = "The projection's database or the log does not answer."
+        alarm = asyncio.get_running_loop().call_later(_SILENCE_SECONDS, self._set_trouble, silence)
+        try:
+            await self._survey()
+            self._surveyed = True
+            self._set_trouble("")
+        except StoreUnavailable as error:
+            self._set_trouble(str(error))
+        except Exception as error:
+            foreseen = isinstance(error, DatabaseUnavailable | SetupError)
+            cause = str(error) if foreseen else "The read models can't be read. See the log."
+            self._set_trouble(cause, traceback=not foreseen)
+            # The database that comes back may be an empty one.
+            self._migrated = False
+        finally:
+            alarm.cancel()
 
     async def _survey(self) -> None:
         """Follow this copy's share, and notice tables changed under an idle follower.

@@ -2,6 +2,7 @@
 
 from kifu._errors import SetupError, unavailable
 from kifu._eventstore import EventStore, StoreUnavailable
+from kifu._eventstore.new_games import pauses
 from kifu._ids import split_match_id
 from kifu._keyring import KeyFile
 from kifu._runtime.retry import attempts
@@ -10,7 +11,7 @@ from kifu.v1.ledger_pb2 import Voiding
 from kifu.v1.sequencer_service_pb2 import VoidOrder
 from kifu_sequencer.writer import LedgerWriter
 
-_SURVEY_SECONDS = 1
+_SURVEY_SECONDS, _RETRY_SECONDS = 5, 0.5
 
 
 class Sequencer:
@@ -23,7 +24,7 @@ class Sequencer:
 
     async def start(self) -> None:
         await self._survey()
-        self._tasks.every(_SURVEY_SECONDS, self._survey)
+        self._tasks.spawn(self._watch())
 
     async def catch_up(self, seconds: float) -> None:
         """Wait for the leaves of all that the logs held at the start, but no longer than this."""
@@ -45,6 +46,12 @@ class Sequencer:
         if game not in self._writers:
             raise unavailable("The ledger can't take the voiding just now.")
         return await self._writers[game].void(order)
+
+    async def _watch(self) -> None:
+        async with pauses(self._store) as pause:
+            while True:
+                await self._survey()
+                await pause(_RETRY_SECONDS if self._trouble else _SURVEY_SECONDS)
 
     async def _survey(self) -> None:
         """Find new games."""

@@ -9,7 +9,8 @@ from prometheus_client import Gauge
 from kifu._accounts.tables import leases
 from kifu._errors import SetupError
 from kifu._eventstore import EventStore
-from kifu._leases import RENEW_SECONDS, Leases
+from kifu._eventstore.new_games import pauses
+from kifu._leases import Leases
 from kifu._links.projection import Queries
 from kifu._notices.reading import NoticeReader
 from kifu._partitions import Partition, partitions_of
@@ -49,7 +50,13 @@ class Sharing:
         self._work: dict[Partition, Tasks] = {}
 
     async def run(self) -> None:
-        await repeat(RENEW_SECONDS, self._review)
+        async with pauses(self._store) as pause:
+
+            async def review() -> None:
+                await self._review()
+                await pause(self._leases.pause_seconds)
+
+            await repeat(0, review)
 
     async def _review(self) -> None:
         try:

@@ -78,7 +78,7 @@ async def test_read_models_of_another_number_of_partitions_ask_for_a_rebuild(
 async def test_copies_fold_only_their_own_and_take_over_from_one_that_dies(
     database_url, database, file_log, monkeypatch
 ):
-    monkeypatch.setattr("kifu_projection.projection.RENEW_SECONDS", 0.1)
+    monkeypatch.setattr("kifu._leases._RENEW_SECONDS", 0.1)
     await put(file_log, *matches(range(10)))
     copies = [Projection(Settings(projection_db=database_url, port=n), file_log) for n in (1, 2)]
 

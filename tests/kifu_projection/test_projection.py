@@ -19,7 +19,7 @@ from kifu._runtime import tracing
 from kifu.v1.table_pb2 import STATUS_ENDED
 from kifu_bossa import GAME as BOSSA
 from kifu_kakomist import GAME as KAKOMIST
-from kifu_projection import follower, projection, tables
+from kifu_projection import follower, tables
 from kifu_projection.generations import live_checkpoints
 from kifu_projection.rebuilding import rebuild
 from tests.kifu_projection.scenes import (
@@ -37,7 +37,7 @@ from tests.support.postgres import LocalPostgres
 
 @pytest.fixture(autouse=True)
 def quick_to_notice(monkeypatch):
-    monkeypatch.setattr(projection, "RENEW_SECONDS", 0.05)
+    monkeypatch.setattr("kifu._leases._RENEW_SECONDS", 0.05)
     monkeypatch.setattr(reading, "_DOUBT_SECONDS", 0)
     monkeypatch.setattr(follower, "follow", partial(follow, doubt_seconds=0))
 

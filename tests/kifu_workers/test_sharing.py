@@ -16,7 +16,7 @@ def roster_of(copy):
 
 @pytest.fixture
 def site(open_site_on_each, monkeypatch):
-    monkeypatch.setattr("kifu_workers.sharing.RENEW_SECONDS", 0.25)
+    monkeypatch.setattr("kifu._leases._RENEW_SECONDS", 0.25)
     site = open_site_on_each(partitions=4).start_workers(2, sharing=True)
     eventually(lambda: all(len(roster_of(copy).served) == 2 for copy in site.workers))
     return site

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from kifu._partitions import Partition
 
 _FILE_POLL_SECONDS = 0.5
-_MOST_SHARING_A_POLL = 5
+_MOST_STRETCH = 16
 
 
 class Bell:
@@ -23,10 +23,13 @@ class Bell:
         self._poll_seconds = poll_seconds
         self._rung = asyncio.Event()
 
-    def poll_seconds(self, partition: Partition) -> float:
-        """How soon to look though nothing rang. A game's partitions share the cost."""
-        sharing = min(partition.of, _MOST_SHARING_A_POLL)
-        return self._poll_seconds * sharing * random.uniform(0.8, 1)
+    def poll_seconds(self, partition: Partition, quiet_polls: int) -> float:
+        """How soon to look though nothing rang, after so many looks in a row that found nothing.
+
+        The ring that is most likely to be lost is the last of a burst, so the pause starts short.
+        """
+        stretch = min(1 << min(quiet_polls, _MOST_STRETCH), 2 * partition.of, _MOST_STRETCH)
+        return self._poll_seconds * stretch * random.uniform(0.8, 1)
 
     def ring(self, position: int) -> None:
         self.heard = max(self.heard, position)

@@ -235,6 +235,10 @@ class _Follower:
                     f"The {self._name} lacks position {after + 1}, and has later ones."
                     " Restore it from a backup."
                 )
+        if self._quiet_polls:
+            self._quiet_polls = 0
+            soon = time.monotonic() + self._bell.poll_seconds(self._partition, 0)
+            self._check_at = min(self._check_at, soon)
         self._latest = batch[-1]
         self._witness = self._witness or self._latest
         progress.position = self._latest.position
@@ -255,8 +259,9 @@ class _Follower:
                 f" up to {progress.position}. {advice}"
             )
         quiet = trusted and self._witness is self._latest and not progress.behind
-        self._quiet_polls = (self._quiet_polls + 1) % _POLLS_TO_A_COMPARISON if quiet else 0
-        for had in () if self._quiet_polls else {self._witness, self._latest}:
+        self._quiet_polls = self._quiet_polls + 1 if quiet else 0
+        spared = self._quiet_polls % _POLLS_TO_A_COMPARISON
+        for had in () if spared else {self._witness, self._latest}:
             if had is None:
                 continue
             found = await progress._ask(self._store.hot.read(self._partition, had.position - 1, 1))
@@ -266,4 +271,4 @@ class _Follower:
                 )
         progress._answered = True
         self._witness = self._latest
-        self._check_at = time.monotonic() + bell.poll_seconds(self._partition)
+        self._check_at = time.monotonic() + bell.poll_seconds(self._partition, self._quiet_polls)

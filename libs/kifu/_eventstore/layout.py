@@ -11,8 +11,8 @@ from kifu._errors import SetupError
 from kifu._eventstore.contract import LOG, Conflict, EventStore, check_game
 from kifu._partitions import Partition, partitions_of
 
-_REGISTER = "partitions"
-_COUNT_LINE = f"{_REGISTER}-{'0' * 32}"
+REGISTER = "partitions"
+_COUNT_LINE = f"{REGISTER}-{'0' * 32}"
 _NAME = re.compile(r"(\w+)(?:-(\d+)of(\d+))?")
 
 
@@ -110,7 +110,7 @@ class BackEnd(EventStore):
         if self.noun != LOG:
             await self._make(Partition(check_game(game)))
             return
-        line = f"{_REGISTER}-{hashlib.sha256(check_game(game).encode()).hexdigest()[:32]}"
+        line = f"{REGISTER}-{hashlib.sha256(check_game(game).encode()).hexdigest()[:32]}"
         if not await self._registered_count():
             count = await self.partition_count() or self._wanted or 1
             await self._register(_COUNT_LINE, str(count))
@@ -129,6 +129,6 @@ class BackEnd(EventStore):
 
     async def _register(self, line: str, text: str) -> None:
         """Of two who write a line at once, the first counts."""
-        await self.registers.prepare(_REGISTER)
+        await self.registers.prepare(REGISTER)
         with suppress(Conflict):
             await self.registers.append(line, text.encode(), 0)

@@ -262,8 +262,8 @@ class NatsLink:
                 max_reconnect_attempts=1,
                 reconnect_time_wait=0,
                 connect_timeout=_ANSWER_SECONDS,
-                ping_interval=1,
-                max_outstanding_pings=3,
+                ping_interval=2,
+                max_outstanding_pings=2,
                 # Publishing then never waits. Callers bound what is in flight.
                 pending_size=0,
                 skip_subject_validation=True,

@@ -18,7 +18,9 @@ from kifu._runtime.tasks import Tasks
 
 _PAUSE_SECONDS = 0.1
 _CHECK_SECONDS = 1.0
-_SILENCE_SECONDS = 3.0
+# While it serves no partition, a check that succeeds stands for this many.
+_IDLE_CHECKS = 3
+_SILENCE_SECONDS = 2.0
 # A partition with no call for this long, and no watcher, is left until its next call.
 _UNUSED_SECONDS = 60
 _PAGE = 2000
@@ -53,7 +55,8 @@ class Tail:
         self._tasks = tasks
         self._places: list[_Place] = []
         self._checks = 0
-        self._checked_at = float("-inf")
+        self._check_by = float("-inf")
+        """When the next check is due."""
         self._looks_short: _Place | None = None
         self._refreshing: set[str] = set()
         self._followed = FOLLOWED.labels(repository.game.id)
@@ -61,12 +64,12 @@ class Tail:
 
     @property
     def reachable(self) -> bool:
-        return time.monotonic() - self._checked_at < _SILENCE_SECONDS
+        return time.monotonic() < self._check_by + _SILENCE_SECONDS
 
     async def start(self, partitions: list[Partition]) -> None:
         self._places = [_Place(partition) for partition in partitions]
         await self._store.last_position(partitions[0])
-        self._checked_at = time.monotonic()
+        self._check_by = time.monotonic() + _CHECK_SECONDS
         self._tasks.every(_CHECK_SECONDS, self._check)
         self._tasks.every(_UNUSED_SECONDS / 4, self._leave_unused)
 
@@ -142,15 +145,18 @@ class Tail:
 
     async def _check(self) -> None:
         """Polls the served partitions in turn, or with none, any: that shows the log to answer."""
-        served = [place for place in self._places if place.bell] or self._places
+        served = [place for place in self._places if place.bell]
+        if not served and time.monotonic() < self._check_by - _CHECK_SECONDS / 2:
+            return
         self._checks += 1
-        place = self._looks_short or served[self._checks % len(served)]
+        turns = served or self._places
+        place = self._looks_short or turns[self._checks % len(turns)]
         had = place.position
         try:
             end = await self._store.last_position(place.partition)
         except StoreUnavailable:
             return
-        self._checked_at = time.monotonic()
+        self._check_by = time.monotonic() + _CHECK_SECONDS * (1 if served else _IDLE_CHECKS)
         if end < had and self._looks_short:
             log.error("log_rewound", partition=str(place.partition), had=had, has=end)
             self._start_over(place, end)

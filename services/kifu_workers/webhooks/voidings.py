@@ -17,8 +17,8 @@ from kifu_workers.chores import repeat
 
 _PAUSE_SECONDS = 0.5
 _PAGE = 500
-# Voidings are seldom, and none is urgent.
-_RARER_POLLS = 3
+# For a lost ring. Voidings are seldom, and none is urgent.
+_POLL_SECONDS = 15
 # While no webhook wants voidings, the cursor is moved to the ledger's end no more often than this.
 _SKIP_SECONDS = 60
 
@@ -44,7 +44,7 @@ class VoidingCollector:
         if (end := await self._reader.store.ledgers.last_position(self._ledger)) != self._seen:
             await self._collect(end)
         if end == self._seen:
-            await bell.wait(end, bell.poll_seconds(self._ledger) * _RARER_POLLS)
+            await bell.wait(end, _POLL_SECONDS)
 
     async def _collect(self, end: int) -> None:
         """The ledger's end is read before the webhooks are, so one that this misses is later."""

@@ -1,0 +1,20 @@
+"""Lets whoever looks for new games sleep until one is prepared."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from kifu._eventstore.contract import EventStore
+from kifu._eventstore.layout import REGISTER
+from kifu._partitions import Partition
+
+
+@asynccontextmanager
+async def pauses(store: EventStore) -> AsyncIterator[Callable[[float], Awaitable[None]]]:
+    """Gives a pause of so many seconds, which a new game or a change of connection cuts short."""
+    async with store.registers.bell(Partition(REGISTER)) as bell:
+
+        async def pause(seconds: float) -> None:
+            await bell.wait(0, seconds)
+            bell.heard, bell.missed = 0, False
+
+        yield pause
