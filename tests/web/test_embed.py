@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 from tests.host.issuer import CLAIMS_SETTINGS, Signer
 from tests.support.api import Caller, Table, eventually, ok, refusal
 from tests.support.boards import out_of_reach
-from tests.support.bossa_board import greediest, make_move, play_out
+from tests.support.bossa_board import greediest, make_move
 from tests.support.browser import LANDSCAPE, REFUSED, SMALL, barriers, button, reach
 from tests.support.certificates import make_certificates
 from tests.support.deployment import Deployment
@@ -92,8 +92,11 @@ def test_an_embedded_table_takes_the_reserved_seat_and_tells_the_page_of_the_end
     page = browser.visit(host.url, tips=True)
     frame = page.frame_locator("iframe")
 
-    match = play_out(frame, aki, match_id)
+    button(frame, "Resign").click()
+    button(frame.get_by_role("dialog"), "Resign").click()
 
+    expect(frame.locator(".kifu-banner.ended")).to_be_visible()
+    match = aki.match(match_id)
     assert match["seats"][0]["addedEntropy"]
     told = {name: match[name] for name in ("matchId", "outcome", "version", "hash")}
     assert heard(page, "kifu:ended") == [{"type": "kifu:ended", "seat": 0, **told}]

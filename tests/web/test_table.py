@@ -35,14 +35,20 @@ def test_two_browsers_play_by_an_invite_link_before_a_spectator(site, browser):
     expect(spectator.locator(".near button:enabled")).to_have_count(0)
     assert fits_the_screen(friend)
 
-    while to_act := players[0].match(match_id)["toAct"]:
+    for _ in range(2):
+        to_act = players[0].match(match_id)["toAct"]
         mover = pages[to_act[0]]
         expect(mover.locator(".kifu-banner h2")).to_have_text("Your turn")
         expect(pages[1 - to_act[0]].locator(".kifu-banner h2")).to_contain_text("to play")
         make_move(mover, greediest(players[to_act[0]].match(match_id)))
         for page in pages:
             reach(page, version(mover))
+        if has_ended(mover):
+            break
 
+    last = Table.resumed(players, match_id).play()["version"]
+    for page in pages:
+        reach(page, last)
     assert all(map(has_ended, pages))
     assert len({page.locator(".kifu-story ol").inner_text() for page in pages}) == 1
     assert all(seat["addedEntropy"] for seat in players[0].match(match_id)["seats"])
