@@ -6,6 +6,7 @@ import { html } from "../kit.js";
 import { addressed, asked } from "../shell/addresses.js";
 import { say } from "../shell/language.js";
 import { failure, loading, notify, showConnection } from "../shell/notices.js";
+import { isRefusal } from "../shell/refusals.js";
 import { prefer } from "../shell/storage.js";
 import { openTable } from "./view.js";
 
@@ -117,10 +118,14 @@ function report({ match: { outcome, version, hash }, seat, failure }) {
 
 /** @param {unknown} error */
 function fail(error) {
-  // A table that is drawn stays. If it waits for a token, it will ask again.
+  if (isRefusal(error, "token_expired")) {
+    renewToken();
+    return;
+  }
+  // A table that is drawn stays.
   if (!sitting) main.replaceChildren(failure(error));
-  if (!(error instanceof KifuError)) reportError(error);
-  else if (!renewal || error.reason !== "token_expired") tellError(error);
+  if (error instanceof KifuError) tellError(error);
+  else reportError(error);
 }
 
 /** @param {{code: string, reason: string, message: string}} error */
