@@ -29,11 +29,13 @@ _SENTENCE, _PART = map(Fields, (Sentence, Sentence.Part))
 _url: Callable[[Any], str] = cache(url_of)
 
 
-@cache
-def _packing(field: Callable[[bytes], bytes], kind: Any) -> Heads:
+def _any_heads(field: Callable[[bytes], bytes], kind: Any) -> Heads:
     """For a field that is an Any. Without a `kind`, it has no type URL."""
     url = _ANY.type_url(url_of(kind).encode()) if kind else b""
     return Heads(lambda value: field(url + _ANY.value(value)))
+
+
+_packing: Callable[[Any, Any], Heads] = cache(_any_heads)
 
 
 @lru_cache(maxsize=64)

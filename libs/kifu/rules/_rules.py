@@ -71,7 +71,7 @@ class Rules(ABC, Generic[StateT, OptionsT, ViewT]):
         super().__init_subclass__(**options)
         # A variant that lists other moves must not inherit its parent's encoded ones.
         if "legal_moves" in vars(cls) and "encoded_legal_moves" not in vars(cls):
-            cls.encoded_legal_moves = Rules.encoded_legal_moves  # type: ignore[method-assign,assignment]
+            cls.encoded_legal_moves = Rules.encoded_legal_moves  # type: ignore[method-assign]
 
     @abstractmethod
     def initial(self, options: OptionsT, seats: int) -> StateT:

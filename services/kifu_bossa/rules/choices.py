@@ -1,6 +1,6 @@
 """The moves that are open to a player."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import product, starmap
 from typing import Any
@@ -39,7 +39,7 @@ def _choices(state: State, seat: int) -> Iterator[tuple[Any, ...]]:
 
 
 def _message(
-    kind: type[Message], tiles: Tiles, line: Line | None = None, number: int = 0
+    kind: Callable[..., Message], tiles: Tiles, line: Line | None = None, number: int = 0
 ) -> Message:
     if kind is pb.Redraw:
         return pb.Redraw(tile=MESSAGES[tiles[0]])
