@@ -24,7 +24,7 @@ _PROGRAMS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stab
 # Chromium would draw its own toolbar and address bar for each visitor, in further processes.
 _UNUSED_FEATURES = (
     "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
-    "WebUIOmniboxPopup,WebUIReloadButton,"
+    "WebUIOmniboxPopup,WebUIReloadButton,SpareRendererForSitePerProcess,"
     # The flag replaces Playwright's own list, of which these matter here.
     "DestroyProfileOnBrowserClose,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,"
     "NetworkTimeServiceQuerying,PreconnectToSearch,AimEnabled,LensOverlay"
@@ -56,9 +56,8 @@ class Browser:
         stored = {} if tips else {"kifu.preferences": {"tips": "off"}}
         if player:
             stored["kifu.session"] = {"playerId": player.id, "token": player.token}
-        items = [{"name": name, "value": json.dumps(value)} for name, value in stored.items()]
+        items = json.dumps({name: json.dumps(value) for name, value in stored.items()})
         origin = urlsplit(url)._replace(path="", query="", fragment="").geturl()
-        origins = [{"origin": origin, "localStorage": items}] if items else []
         context = self._chromium.new_context(
             viewport=viewport or (PHONE if phone else DESKTOP),
             ignore_https_errors=True,
@@ -66,11 +65,16 @@ class Browser:
             locale=language,
             color_scheme="dark" if dark else "light",
             reduced_motion="reduce",
-            storage_state={"cookies": [], "origins": origins},
         )
         self._contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         context.add_init_script(_REPORT_VIOLATIONS)
+        if stored:
+            # Playwright's `storage_state` would open a page of its own for this.
+            context.add_init_script(
+                f"if (location.origin === '{origin}' && !localStorage.filled)"
+                f" Object.assign(localStorage, {items}, {{filled: true}})"
+            )
         context.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         context.on("weberror", lambda event: self.errors.append(str(event.error)))
         page = context.new_page()
