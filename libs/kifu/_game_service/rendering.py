@@ -119,13 +119,16 @@ def encoded_sentences(narrator: Narrator, body: EntryBody) -> bytes:
 class Heading:
     """The fields of one Match that a move seldom changes, kept encoded until one does."""
 
-    __slots__ = ("_encoded", "_made_from", "_terms")
+    __slots__ = ("_commitment", "_encoded", "_made_from", "_terms")
 
     def __init__(self) -> None:
         self._made_from: object = None
-        self._terms = self._encoded = b""
+        self._commitment = self._terms = self._encoded = b""
 
     def of(self, match: MatchState) -> bytes:
+        if match.terms.commitment != self._commitment:
+            # A create is rendered before it is stored, and may lose to a retry of itself.
+            self._commitment, self._terms, self._made_from = match.terms.commitment, b"", None
         turns = match.turns
         timed = turns if turns and turns[0].running_since_ms else None
         asked = match.draw_offers, match.pause_requests, match.paused_ms, match.paused_by_host

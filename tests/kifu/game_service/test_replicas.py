@@ -77,6 +77,15 @@ async def test_a_repeat_gets_the_first_answer_from_any_replica_at_once(replica, 
     assert len(await log.load(history.match_id)) == 4
 
 
+async def test_a_create_that_loses_to_its_own_retry_shows_the_stored_commitment(replica, history):
+    loser, created = await replica(), history.decisions[0]
+    create = Submit(command_id="c1", command=created.entry.body.command)
+    answers = [await loser.answer(one) for one in (call(history, 0, submit=create), look(history))]
+    assert [answer.match.commitment for answer in answers] == [
+        created.match.terms.commitment.hex()
+    ] * 2
+
+
 async def test_a_replica_that_is_behind_neither_refuses_nor_reads_from_memory(
     replica, history, log
 ):
