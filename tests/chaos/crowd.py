@@ -18,8 +18,9 @@ _SHORT_CLOCK = 3
 _BANK = 120
 # What a move may be refused with: it was illegal, or somebody else's came first.
 _FAIR_REFUSALS = ("INVALID_ARGUMENT", "stale_version", "match_over", "paused", "stand_in_seated")
-# What a command of the lifecycle may be refused with, when a move or an offer came first.
-_OVERTAKEN = ("match_over", "already_offered", "nobody_to_agree")
+# What a command of the lifecycle may be refused with, when a move or an offer came first, or
+# the game has no draws.
+_OVERTAKEN = ("match_over", "already_offered", "nobody_to_agree", "no_draws")
 _INTERLUDES = ["draw", "pause", "stand-in"] * 6 + ["forfeit", "adjudicate"]
 
 

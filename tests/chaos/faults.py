@@ -4,6 +4,7 @@ import asyncio
 import signal
 import time
 from collections import defaultdict
+from contextlib import suppress
 
 from tests.chaos.cluster import NODES, POSTGRES, RECEIVER, S3, copies
 from tests.chaos.notes import Round
@@ -11,6 +12,7 @@ from tests.chaos.schedule import CUTS
 
 SHORTEST_SECONDS = 0.5
 _RECOVERY_SECONDS = 240
+_S3_GRACE_SECONDS = 1
 
 
 class Saboteur:
@@ -69,7 +71,10 @@ class Saboteur:
         elif fault.action == "kill":
             await program.crash()
         elif name == S3:
-            await program.stop()  # Its exit code is its own affair.
+            # It would refuse every request for half a minute before it exits.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(program.stop(), _S3_GRACE_SECONDS)
+            await program.crash()
         # At SIGTERM, PostgreSQL would wait for its clients to leave.
         elif code := await program.stop(signal.SIGINT if name == POSTGRES else signal.SIGTERM):
             self._notes.surprises.append(f"{name} was asked to stop, and exited with {code}.")

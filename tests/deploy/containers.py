@@ -91,10 +91,12 @@ class Machine:
         text = re.sub(r"127\.0\.0\.1(?=:8222)|0\.0\.0\.0", self.address(name), text)
         text = re.sub(r"[a-z][\w.-]*(?=:\d)", host, text)
         if self.postgres:
-            text = text.replace("@postgres/", f"@127.0.0.1:{self.postgres.port}/")
+            text = re.sub(r"(@|//)postgres/", rf"\g<1>127.0.0.1:{self.postgres.port}/", text)
         points = "|".join(map(re.escape, sorted(container.mounts, key=len, reverse=True)))
         return re.sub(
-            rf"(?<![\w/])({points})(?![\w-])", lambda m: str(container.mounts[m[0]]), text
+            rf"(?:(?<![\w/])|(?<=sqlite:///))({points})(?![\w-])",
+            lambda m: str(container.mounts[m[0]]),
+            text,
         )
 
     def _invocation(self, name, container, command, hosts=True):

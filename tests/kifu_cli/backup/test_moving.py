@@ -13,7 +13,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import select, text
 
 from kifu._accounts import admin_log
-from kifu._accounts.tables import metadata
+from kifu._accounts.tables import leases, metadata
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._runtime.settings import Settings
 from kifu._sql import Database
@@ -123,7 +123,8 @@ def test_every_table_is_carried_whatever_its_columns(club, tmp_path, database_ur
     samples = {str: "é", int: 7, float: 0.1, bool: True, bytes: b"\0\xff"}
     with writing_accounts(club.settings) as db:
         for table in metadata.sorted_tables:
-            if not db.execute(select(table)).first():
+            # Leases are held by running processes, so a restore drops them.
+            if table is not leases and not db.execute(select(table)).first():
                 row = {column.name: samples[column.type.python_type] for column in table.c}
                 row |= {
                     key.parent.name: db.scalar(select(key.column)) for key in table.foreign_keys

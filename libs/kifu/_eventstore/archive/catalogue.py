@@ -253,9 +253,9 @@ class Catalogue:
         except (DatabaseUnavailable, exc.DBAPIError, TimeoutError) as error:
             self._made = False
             cause = str(getattr(error.__cause__ or error, "orig", error)).partition("\n")[0]
-            raise ArchiveUnavailable(
-                f"The archive's catalogue is out of reach: {cause or 'it does not answer'}."
-            ) from None
+            # A player may be shown it, so the server's address is left out.
+            cause = cause.rpartition(" failed: ")[2].rstrip(".") or "it does not answer"
+            raise ArchiveUnavailable(f"The archive's catalogue is out of reach: {cause}.") from None
 
     def close(self) -> None:
         if self._finding:
