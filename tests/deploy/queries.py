@@ -26,10 +26,11 @@ def dashboard_queries():
 
 def selectors(query):
     """Each metric in it, with the labels that it must have and a pattern for each one's value."""
-    grouped = re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", query)))
-    bare = re.sub(r"by \(.*?\)|\[.*?\]", "", query)
-    for name, matchers in re.findall(r"([a-z_]\w*)(?:\{(.*?)\})?", bare):
-        if name not in _WORDS:
+    grouped = []
+    tokens = re.findall(r"by \((.*?)\)|\[.*?\]|([a-z_]\w*)(?:\{(.*?)\})?", query)
+    for labels, name, matchers in tokens:
+        grouped = re.findall(r"\w+", labels) or grouped
+        if name and name not in _WORDS:
             yield (
                 name,
                 dict.fromkeys(grouped, ".+") | dict(re.findall(r'(\w+)=~?"(.*?)"', matchers)),
