@@ -42,7 +42,7 @@ def gain(options, targets):
         for count, own in runs.items():
             with tempfile.TemporaryDirectory() as folder, LocalNats(Path(folder)) as nats:
                 own.append(uvloop.run(_append_rate(nats, count, entries, options.seconds / 2)))
-    print_runs("Appends to one syncing NATS node", {f"{n} partitions": r for n, r in runs.items()})
+    print_runs("Partitions on one syncing NATS node", {f"{n} in all": r for n, r in runs.items()})
     faster = ratios(runs[PARTITIONS], runs[1], "entries/s")
     measure = f"Appends a second, {PARTITIONS} partitions / 1"
     targets.at_least(measure, faster, 1.5, 2, name="partitions_gain")

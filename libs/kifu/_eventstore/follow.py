@@ -147,7 +147,8 @@ async def follow(
                 FOLLOWED.labels(partition.game).inc(len(batch))
             yield batch
             if not more_waiting:
-                rate = partition.of * len(batch) / max(began - before, gather_seconds)
+                # A partition has a part of the game's entries, and gets a part of its batches.
+                rate = partition.of**2 * len(batch) / max(began - before, gather_seconds)
                 stretch = min(max(rate / _BUSY_RATE, 1), _MOST_STRETCH)
                 await asyncio.sleep(began + stretch * gather_seconds - time.monotonic())
                 # Past what was rung for, there may be more that nobody will ring for.
