@@ -3,7 +3,6 @@
 import asyncio
 import json
 import math
-import re
 import ssl
 import time
 from base64 import b64decode
@@ -13,7 +12,6 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 import structlog
-from nats.aio.msg import Msg
 
 from kifu._errors import SetupError
 from kifu._eventstore.bell import Bell
@@ -26,6 +24,15 @@ from kifu._eventstore.contract import (
     StoreUnavailable,
     check_position,
     check_restorable,
+)
+from kifu._eventstore.jetstream_answers import (
+    NO_MESSAGE,
+    NO_STREAM,
+    Refused,
+    entries_of,
+    fields_of,
+    position_of,
+    silence_of_majority,
 )
 from kifu._eventstore.layout import BackEnd, Edge, stored_name
 from kifu._eventstore.nats_bells import NatsBells
@@ -53,13 +60,6 @@ _MUST_BE_OFF = (
     *("mirror", "sources", "subject_transform", "first_seq"),
 )
 
-# JetStream's error codes.
-_NO_MESSAGE = 10037
-_NO_STREAM = 10059
-_WRONG_LAST = 10071
-# No peers yet, no leader, not the leader, offline, a rival write in flight, too many requests.
-_PASSING = (10005, 10008, 10009, 10118, 10164, 10167)
-
 _LOAD_PAGE = 1000
 _RESTORE_WINDOW = 128
 # The server hangs up on a client that has 64 MB unread.
@@ -74,15 +74,7 @@ _LEASE_SECONDS = 3.0
 # A node that has been of no use for this long may be cut off from the others.
 _MOVE_ON_SECONDS = 3.0
 
-_ACKED = re.compile(rb'\{"stream":"[\w-]+", ?"seq":([1-9]\d*)\}').fullmatch
-
 logger = structlog.get_logger()
-
-
-class _Refused(StoreUnavailable):
-    def __init__(self, code: int, description: str) -> None:
-        super().__init__(f"JetStream refused: {description}.")
-        self.code = code
 
 
 class JetStreamEventStore(BackEnd):
@@ -159,7 +151,7 @@ class JetStreamEventStore(BackEnd):
 
         try:
             found = (await self._retry(find_or_create))["config"]
-        except (_Refused, Denied) as error:
+        except (Refused, Denied) as error:
             raise SetupError(f"The stream {name} can't be made. {error}") from None
         wrong = [key for key, value in wanted.items() if found.get(key) != value]
         wrong += [key for key in _MUST_BE_OFF if found.get(key)]
@@ -189,7 +181,7 @@ class JetStreamEventStore(BackEnd):
             async with self._append_turns:
                 if waits and time.monotonic() > deadline:
                     raise StoreUnavailable("JetStream takes entries too slowly.")
-                position = _position(await (await self._link.send(subject, data, condition)))
+                position = position_of(await (await self._link.send(subject, data, condition)))
             self._bells.ring(self._stream(partition), position)
             return position
 
@@ -275,7 +267,7 @@ class JetStreamEventStore(BackEnd):
                 f"$JS.API.DIRECT.GET.{self._stream(partition)}",
                 f'{{{request},"max_bytes":{PAGE_BYTES}}}'.encode(),
             )
-        return _entries(partition.game, parts)
+        return entries_of(partition.game, parts)
 
     async def last_position(self, partition: Partition) -> int:
         await self._checked(partition)
@@ -349,7 +341,7 @@ class JetStreamEventStore(BackEnd):
             answers.append(await self._link.send(subject, data, condition))
             if (room := room - len(data)) <= 0:
                 break
-        return max([_position(await answer) for answer in answers])
+        return max([position_of(await answer) for answer in answers])
 
     async def close(self) -> None:
         await self._bells.close()
@@ -357,10 +349,10 @@ class JetStreamEventStore(BackEnd):
 
     async def _info(self, partition: Partition, **request: object) -> Any:
         asked_at = time.monotonic()
-        info = await self._call(f"STREAM.INFO.{self._stream(partition)}", request, _NO_STREAM)
+        info = await self._call(f"STREAM.INFO.{self._stream(partition)}", request, NO_STREAM)
         if info and info["config"]["num_replicas"] > 1:
             self._clustered = True
-            if (silence := _silence_of_majority(info)) > _LEASE_SECONDS:
+            if (silence := silence_of_majority(info)) > _LEASE_SECONDS:
                 self._majority_heard_at.pop(partition, None)
                 raise TryAgain(f"The {self.noun} of {partition} has no leader.")
             self._majority_heard_at[partition] = asked_at - silence
@@ -372,13 +364,13 @@ class JetStreamEventStore(BackEnd):
         if self._clustered and self._majority_heard_at.get(partition, -math.inf) < since:
             await self._info(partition)
         method = f"STREAM.MSG.GET.{self._stream(partition)}"
-        answer = await self._call(method, request, _NO_MESSAGE, _NO_STREAM)
+        answer = await self._call(method, request, NO_MESSAGE, NO_STREAM)
         return answer and answer["message"]
 
     async def _call(self, method: str, request: dict[str, object], *absent: int) -> Any:
         """None for an error whose code is one of `absent`."""
         answer = await self._link.ask(f"$JS.API.{method}", json.dumps(request).encode())
-        return _decode(answer, *absent)
+        return fields_of(answer, *absent)
 
     async def _retry(self, work: Callable[[], Awaitable[T]]) -> T:
         began = time.monotonic()
@@ -396,53 +388,3 @@ class JetStreamEventStore(BackEnd):
             if self._clustered and useless > _MOVE_ON_SECONDS:
                 self._link.move_on()
         raise StoreUnavailable(cause)
-
-
-def _silence_of_majority(info: Any) -> float:
-    """Seconds since a stream's leader last heard from enough followers to outvote the rest."""
-    cluster, needed = info.get("cluster", {}), info["config"]["num_replicas"] // 2
-    heard = sorted(one["active"] / 1e9 for one in cluster.get("replicas", ()) if one.get("active"))
-    return float(heard[needed - 1]) if "leader" in cluster and len(heard) >= needed else math.inf
-
-
-def _decode(answer: bytes, *absent: int) -> Any:
-    # An answer that is only a status, such as "too many requests", has no data.
-    if not answer:
-        raise TryAgain("JetStream is too busy.")
-    fields = json.loads(answer)
-    if (error := fields.get("error")) is None:
-        return fields
-    code, description = error.get("err_code"), error.get("description")
-    if code in absent:
-        return None
-    if code == _WRONG_LAST:
-        raise Conflict(description)
-    if code in _PASSING:
-        raise TryAgain(f"JetStream is not ready: {description}.")
-    raise _Refused(code, description)
-
-
-def _position(answer: bytes) -> int:
-    if acked := _ACKED(answer):
-        return int(acked[1])
-    if not (position := _decode(answer).get("seq")):
-        raise TryAgain("JetStream gave no position.")
-    return int(position)
-
-
-def _entries(game: str, parts: list[Msg]) -> list[LogEntry]:
-    """A page's entries, up to any that was lost on the way: each names the position before it."""
-    ending = parts.pop().headers or {}
-    status = f"{ending.get('Status', '')} {ending.get('Description', '')}".strip()
-    entries = []
-    last = "0"
-    for part in parts:
-        headers = part.headers or {}
-        if "Nats-Sequence" not in headers or headers.get("Nats-Last-Sequence") != last:
-            break
-        last = headers["Nats-Sequence"]
-        match_id = f"{game}-{headers.get('Nats-Subject', '').rpartition('.')[2]}"
-        entries.append(tuple.__new__(LogEntry, (match_id, int(last), part.data)))
-    if not entries and (parts or not status.startswith("404")):
-        raise TryAgain(f"JetStream broke off a read ({status}).")
-    return entries

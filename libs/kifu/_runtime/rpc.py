@@ -25,9 +25,10 @@ Context = grpc.aio.ServicerContext[Any, Any]
 CPU_SECONDS = "kifu-cpu-seconds"
 """The trailing metadata in which an internal service says what a call cost."""
 
-# A frozen or cut-off peer is noticed within five seconds.
+# A frozen or cut-off service is noticed within five seconds. A lost caller is less urgent.
+_CALLER_PINGS = ("grpc.keepalive_time_ms", 2000)
+_SERVER_PINGS = ("grpc.keepalive_time_ms", 10_000)
 _KEEPALIVE = [
-    ("grpc.keepalive_time_ms", 2000),
     ("grpc.keepalive_timeout_ms", 3000),
     ("grpc.http2.ping_timeout_ms", 3000),
     ("grpc.http2.max_pings_without_data", 0),
@@ -161,12 +162,12 @@ def internal_server(
             if method.client_streaming
             else grpc.unary_unary_rpc_method_handler(unary(behaviour), read, write)
         )
-    return RpcServer(endpoint, service, handlers, [*_KEEPALIVE, *_ANY_SIZE])
+    return RpcServer(endpoint, service, handlers, [_SERVER_PINGS, *_KEEPALIVE, *_ANY_SIZE])
 
 
 def internal_channel(address: str, name: str, tls_ca: Path | None) -> grpc.aio.Channel:
     """`name` is the host name that `address` was found by, which a certificate must have."""
-    options: list[tuple[str, Any]] = [*_KEEPALIVE, *_ANY_SIZE, *_CHANNEL]
+    options: list[tuple[str, Any]] = [_CALLER_PINGS, *_KEEPALIVE, *_ANY_SIZE, *_CHANNEL]
     if tls_ca is None:
         return grpc.aio.insecure_channel(address, options)
     trust = grpc.ssl_channel_credentials(read_pem(tls_ca))
