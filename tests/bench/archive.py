@@ -1,6 +1,7 @@
 """A segment's size, a rebuild from the archive, and the hot store's size over time."""
 
 import asyncio
+import os
 import tempfile
 import threading
 import time
@@ -9,6 +10,9 @@ from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
+
+import psutil
 
 from kifu._eventstore import LogEntry, Partition
 from kifu._eventstore.archive import segments
@@ -25,7 +29,7 @@ from tests.support.nats import LocalNats
 BOSSA = Partition(GAME.id)
 AT_ONCE = 100
 RATE = 600
-WINDOWS = 50
+ON_DISK = {"disk": "**/msgs/*", "of which the ledgers": "**/kifu-ledger_*/msgs/*"}
 
 
 class _AsPlayed(History):
@@ -142,28 +146,29 @@ def hot_store_soak(options, targets):
         # The hot store has reached its size before the second fifth begins.
         settings = {"archive_url": archive, "archive_after_seconds": seconds / 6}
         with Kifu("up", settings=settings).running() as server:
-            streams, samples, over = server.deployment.data / "nats", [], threading.Event()
+            store, nats = (
+                server.deployment.data / "nats",
+                psutil.Process(server.deployment.pid("nats")),
+            )
+            samples, over = [], threading.Event()
 
             def sample():
                 while not over.wait(0.5):
-                    sizes = (f"**/streams/{name}/msgs/*" for name in ("*", "kifu-ledger_*"))
-                    samples.append((time.monotonic(), *(_megabytes(streams, one) for one in sizes)))
+                    sizes = {name: _megabytes(store, files) for name, files in ON_DISK.items()}
+                    sizes["memory"] = nats.memory_info().rss / 1e6
+                    samples.append((time.monotonic(), sizes))
 
             (sampler := threading.Thread(target=sample)).start()
             try:
-                load = {"seconds": seconds / WINDOWS, "windows": WINDOWS, "rate": RATE}
-                windows, reached = play(server, warm_up=seconds / 15, **load)
+                (figures,), reached = play(server, seconds=seconds, warm_up=seconds / 15, rate=RATE)
             finally:
                 over.set()
                 sampler.join()
-            samples = [sizes for when, *sizes in samples if when > samples[-1][0] - seconds]
-            server.check(reached)
-    fifths = {
-        "disk": _fifths([whole for whole, _ in samples]),
-        "of which the ledgers": _fifths([ledgers for _, ledgers in samples]),
-        "memory": _fifths([window["nats MB"] for window in windows]),
-    }
-    rate = mean(window["moves/s"] for window in windows)
+            with patch.dict(os.environ, KIFU_ARCHIVE_URL=archive):
+                server.check(reached)
+    measured = [sizes for when, sizes in samples if when > samples[-1][0] - seconds]
+    fifths = {name: _fifths([sizes[name] for sizes in measured]) for name in measured[0]}
+    rate = figures["moves/s"]
     print(f"\nnats-server, with the archive on: {seconds} s at {rate:,.0f} moves/s\n")
     rows = [[name, *(f"{size:.1f}" for size in sizes)] for name, sizes in fifths.items()]
     print_rows([["MB", *(f"fifth {n}" for n in range(1, 6))], *rows])
