@@ -2,15 +2,17 @@
 
     python -m scripts.make_record_fixtures
 
-A record is made once for each rules version. Those that exist are never written again, since they
-stand for the records that users have kept.
+A record is made once for each rules version and format. Those that exist are never written again,
+since they stand for the records that users have kept.
 """
 
 import hashlib
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from kifu._audit.record import build_record, schema_of
+from kifu._domain import lifecycle
 from kifu._games import installed_games
 from kifu._json import to_json
 from kifu._schema import LearntSchema
@@ -20,12 +22,30 @@ FOLDER = Path(__file__).resolve().parents[1] / "tests" / "fixtures" / "records"
 _CANDIDATES = 12
 
 
+def name_of(game: Game) -> str:
+    return f"{game.id}-{game.latest_rules.version}-format-{lifecycle.latest().format_version}.json"
+
+
+def _played(game: Game, number: int) -> Any:
+    """With banks, a pause, and an offer of a draw or a stand-in for a few moves."""
+    histories = import_module("tests.support.histories")
+    seats = min(game.max_seats, max(game.min_seats, 3))
+    # The name keeps the ids of two records apart.
+    history = histories.History(
+        game, f"{name_of(game)} {number}", seats=seats, move_seconds=60, bank=(600, 5)
+    )
+    host, first = histories.HOST, histories.player(0)
+    history.fill().play(2).send(host, pause={}).send(host, resume={})
+    if game.latest_rules.agreed_draws:
+        history.send(first, draw={})
+    history.send(host, stand_in={"seat": 0, "level": "LEVEL_RANDOM"}).play(2)
+    return history.send(first, join={}).play()
+
+
 def record_of(game: Game) -> bytes:
     """Of the match with the most kinds of event, among a few random ones."""
-    played = import_module("tests.support.histories").played
-    seats = min(game.max_seats, max(game.min_seats, 3))
     history = max(
-        (played(game, number, seats=seats, move_seconds=60) for number in range(_CANDIDATES)),
+        (_played(game, number) for number in range(_CANDIDATES)),
         key=lambda history: len(
             {
                 type(game.events.decode(event.game))
@@ -44,7 +64,7 @@ def main(folder: Path = FOLDER) -> None:
     sums = folder / "SHA256SUMS"
     pinned = sums.read_text().split() if sums.exists() else []
     for game in installed_games().values():
-        path = folder / f"{game.id}-{game.latest_rules.version}.json"
+        path = folder / name_of(game)
         if path.exists() or path.name in pinned:
             print(f"{path.name} was made before, and is left as it is.")
             continue

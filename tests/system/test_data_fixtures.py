@@ -31,7 +31,11 @@ def unpack(name, folder):
     return json.loads((folder / "seen.json").read_text("utf-8"))
 
 
-def check_whole(kifu, seen):
+def archive_in(folder):
+    return {"archive_url": folder / "archive"} if (folder / "archive").exists() else {}
+
+
+def check_whole(kifu, seen, saved):
     # A proof is given once the read models, and so the ratings, have folded the ledger.
     for match in ok(kifu.stranger.get("/v1/matches", status="STATUS_ENDED"))["matches"]:
         assert ok(kifu.stranger.get(f"/v1/matches/{match['matchId']}/inclusion"))["kind"] == "ended"
@@ -44,8 +48,12 @@ def check_whole(kifu, seen):
         assert Table.resumed(players, match_id).play()["status"] == "STATUS_ENDED"
         assert ok(players[0].get(f"/v1/matches/{match_id}/verification"))["sound"]
     eventually(lambda: not ok(players[0].get("/v1/matches", status="STATUS_PLAYING"))["matches"])
-    audit = terminal.kifu("audit", "--data", kifu.data, "--jobs", 1, "--json")
-    assert (audit.code, audit.json["matches"]) == (0, 7)
+    evidence = []
+    if (saved / "export").exists():
+        assert terminal.kifu("verify", saved / "export", "--jobs", 1).code == 0
+        evidence = ["--witnessed", saved / "witness", "--receipt", saved / "receipt.json"]
+    audit = kifu.operate("audit", "--jobs", 1, "--json", *evidence)
+    assert (audit.returncode, json.loads(audit.stdout)["matches"]) == (0, 7), audit.stdout
 
 
 def test_the_archives_have_not_changed():
@@ -56,7 +64,7 @@ def test_the_archives_have_not_changed():
 @pytest.mark.parametrize("name", PINNED)
 def test_a_saved_data_folder_gives_its_old_answers_and_plays_on(name, tmp_path):
     seen = unpack(name, tmp_path)
-    kifu = Deployment(tmp_path, name.partition("-")[0])
+    kifu = Deployment(tmp_path, name.partition("-")[0], **archive_in(tmp_path))
     # A start with the wrong keys must not begin the ledgers, which would be theirs for ever.
     ring = KeyRing.load(keys := kifu.data / "keys.json")
     KeyRing.new().save(keys)
@@ -64,13 +72,15 @@ def test_a_saved_data_folder_gives_its_old_answers_and_plays_on(name, tmp_path):
         kifu.start()
     ring.save(keys)
     with kifu:
-        check_whole(kifu, seen)
+        check_whole(kifu, seen, tmp_path)
 
 
 @pytest.mark.parametrize("name", PINNED)
 def test_a_saved_backup_restores_to_the_same(name, tmp_path):
-    seen, kifu = unpack(name, tmp_path / "old"), Deployment(tmp_path)
-    assert terminal.kifu("restore", tmp_path / "old" / "backup.zip", "--data", kifu.data).code == 0
+    seen = unpack(name, saved := tmp_path / "old")
+    kifu = Deployment(tmp_path, **archive_in(saved))
+    restored = kifu.operate("restore", saved / "backup.zip")
+    assert restored.returncode == 0, restored.stderr
     with kifu:
         eventually(lambda: len(kifu.stranger.get("/v1/matches").json().get("matches", ())) == 6)
-        check_whole(kifu, seen)
+        check_whole(kifu, seen, saved)

@@ -24,8 +24,11 @@ def test_the_records_have_not_changed():
 
 
 def test_each_rules_version_that_we_ship_has_a_record():
-    games = map(load_game, distribution("kifu").entry_points.select(group="kifu.games").names)
-    assert {f"{game.id}-{r.version}.json" for game in games for r in game.rules} == set(PINNED)
+    names = distribution("kifu").entry_points.select(group="kifu.games").names
+    games = list(map(load_game, names))
+    saved = {tuple(name.removesuffix(".json").split("-")[:2]) for name in PINNED}
+    assert {(game.id, str(r.version)) for game in games for r in game.rules} == saved
+    assert set(map(make_record_fixtures.name_of, games)) <= set(PINNED)
 
 
 @pytest.mark.parametrize("name", PINNED)
@@ -42,8 +45,8 @@ def test_a_saved_record_verifies_and_replays(name):
 def test_the_script_never_writes_a_record_again(tmp_path, monkeypatch):
     folder = Path(shutil.copytree(FOLDER, tmp_path / "records"))
     monkeypatch.setattr(make_record_fixtures, "installed_games", lambda: {"": load_game("bossa")})
-    (folder / "bossa-1.json").write_text("kept")
+    (saved := folder / make_record_fixtures.name_of(load_game("bossa"))).write_text("kept")
     make_record_fixtures.main(folder)
-    assert (folder / "bossa-1.json").read_text() == "kept"
+    assert saved.read_text() == "kept"
     make_record_fixtures.main(fresh := tmp_path / "fresh")
     assert kifu("verify", fresh).code == 0
