@@ -1,4 +1,16 @@
-"""The event store on JetStream: a stream for each partition, and a subject for each match."""
+"""The event store on JetStream: a stream for each partition, and a subject for each match.
+
+An append is one conditional publish. If no answer comes, the same bytes go again under the same
+condition, so they land at most once. It has no `Nats-Msg-Id`: before NATS 2.12, a refused publish
+can use that id up.
+
+A load asks the leader for the match's last message, and then makes batched direct gets up to it.
+Any replica may answer a direct get, and a stale answer looks complete, so what a replica lacks
+comes from the leader.
+
+A read is one batched direct get. There are no consumers: they are costly, and a follower keeps
+its own position.
+"""
 
 import asyncio
 import json
