@@ -15,7 +15,8 @@ def test_an_allowed_origin_may_send_a_token_and_read_answers_and_errors(kifu, or
     allowed = preflight(kifu, origin)
     assert (allowed.status_code, allowed.headers[ALLOW]) == (204, origin)
     assert "POST" in allowed.headers["Access-Control-Allow-Methods"]
-    assert allowed.headers["Access-Control-Allow-Headers"] == "Authorization, Content-Type"
+    headers = allowed.headers["Access-Control-Allow-Headers"]
+    assert headers == "Authorization, Content-Type, If-None-Match"
     for path in ("/v1/games", "/v1/feed", "/v1/nothing", "/openapi.json"):
         headers = kifu.stranger.request("GET", path, {"Origin": origin}).headers
         assert (headers[ALLOW], headers["Vary"]) == (origin, "Origin")

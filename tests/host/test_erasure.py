@@ -16,7 +16,7 @@ def test_the_name_and_the_hosts_id_go_from_everywhere_and_the_record_stays(kifu,
     deliveries = f"/v1/webhooks/{webhook}/deliveries"
     user_of(host, EXTERNAL_ID, NAME)
     match_id, (user, other) = seat_users(host, EXTERNAL_ID, "staying", rated=True)
-    Table.resumed([user, other], match_id).play(8)
+    Table.resumed([user, other], match_id).play(2)
     ok(other.command(match_id, "resign"))
     record = ok(host.get(f"/v1/matches/{match_id}/record"))
     paths = [

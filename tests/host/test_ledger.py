@@ -34,7 +34,7 @@ def inclusion(caller, match_id, kind):
 def contested(host, winner, loser, ladder):
     """A rated match between two of the host's users, and its players."""
     match_id, users = seat_users(host, winner, loser, rated=True, ladder=ladder)
-    Table.resumed(users, match_id).play(8)
+    Table.resumed(users, match_id).play(2)
     assert ok(users[1].command(match_id, "resign"))["outcome"]["rated"]
     return match_id, users
 

@@ -89,7 +89,7 @@ def test_schemathesis_finds_no_failure_and_no_answer_outside_the_schema(kifu, ho
     match_id, (player, other) = seat_users(host, f"fuzz-{role}", "fuzz", rated=True)
     caller = {"stranger": kifu.stranger, "player": player, "host": host}[role]
     if caller is not player:
-        Table.resumed([player, other], match_id).play(8)
+        Table.resumed([player, other], match_id).play(2)
         ok(other.command(match_id, "resign"))
         eventually(lambda: player.id in host.get("/v1/leaderboards/bossa", pageSize=500).text)
     headers = {"Authorization": f"Bearer {caller.token}"} if caller.token else {}

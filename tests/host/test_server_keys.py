@@ -128,9 +128,7 @@ def test_an_aborted_match_has_no_result_and_a_sound_record(kifu, host):
         assert ok(host.get(f"/v1/matches/{match_id}/verification"))["sound"]
 
 
-def test_a_private_match_is_listed_for_its_people_and_once_ended_for_an_auditor(
-    kifu, host, auditor
-):
+def test_a_private_match_is_listed_for_its_people_and_for_an_auditor(kifu, host, auditor):
     match_id, users = seat_users(host, "private-a", "private-b", private=True)
     outsiders = kifu.stranger, kifu.guest(), server_key(kifu, "tokens", "players")
     queries = {}, {"player": users[0].id}, {"game": "bossa"}
@@ -140,9 +138,10 @@ def test_a_private_match_is_listed_for_its_people_and_once_ended_for_an_auditor(
 
     eventually(lambda: match_id in listed(host, status="STATUS_PLAYING"))
     assert shown_to(users[1])
-    assert not any(map(shown_to, (*outsiders, auditor)))
+    assert shown_to(auditor) and not any(map(shown_to, outsiders))
+    assert auditor.get(f"/v1/matches/{match_id}").status_code == 404
     ok(users[0].command(match_id, "resign"))
-    eventually(lambda: shown_to(auditor))
+    eventually(lambda: match_id in listed(auditor, status="STATUS_ENDED"))
     assert not any(map(shown_to, outsiders))
     assert auditor.match(match_id)["inviteCode"] == ""
     assert ok(kifu.stranger.get(f"/v1/players/{users[0].id}/statistics"))["games"] == []

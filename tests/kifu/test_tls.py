@@ -32,7 +32,7 @@ async def port(request, served):
     if request.param == "gRPC":
         server = RpcServer(endpoint, SERVICE, {}, [])
     else:
-        server = WebServer(endpoint, Bounds(1024, 8, 1024, 100, 60, 60), [], [])
+        server = WebServer(endpoint, Bounds(1024, 8, 1024, 100, 60, 60), [], [], lambda _: None)
     await server.start()
     yield endpoint.port
     if request.param == "gateway":

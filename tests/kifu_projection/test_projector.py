@@ -91,7 +91,8 @@ async def test_a_match_that_is_stored_twice_counts_once(project, url, file_log):
     await project(history)
     history.stored *= 2
     (fault,) = await project(history)
-    assert fault.why == "version 5: the entry in its place is version 1"
+    # A second entry 1 alone is passed over, since a late create can leave one.
+    assert fault.why == "version 5: the entry in its place is version 2"
     await assert_equal_to_a_fresh_fold(url, file_log)
 
 

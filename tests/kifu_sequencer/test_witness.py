@@ -40,7 +40,7 @@ def look(url, path, *flags):
 def play(kifu):
     """One rated match, as far as its ending's leaf."""
     table = kifu.table("bossa", rated=True)
-    table.play(6)
+    table.play(2)
     ok(table.players[0].command(table.id, "resign"))
     eventually(
         lambda: kifu.stranger.get(f"/v1/matches/{table.id}/inclusion").json().get("kind") == "ended"

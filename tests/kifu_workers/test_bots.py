@@ -118,7 +118,7 @@ def test_a_turn_outlasts_an_outage_of_the_games_service(open_site):
 def test_without_the_projection_play_goes_on_and_old_turns_are_taken_once_it_is_back(
     open_site, monkeypatch
 ):
-    monkeypatch.setattr("kifu_workers.roster._RECENT_ENTRIES", 3)
+    monkeypatch.setattr("kifu_workers.partition_roster._RECENT_ENTRIES", 3)
     site = open_site()
     old, recent = (against_a_bot(site, level="RANDOM") for _ in range(2))
     site.queries.cut = True

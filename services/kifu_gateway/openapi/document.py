@@ -167,7 +167,7 @@ def _statuses(route: Route) -> list[int]:
     fields = set(route.request.DESCRIPTOR.fields_by_name)
     possible = {
         404: "{" in route.path or "game" in fields,
-        409: bool(fields & {"match_id", "command_id", "cursor", "delivery_id", "url"}),
+        409: bool(fields & {"match_id", "command_id", "cursor", "delivery_id", "url", "to"}),
     }
     return [status for status in _ERRORS if possible.get(status, True)]
 

@@ -100,7 +100,9 @@ class MatchCommands:
         """A command that, from the host, also leaves a line in the administration log."""
         match = await self._calls.command(who, request.match_id, request.command_id, command)
         if who.is_host:
-            line = who.id, action, match.match_id, f"version {match.version}"
+            # The version tells a retry from the same deed again. A match is aborted only once.
+            detail = "" if action == "match_aborted" else f"version {match.version}"
+            line = who.id, action, match.match_id, detail
             await self._accounts.write(lambda db: admin_log.note_once(db, *line))
         return match
 

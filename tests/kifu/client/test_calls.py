@@ -137,8 +137,10 @@ def test_a_private_match_is_seen_with_its_code_and_a_seat_can_be_left(pair):
 def test_lists_go_through_every_page_and_take_filters(pair):
     ann = pair[0]
     tables = [Seated(pair, "bossa", rated=True) for _ in range(3)]
+    tables[0].play(2)
     tables[0].end()
     eventually(lambda: list(ann.list_matches(player="me", status=STATUS_ENDED)))
+    eventually(lambda: ann.get_player_statistics().games)
     assert {m.match_id for m in ann.list_matches(player="me", page_size=1)} == {
         t.id for t in tables
     }
