@@ -20,7 +20,7 @@ def test_an_allowed_origin_may_send_a_token_and_read_answers_and_errors(kifu, or
     for path in ("/v1/games", "/v1/feed", "/v1/nothing", "/openapi.json"):
         headers = kifu.stranger.request("GET", path, {"Origin": origin}).headers
         assert (headers[ALLOW], headers["Vary"]) == (origin, "Origin")
-        assert headers["Access-Control-Expose-Headers"] == "Retry-After"
+        assert headers["Access-Control-Expose-Headers"] == "Retry-After, ETag"
         assert "Access-Control-Allow-Credentials" not in headers
 
 

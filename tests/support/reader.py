@@ -15,6 +15,7 @@ from tests.support.deployment import environment
 from tests.support.plugins import ROOT
 from tests.support.ports import free_ports
 
+_OF_THE_TEST_RUN = ("PYTHON", "PYTEST", "VIRTUAL_ENV", "VENV", "MAKE", "MFLAGS", "ARGS")
 _BLOCK = re.compile(r"(?:^`([^`\n]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
@@ -51,7 +52,7 @@ class Reader:
         self._env = {
             name: value
             for name, value in inherited.items()
-            if not name.startswith(("PYTHON", "PYTEST", "VIRTUAL_ENV", "MAKE", "MFLAGS", "ARGS"))
+            if not name.startswith(_OF_THE_TEST_RUN)
         }
         path = [one for one in os.get_exec_path() if one != ours]
         # With nats-server at hand, `make install` does not download it.

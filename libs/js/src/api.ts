@@ -20,7 +20,12 @@ export type Answer<R extends Route> = Routes[R]["answer"];
 export type Options<R extends Route, Given extends string = never> = CallOptions &
   Omit<Routes[R]["request"], "matchId" | Given>;
 
-type Given<R extends Route> = CallOptions & Routes[R]["request"];
+interface Wishes {
+  /** A move that goes on the socket brings its receipt along. */
+  wantsReceipt?: boolean;
+}
+
+type Given<R extends Route> = CallOptions & Wishes & Routes[R]["request"];
 
 const REPEATING: { [R in Route]?: Pick<HttpRequest, "once" | "alreadyDone"> } = {
   // With no command id, a second one would register a second webhook.
@@ -59,7 +64,7 @@ export class Api {
   }
 
   async unchecked<R extends Route>(route: R, given: Given<R>): Promise<Answer<R>> {
-    const { signal, patience, ...fields } = given as Fields & Patience;
+    const { signal, patience, wantsReceipt, ...fields } = given as Fields & Patience & Wishes;
     const waiting = { signal, patience };
     const [input, output] = [ROUTES[route].request, ROUTES[route].answer].map(kifuMessage);
     try {
@@ -67,7 +72,8 @@ export class Api {
       const game = holdsPayload(output) ? await this.#gameOf(fields, waiting) : "";
       const request = await this.#request(input, fields, game, waiting);
       const http = { ...httpRequest(route, input, request), ...REPEATING[route] };
-      const quick = route === "MakeMove" && (await this.#moveOnSocket(request, http, waiting));
+      const quick =
+        route === "MakeMove" && (await this.#moveOnSocket(request, http, { signal, wantsReceipt }));
       const answer = quick || decoded(output, await this.#gateways.send(http, waiting));
       return await this.games.toJson<Answer<R>>(output, answer, game, waiting);
     } catch (error) {
@@ -104,9 +110,10 @@ export class Api {
   }
 
   /** Undefined if the move is to go by HTTP after all, where it is retried. It acts once. */
-  async #moveOnSocket(request: Message, http: HttpRequest, { signal }: Patience) {
+  async #moveOnSocket(request: Message, http: HttpRequest, options: Patience & Wishes) {
+    const { signal, wantsReceipt = false } = options;
     signal?.throwIfAborted();
-    const sent = this.#live.move(String((request as Fields).matchId), request);
+    const sent = this.#live.move(String((request as Fields).matchId), request, wantsReceipt);
     const answer = sent && (await unlessAborted(sent, signal));
     if (!(answer instanceof KifuError)) return answer;
     if (!mayPass(answer)) throw answer;

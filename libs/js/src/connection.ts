@@ -23,7 +23,8 @@ interface Frame extends Message {
     | { case: "update"; value: PackedUpdate }
     | { case: "watchFailed"; value: { matchId: string; error: Message } }
     | { case: "moved"; value: Message }
-    | { case: "signedIn" | "done" | undefined };
+    | { case: "signedIn"; value: { bareMovesAndReceipts?: boolean } }
+    | { case: "done" | undefined };
 }
 
 /** A MoveResult, or why there is none. */
@@ -42,6 +43,8 @@ export interface Listener {
 
 export class Connection {
   signedInAt: number | undefined;
+  /** Whether the server knows `bareMoves` in a watch, and `receipt` in a move. */
+  savesWork = false;
   readonly #socket: WebSocket & { terminate?(): void };
   readonly #listener: Listener;
   readonly #pinger: ReturnType<typeof setInterval>;
@@ -75,8 +78,9 @@ export class Connection {
     this.#socket.send(toBinary(type, readJson(type, { ...request, id })));
   }
 
-  /** Sends a MakeMoveRequest. */
-  move(value: Message): Promise<MoveAnswer> {
+  /** Sends a MakeMoveRequest. With `receipt`, the answer brings that too if the server can. */
+  move(request: Message, receipt: boolean): Promise<MoveAnswer> {
+    const value = receipt && this.savesWork ? { ...request, receipt } : request;
     const type = kifuMessage("LiveRequest");
     const id = ++this.#lastId;
     return new Promise((resolve) => {
@@ -124,6 +128,7 @@ export class Connection {
     }
     const { id, kind } = frame;
     const refusal = kind.case === "error" ? refusalOf(kind.value) : undefined;
+    if (kind.case === "signedIn") this.savesWork = kind.value.bareMovesAndReceipts ?? false;
     if (kind.case === "update") {
       this.#listener.updated(kind.value);
     } else if (kind.case === "watchFailed") {

@@ -14,7 +14,6 @@ export interface WatchRequest {
   hash?: string;
   view: boolean;
   legalMoves: boolean;
-  bareMoves?: boolean;
   language?: string;
   inviteCode?: string;
 }
@@ -71,7 +70,7 @@ export class Following {
   }
 
   request(): WatchRequest {
-    return { ...this.#watch, view: this.#watch.view || this.#probing, bareMoves: true };
+    return { ...this.#watch, view: this.#watch.view || this.#probing };
   }
 
   accept(): void {

@@ -209,8 +209,8 @@ export class Kifu {
     options?: Options<"MakeMove", "move">,
   ): Promise<api.MoveResult> {
     const command = { ...options, commandId: options?.commandId || newCommandId() };
-    const receipt = options?.receipt || this.#receipts.areSaved;
-    const moved = await this.#api.call("MakeMove", { ...command, matchId, move, receipt });
+    const wantsReceipt = this.#receipts.areSaved;
+    const moved = await this.#api.call("MakeMove", { ...command, matchId, move, wantsReceipt });
     await this.#receipts.afterCommand({ ...moved, matchId }, command);
     return moved;
   }
@@ -526,7 +526,7 @@ export class Kifu {
     move: api.GameMessage,
     expectedVersion?: number,
   ): Promise<api.MoveResult> {
-    const request = { matchId, move, expectedVersion, receipt: true };
+    const request = { matchId, move, expectedVersion, wantsReceipt: true };
     const { receipt, ...moved } = await this.#api.call("MakeMove", request);
     this.#receipts.takeLater({ ...moved, matchId, receipt });
     return moved;

@@ -50,7 +50,8 @@ class LiveSocket implements Carrier {
     if (following.socket !== this || following.paused) return;
     const asking = {};
     following.asking = asking;
-    this.#connection.ask({ watch: following.request() }, (refusal) => {
+    const watch = { ...following.request(), bareMoves: this.#connection.savesWork };
+    this.#connection.ask({ watch }, (refusal) => {
       if (following.asking !== asking) return;
       following.asking = undefined;
       if (refusal) this.#refused(following, refusal);
@@ -59,8 +60,9 @@ class LiveSocket implements Carrier {
   }
 
   /** Undefined unless this socket has that match's watch, and so is known to reach its game. */
-  move(matchId: string, request: Message): Promise<MoveAnswer> | undefined {
-    return this.following.get(matchId)?.accepted ? this.#connection?.move(request) : undefined;
+  move(matchId: string, request: Message, receipt: boolean): Promise<MoveAnswer> | undefined {
+    if (!this.following.get(matchId)?.accepted) return undefined;
+    return this.#connection?.move(request, receipt);
   }
 
   pause(following: Following): void {
@@ -192,11 +194,11 @@ export class Live {
   }
 
   /** Sends a move on the socket that watches its match, if one does. */
-  move(matchId: string, request: Message): Promise<MoveAnswer> | undefined {
+  move(matchId: string, request: Message, receipt: boolean): Promise<MoveAnswer> | undefined {
     const { token } = this.#gateways;
     return this.#sockets
       .find((one) => one.token === token && one.following.has(matchId))
-      ?.move(matchId, request);
+      ?.move(matchId, request, receipt);
   }
 
   signInAgain(): void {

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -60,9 +59,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def from_dict(fields: object, kind: type[M]) -> M:
     """An unknown field is refused. Any Any in `kind` must have been taken out. Raises `Refusal`."""
-    with suppress(LookupError, TypeError, ValueError):
+    try:
         _fill(message := kind(), fields)
-        return message
+    except (LookupError, TypeError, ValueError):
+        return _by_library(fields, kind)
+    return message
+
+
+def _by_library(fields: object, kind: type[M]) -> M:
     try:
         _need_objects(fields, kind.DESCRIPTOR, kind.DESCRIPTOR.name)
         return json_format.ParseDict(fields, kind())  # type: ignore[arg-type]

@@ -2,8 +2,10 @@
 
 import base64
 import json
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
+from threading import Lock
 from typing import Any
 
 from google.protobuf import json_format
@@ -62,19 +64,19 @@ def dumps(fields: dict[str, Any]) -> bytes:
 class _Plan:
     """How one type of message is written."""
 
-    def __init__(self, descriptor: Any, last_field: int | None, writer: "_Writer") -> None:
-        fields = [one for one in descriptor.fields if one.number <= (last_field or one.number)]
-        self._fields = {field: (f"f{field.number}", writer.field(field)) for field in fields}
+    def __init__(self, name: str, fields: Sequence[Any]) -> None:
+        self.fields: dict[FieldDescriptor, tuple[str, _Write | None]] = {}
+        """Each field's name in the shape, and how its value is written."""
         self._shape = defstruct(
-            descriptor.name,
-            [(f"f{field.number}", Any, _when_unset(field)) for field in fields],
-            rename={f"f{field.number}": field.json_name for field in fields},
+            name,
+            [(_slot(field), Any, _when_unset(field)) for field in fields],
+            rename={_slot(field): field.json_name for field in fields},
             gc=False,
         )
         self._kept: dict[bytes, Raw] = {}
 
     def write(self, message: Any) -> Any:
-        shaped, fields = self._shape(), self._fields
+        shaped, fields = self._shape(), self.fields
         for field, value in message.ListFields():
             if known := fields.get(field):
                 name, write = known
@@ -85,6 +87,13 @@ class _Plan:
         """As `write`, but a small message is written only once."""
         encoded = message.SerializeToString()
         return self._kept.get(encoded) or self._keep(encoded, self.write(message))
+
+    def recall_all(self, messages: Any) -> list[Any]:
+        kept, keep, write = self._kept.get, self._keep, self.write
+        return [
+            kept(encoded := message.SerializeToString()) or keep(encoded, write(message))
+            for message in messages[:]
+        ]
 
     def recall_encoded(self, kind: type[Message], encoded: bytes) -> Any:
         return self._kept.get(encoded) or self._keep(encoded, self.write(kind.FromString(encoded)))
@@ -103,6 +112,7 @@ class _Writer:
         """`last_fields` has the highest field number to write, for those messages that have one."""
         self._schema = schema
         self._last_fields = last_fields
+        self._lock = Lock()
         self._plans: dict[Descriptor, _Plan] = {}
         kinds = schema.by_url if schema else {url_of(LifecycleEvent): LifecycleEvent}
         self._payloads = {
@@ -111,12 +121,20 @@ class _Writer:
         }
 
     def plan(self, descriptor: Any) -> _Plan:
+        """Another thread never sees one that is half made."""
+        with self._lock:
+            return self._plan_of(descriptor)
+
+    def _plan_of(self, descriptor: Any) -> _Plan:
         if (plan := self._plans.get(descriptor)) is None:
             last_field = self._last_fields.get(descriptor.full_name)
-            plan = self._plans[descriptor] = _Plan(descriptor, last_field, self)
+            fields = [one for one in descriptor.fields if one.number <= (last_field or one.number)]
+            # It is known before its fields are, since a message may hold its own kind.
+            plan = self._plans[descriptor] = _Plan(descriptor.name, fields)
+            plan.fields = {field: (_slot(field), self._field(field)) for field in fields}
         return plan
 
-    def field(self, field: FieldDescriptor) -> _Write | None:
+    def _field(self, field: FieldDescriptor) -> _Write | None:
         """None if the value stands as it is."""
         if _is_map(field):
             assert field.message_type
@@ -128,6 +146,8 @@ class _Writer:
         one = self._one(field)
         if not field.is_repeated:
             return one
+        if (inner := field.message_type) and one == self._plan_of(inner).recall:
+            return self._plan_of(inner).recall_all
         return (lambda items: list(map(one, items[:]))) if one else (lambda items: items[:])
 
     def _one(self, field: FieldDescriptor) -> _Write | None:
@@ -138,10 +158,8 @@ class _Writer:
                 return _time
             if inner.full_name.startswith("google.protobuf."):
                 return self._by_library
-            # The plan is looked up late, since a message may hold its own kind.
-            if _holds_payload(inner):
-                return lambda value: self.plan(inner).write(value)
-            return lambda value: self.plan(inner).recall(value)
+            plan = self._plan_of(inner)
+            return plan.write if _holds_payload(inner) else plan.recall
         if field.enum_type:
             names = {value.number: value.name for value in reversed(field.enum_type.values)}
             return lambda number: names.get(number, number)
@@ -168,6 +186,11 @@ class _Writer:
 @lru_cache(maxsize=32)
 def _writer(schema: LearntSchema | None, format_1: bool) -> _Writer:
     return _Writer(schema, _LAST_FIELDS_OF_FORMAT_1 if format_1 else {})
+
+
+def _slot(field: FieldDescriptor) -> str:
+    """Its own name may not be one that Python allows."""
+    return sys.intern(f"f{field.number}")
 
 
 def _is_map(field: FieldDescriptor) -> bool:

@@ -158,17 +158,25 @@ class SignedIn(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    BARE_MOVES_AND_RECEIPTS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
+    bare_moves_and_receipts: _builtins.bool
+    """Set in protobuf by a server that knows Watch.bare_moves and MakeMoveRequest.receipt. The first
+    release refuses both.
+    """
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
+        bare_moves_and_receipts: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bare_moves_and_receipts", b"_bare_moves_and_receipts", "bare_moves_and_receipts", b"bare_moves_and_receipts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bare_moves_and_receipts", b"_bare_moves_and_receipts", "bare_moves_and_receipts", b"bare_moves_and_receipts", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__bare_moves_and_receipts: _TypeAlias = _typing.Literal["bare_moves_and_receipts"]  # noqa: Y015
+    _WhichOneofArgType__bare_moves_and_receipts: _TypeAlias = _typing.Literal["_bare_moves_and_receipts", b"_bare_moves_and_receipts"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bare_moves_and_receipts) -> _WhichOneofReturnType__bare_moves_and_receipts | None: ...
 
 Global___SignedIn: _TypeAlias = SignedIn  # noqa: Y015
 

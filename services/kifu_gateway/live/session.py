@@ -78,7 +78,9 @@ class Session(Sink):
         if not self.closed:
             self._limits.sockets.take(who)
             self.who = who
-            self.send(LiveResponse(id=request.id, signed_in=SignedIn(player_id=who.player_id)))
+            knows = self.takes_bare_moves or None
+            signed_in = SignedIn(player_id=who.player_id, bare_moves_and_receipts=knows)
+            self.send(LiveResponse(id=request.id, signed_in=signed_in))
 
     def receive(self, request: LiveRequest) -> None:
         """Never waits: answers are written as they come."""

@@ -33,7 +33,8 @@ def test_a_move_that_the_socket_does_not_answer_acts_once(turn, front):
     front.edit = lambda response: [] if response.HasField("moved") else [response]
     moved = client.makeMove(match["matchId"], match["legalMoves"][0])
     assert moved["version"] == match["version"] + 1
-    assert front.sent("move") == front.asked("MakeMove")
+    [sent], [asked] = front.sent("move"), front.asked("MakeMove")
+    assert (sent.command_id, sent.move) == (asked.command_id, asked.move)
 
 
 def test_legal_moves_that_come_without_their_type_are_the_same(javascript, server, front):
