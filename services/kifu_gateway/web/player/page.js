@@ -7,7 +7,7 @@ import { asked } from "../shell/addresses.js";
 import { lobbyLink, openPage } from "../shell/frame.js";
 import { ask, keepFresh } from "../shell/fresh.js";
 import { language, read, say } from "../shell/language.js";
-import { changeWords, placeWords, ratingWords, seatOf } from "../shell/matches.js";
+import { changeWords, placeWords, RATING_SCALE, ratingWords, seatOf } from "../shell/matches.js";
 import { failure, nothing } from "../shell/notices.js";
 import { isRefusal } from "../shell/refusals.js";
 import { client, visitor } from "../shell/visitor.js";
@@ -138,7 +138,8 @@ function resultsCard({ game, won, drawn, lost, standing, changes }) {
         html("div", {}, html("dt", {}, name), html("dd", {}, figure)),
       ),
     ),
-    changes.length > 0 ? ratingChart(changes) : html("p", { class: "soft" }, unrated),
+    changes.length > 0 && ratingChart(changes),
+    html("p", { class: "soft" }, changes.length > 0 ? RATING_SCALE : unrated),
   );
 }
 

@@ -128,6 +128,11 @@ export function ratingWords(rating) {
   return rating.toFixed(1).replace("-", "−");
 }
 
+export const RATING_SCALE = say(
+  "Ratings start at 0 and can fall below it. Most rise as more matches are played.",
+  "レートは0から始まり、マイナスにもなります。対局を重ねると、たいていは上がります。",
+);
+
 /** @param {import("../client.js").RatingChange} change */
 export function changeWords({ ratingBefore, ratingAfter }) {
   // Between the two figures as they are shown, so that it adds up.

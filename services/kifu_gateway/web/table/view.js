@@ -4,7 +4,7 @@ import { html, redraw } from "../kit.js";
 import { ask, keepFresh } from "../shell/fresh.js";
 import { boardScript } from "../shell/games.js";
 import { read, say } from "../shell/language.js";
-import { changeWords, isAwaited, isTurnOf, ratingWords } from "../shell/matches.js";
+import { changeWords, isAwaited, isTurnOf, RATING_SCALE, ratingWords } from "../shell/matches.js";
 import { failure, notify } from "../shell/notices.js";
 import { alarm, receiptsButton } from "../shell/receipts.js";
 import { explain, isAlarm } from "../shell/refusals.js";
@@ -174,6 +174,7 @@ function ratingLine(change) {
     { class: "rating" },
     say("Your rating: ", "レート："),
     html("b", {}, figures),
+    Math.min(change.ratingBefore, change.ratingAfter) <= 0 && html("small", {}, RATING_SCALE),
   );
 }
 
