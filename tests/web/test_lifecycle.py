@@ -68,6 +68,10 @@ def test_a_sound_and_the_title_tell_of_ones_turn_until_they_are_turned_off(site,
     expect(page.locator(".kifu-banner h2")).to_have_text("Your turn")
     assert (page.title(), page.evaluate("tones")) == ("KAKOMIST · Kifu", 2)
 
+    for player in table.players:
+        ok(player.command(table.id, "pause"))
+    expect(page.locator(".kk-advice")).to_have_text("The match is paused.")
+
 
 def test_a_search_begins_again_if_the_partner_does_not_sit_down(site, browser):
     first, second, clock = site.guest("Aki"), site.guest("Ben"), {"moveSeconds": 180}
@@ -102,11 +106,13 @@ def test_a_rated_win_shows_its_change_at_the_table_and_on_the_players_page(site,
     [change] = eventually(lambda: ok(winner.get(path))["changes"])
     rating = f"{change['ratingAfter']:.1f}"
     expect(page.locator(".kifu-banner")).to_contain_text(f"Your rating: {rating} (+")
+    expect(page.locator(".kifu-banner")).to_contain_text("Ratings start at 0")
     page.get_by_role("link", name="Cho").click()
     expect(card(page, "KAKOMIST").get_by_role("definition")).to_have_text([rating, "1", "0", "0"])
     expect(
         page.get_by_role("img", name=re.compile(f"rating went from .* to {rating}"))
     ).to_be_visible()
+    expect(card(page, "KAKOMIST")).to_contain_text("Ratings start at 0")
     expect(page.locator(f"a[href*='{table.id}']")).to_contain_text("Won+")
     assert barriers(page) == []
 

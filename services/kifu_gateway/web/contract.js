@@ -39,6 +39,7 @@
  * @property {Move[]} legalMoves Empty whenever `playing` is false.
  * @property {number | null} seat Whose point of view this is. Null for a spectator's.
  * @property {boolean} playing Whether that seat can send moves, in turn or not. Never in a replay.
+ * @property {boolean} [paused] Nobody can move meanwhile, so `legalMoves` is empty.
  * @property {number[]} toAct
  * @property {number[]} standIns The seats that a bot is playing for their player.
  * @property {string[]} names By seat.

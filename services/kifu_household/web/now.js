@@ -136,6 +136,7 @@ function asked(at, actor) {
 function watched(at, actor) {
   const { scene, view, me } = at;
   if (scene.outcome) return { title: say("The story stops here", "物語はここで中断されました") };
+  if (scene.paused) return { title: say("The match is paused", "対局は中断中です") };
   const names = listed(scene.toAct.map((seat) => at.who(seat)));
   const out =
     me?.out &&

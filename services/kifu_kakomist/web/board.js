@@ -84,9 +84,9 @@ export function mount(root, table) {
     redraw(overlay, corners(context, camera));
     redraw(buttons, moveButtons(context));
     const { tone, text } =
-      turn === open()
+      turn === open() && !scene.paused
         ? advise(turn, scene.names[1 - seat], words)
-        : { tone: "plain", text: words.sent };
+        : { tone: "plain", text: scene.paused ? words.paused : words.sent };
     const ghost = open()?.ghost;
     redraw(advice, text, ghost && html("span", { class: "unseen" }, ` ${words.laid(ghost)}`));
     advice.dataset.tone = tone;

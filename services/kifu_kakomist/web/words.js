@@ -40,6 +40,7 @@ const en = {
 
   goal: "Fence in patches of empty table. The first to hold seven wins.",
   waiting: (/** @type {string} */ name) => `${name} is choosing a tile.`,
+  paused: "The match is paused.",
   first: "The first tile is free. Pick one and lay it.",
   point: "Pick a tile and click a dot, where it fits. Right-click or R rotates it.",
   touch: "Pick a tile, then tap a dot, where it fits.",
@@ -146,6 +147,7 @@ const ja = {
 
   goal: "タイルですき間を囲みましょう。先に7つ囲めば勝ちです。",
   waiting: (name) => `${name}がタイルを選んでいます。`,
+  paused: "対局は中断中です。",
   first: "最初のタイルは自由です。1枚選んで置きましょう。",
   point: "タイルを選び、置ける場所を示す点をクリックします。右クリックかRで回転します。",
   touch: "タイルを選び、点をタップします。点は置ける場所です。",

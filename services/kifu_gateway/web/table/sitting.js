@@ -87,7 +87,8 @@ export class Sitting {
     const legalMoves = playing && !paused ? this.match.legalMoves : [];
     const standIns = seats.flatMap((one, at) => (one.standIn ? [at] : []));
     const [names, entries] = [this.names.of(seats), this.entries.slice(0, version)];
-    return { options, view, legalMoves, seat, playing, toAct, names, entries, outcome, standIns };
+    const turn = { legalMoves, playing, paused, toAct };
+    return { options, view, seat, names, entries, outcome, standIns, ...turn };
   }
 
   /** @param {() => void} listener */
