@@ -187,8 +187,9 @@ class KeyRing:
             data = path.read_bytes()
         except FileNotFoundError:
             raise SetupError(
-                f"The key file {path} is missing. Put it back from a backup, or name it with"
-                " KIFU_KEY_FILE; for a new deployment, make one with `kifu keys init`."
+                f"The key file {path} is missing. If a restore was cut off, run it again."
+                " Otherwise put the file back from a backup, or name it with KIFU_KEY_FILE; for a"
+                " new deployment, make one with `kifu keys init`."
             ) from None
         except OSError as error:
             raise SetupError(f"The key file {path} can't be read: {error.strerror}.") from None

@@ -112,7 +112,8 @@ async def _audit(
         if not (has_ring or pinned.signers):
             raise SetupError(
                 f"There is no key ring at {settings.key_path}. Name it with --key-file, or give"
-                " --key a file saved from /v1/keys: what has ended needs no secret."
+                " --key a file saved from /v1/keys: what has ended needs no secret. If a restore"
+                " was cut off, run it again first."
             )
         store, url = deployment.store, deployment.settings.projection_url if read_models else None
         with shown_progress() as on_progress:

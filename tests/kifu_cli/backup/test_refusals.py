@@ -116,7 +116,8 @@ def test_a_restore_that_was_cut_off_will_not_start_and_can_be_run_again(club, ba
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(SqliteEventStore, "restore", restore_some)
         refused("disk is full", "restore", backup, "--data", new)
-    refused("keys.json is missing", "keys", "init", "--data", new)
+    refused("keys.json is missing. If a restore was cut off", "keys", "init", "--data", new)
+    assert "If a restore was cut off, run it again" in kifu("audit", "--data", new).err
     assert kifu("restore", backup, "--data", new).code == 0
     assert holdings(Settings(data=new)) == holdings(club.settings)
 
