@@ -49,7 +49,7 @@ def read_models(folder):
 
 async def fold(store, database):
     """A transaction for each batch, which is the most that a running projection makes."""
-    start = await database.write(partial(ensure_live, game=GAME, source=LEDGER))
+    start = await database.write(partial(ensure_live, partition=WHOLE, source=LEDGER))
     projector = LedgerProjector(database, start)
     async for page in stretch(store.ledgers, WHOLE, 0, await store.ledgers.last_position(WHOLE)):
         for batch in page:
