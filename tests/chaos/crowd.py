@@ -115,6 +115,8 @@ class _Table:
         self._game, self._dawdles = game, dawdles
         self._chance = random.Random(f"table {number} {seed}")
         self._ids = (f"{number}-{n}" for n in count())
+        # Each as a match and a client. In Household play goes on, so mischief may yet use one.
+        self._forfeited = set()
 
     async def sit_down(self):
         """Each player has a second client, to race the first with."""
@@ -194,7 +196,9 @@ class _Table:
             "stand-in": [(host.seat_stand_in, seat), (own.join_match,)],
             "forfeit": [(host.forfeit_seat, seat)],
             "adjudicate": [(host.adjudicate_match, [seat])],
-        }[self._chance.choice(_INTERLUDES)]
+        }[interlude := self._chance.choice(_INTERLUDES)]
+        if interlude == "forfeit":
+            self._forfeited.update((match_id, client) for client in self._players[seat])
         try:
             for call, *arguments in steps:
                 await self._set_up(call, match_id, *arguments)
@@ -240,7 +244,8 @@ class _Table:
                 match_id, move, expected_version=version, command_id=command_id
             )
         except KifuError as error:
-            if error.code not in _FAIR_REFUSALS and error.reason not in _FAIR_REFUSALS:
+            forfeited = error.reason == "resigned" and (match_id, client) in self._forfeited
+            if not (forfeited or error.code in _FAIR_REFUSALS or error.reason in _FAIR_REFUSALS):
                 raise
             self._notes.answers.append(answer._replace(refusal=error.reason))
             return 0
