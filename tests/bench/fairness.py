@@ -93,7 +93,8 @@ def _figures(times, statuses):
 
 def noisy_neighbour(options, targets):
     """Each hog comes with its share saved up, and the moves are timed while it spends that."""
-    laid, entries, matches = (40, 300, 10) if options.small else (190, 4900, 500)
+    # 800 of these narrations are as many bytes as the rules allow a master.
+    laid, entries, matches = (40, 300, 10) if options.small else (190, 800, 500)
     runs = {name: [] for name in ["nobody", *ROUTES]}
     with _kifu() as kifu:
         board, story = wide_kakomist(kifu, laid), long_household(kifu, entries)
