@@ -14,7 +14,8 @@ def now_ms() -> int:
 
 
 def timestamp(ms: int) -> Timestamp:
-    return Timestamp(seconds=ms // 1000, nanos=ms % 1000 * 1_000_000)
+    set_time(made := Timestamp(), ms)
+    return made
 
 
 def set_time(field: Timestamp, ms: int) -> None:

@@ -35,9 +35,8 @@ def add_seats(seats: RepeatedCompositeFieldContainer[pb.Seat], match: Summary) -
         added = seats.add()
         added.player_id, added.bot, added.reserved_for = seat.player_id, seat.bot, seat.reserved_for
         added.added_entropy, added.named_commitment = bool(seat.entropy), seat.named_commitment
-        if seat.resigned or seat.stand_in:
-            added.resigned, added.forfeited = seat.resigned, seat.forfeited
-            added.stand_in = bool(seat.stand_in)
+        added.resigned, added.forfeited = seat.resigned, seat.forfeited
+        added.stand_in = bool(seat.stand_in)
         if match.terms.bank_seconds:
             added.bank_ms = seat.bank_ms
 
@@ -101,11 +100,11 @@ def shown_terms(terms: Terms) -> Match:
 
 def shown_state(match: Summary) -> Match:
     """Those that change, less its version, its hash, who is to act, and all that needs the game."""
-    shown = Match()
-    if match.draw_offers or match.pause_requests:
-        shown.draw_offers.extend(match.draw_offers)
-        shown.pause_requests.extend(match.pause_requests)
-    shown.paused_by_host = match.paused_by_host
+    shown = Match(
+        draw_offers=match.draw_offers,
+        pause_requests=match.pause_requests,
+        paused_by_host=match.paused_by_host,
+    )
     _fill_state(shown, match)
     return shown
 

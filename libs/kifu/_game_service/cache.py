@@ -28,17 +28,8 @@ class CachedMatch:
     """One match's entries, and the state after the last. Hold `lock` to add any."""
 
     __slots__ = (
-        *(
-            "_heading",
-            "_past",
-            "_replaying",
-            "commands",
-            "fault",
-            "known_position",
-            "lock",
-            "match",
-        ),
-        *("match_id", "position", "seed", "size", "stored", "used_at"),
+        *("_heading", "_past", "_replaying", "commands", "fault", "known_position", "lock"),
+        *("match", "match_id", "position", "seed", "size", "stored", "used_at"),
     )
 
     def __init__(self, match_id: str) -> None:
