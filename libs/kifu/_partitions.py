@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from kifu._ids import split_match_id
@@ -26,10 +27,11 @@ def partitions_of(game: str, count: int) -> list[Partition]:
     return [Partition(game, number, count) for number in range(count)]
 
 
+@lru_cache(maxsize=4096)
 def partition_of(match_id: str, count: int) -> Partition:
     """An id's digits are a hash already. Stored data rests on this rule, so it never changes."""
     game, digits = split_match_id(match_id)
-    return tuple.__new__(Partition, (game, int(digits, 16) % count, count))
+    return Partition(game, int(digits, 16) % count, count)
 
 
 def weight(copy: str, key: str) -> bytes:

@@ -11,9 +11,9 @@ import time
 
 from kifu._runtime.tasks import Tasks
 
-_YOUNG_SECONDS = 0.2
+_YOUNG_SECONDS = 0.5
 # A process that has done next to nothing is not woken so often.
-_IDLE_CPU_SECONDS, _IDLE_PAUSE_SECONDS = 0.02, 0.8
+_IDLE_CPU_SECONDS, _IDLE_PAUSE_SECONDS = 0.05, 0.5
 _LOOK_SECONDS = 5
 # Moves make almost no cycles, so everything is gone through only after this much growth.
 _GROWTH = 1.5

@@ -13,7 +13,7 @@ from kifu_gateway.authentication.authenticator import Authenticator
 from kifu_gateway.identity import Identity, spectator, unauthenticated
 from kifu_gateway.limits import Limits
 from kifu_gateway.routes import ROUTES, Route
-from kifu_gateway.shares import Shares
+from kifu_gateway.shares import Shares, Work
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ class Api:
         if not (self._strangers or who.signed_in):
             raise unauthenticated("no_token", "Only those who have signed in may look here.")
 
-    def charged(self, route: Route, who: Identity, work: Awaitable[T]) -> Awaitable[T]:
+    def charged(self, route: Route, who: Identity, work: Work[T]) -> Work[T]:
         """Put it around all that an admitted request takes, from parsing it to encoding."""
         return self.shares.pay_for(who, work, commands=route.is_command)
 

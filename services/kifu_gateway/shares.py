@@ -1,9 +1,9 @@
 """Each caller's share of CPU time. Every gateway counts for itself."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from kifu._runtime.effort import Bill, current_bill, metered
 from kifu._runtime.fair_queue import FairQueue
@@ -12,6 +12,7 @@ from kifu_gateway.identity import Identity
 from kifu_gateway.limits import Rate
 
 T = TypeVar("T")
+Work = Coroutine[Any, Any, T]
 
 # The rate of requests pays for this much of each.
 _FREE_SECONDS = 0.002
@@ -47,8 +48,8 @@ class Account:
     def charge(self, seconds: float) -> None:
         self._milliseconds.charge(self._name, 1000 * seconds)
 
-    def pay_for(self, work: Awaitable[T]) -> Awaitable[T]:
-        return metered(_Bill(self), work)
+    async def pay_for(self, work: Awaitable[T]) -> T:
+        return await metered(_Bill(self), work)
 
 
 class _Bill(Bill):
@@ -81,7 +82,7 @@ class Shares:
         rate, _ = self._keys if who.scopes else self._people
         return Account(rate, who.id, f"{who.id} commands" if commands else who.id)
 
-    def pay_for(self, who: Identity, work: Awaitable[T], *, commands: bool = False) -> Awaitable[T]:
+    def pay_for(self, who: Identity, work: Work[T], *, commands: bool = False) -> Work[T]:
         account = self.account(who, commands=commands)
         return account.pay_for(work) if account else work
 

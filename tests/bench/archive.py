@@ -13,6 +13,7 @@ from statistics import mean
 from unittest.mock import patch
 
 import psutil
+from msgspec.structs import replace
 
 from kifu._eventstore import LogEntry, Partition
 from kifu._eventstore.archive import segments
@@ -38,7 +39,7 @@ class _AsPlayed(History):
     def proposal(self, actor, command, **more):
         self.time_ms += self.random.randrange(20_000)
         proposal = super().proposal(actor, command, **more)
-        return proposal._replace(command_id=self.random.randbytes(16).hex())
+        return replace(proposal, command_id=self.random.randbytes(16).hex())
 
 
 def _round_of_matches(number):

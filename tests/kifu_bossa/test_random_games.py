@@ -2,6 +2,7 @@ from collections import Counter
 from itertools import combinations, product
 
 import pytest
+from msgspec.structs import replace
 
 from kifu.rules import IllegalMove, Level
 from kifu.testing import check, given
@@ -116,8 +117,10 @@ def test_the_view_tells_a_bot_the_whole_position(options):
     for seed in range(20):
         for table in play(GAME, seed, options):
             assert (
-                state_of(table.options, table.view())._replace(
-                    turn=table.state.turn, outcome=table.outcome
+                replace(
+                    state_of(table.options, table.view()),
+                    turn=table.state.turn,
+                    outcome=table.outcome,
                 )
                 == table.state
             )

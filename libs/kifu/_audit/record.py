@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from kifu._domain.entry import DecodedEntry, decode_body, ending_of, open_envelope, turns_of
+from kifu._domain.entry import DecodedEntry, decode_body, ending_of, open_envelope
 from kifu._schema import describe_schema, type_url, url_of
 from kifu._time import timestamp
 from kifu.rules import Game
@@ -67,7 +67,7 @@ def record_heading(first: EntryBody, ending: MatchEnded, schema: GameSchema) -> 
 
 
 def recorded_entry(decoded: DecodedEntry, schema: GameSchema) -> RecordedEntry:
-    body, encoded, digest = decoded
+    body, encoded, digest = decoded.body, decoded.encoded, decoded.hash
     command = body.command.WhichOneof("kind") or ""
     entry = RecordedEntry(
         version=body.version,
@@ -76,7 +76,7 @@ def recorded_entry(decoded: DecodedEntry, schema: GameSchema) -> RecordedEntry:
         actor=body.actor,
         command=command,
         command_id=body.command_id,
-        to_act=[turn.seat for turn in turns_of(body)],
+        to_act=[turn.seat for turn in decoded.turns],
         body=encoded,
     )
     if body.HasField("seat"):

@@ -50,7 +50,8 @@ def replay(game: Game, chain: Chain, seed: bytes, replayed: Replayed) -> None:
     def observer(event: int, bound: int, result: int) -> None:
         replayed.draws.append(Draw(match.version + 1 if match else 1, event, bound, result))
 
-    for body, encoded, digest in chain.entries:
+    for stored in chain.entries:
+        body, encoded, digest = stored.body, stored.encoded, stored.hash
         actor = Actor(body.actor.role, body.actor.id)
         proposal = Proposal(
             actor, body.command_id, body.command, body.time_ms, body.salt, seed, None, observer

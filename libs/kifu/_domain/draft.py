@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
+from msgspec import Struct
 
 from kifu._domain.entry import DecodedEntry
 from kifu._domain.proof import chance_key, entry_hash
@@ -21,7 +22,7 @@ DrawObserver = Callable[[int, int, int], None]
 Evolve = Callable[[Summary, pb.LifecycleEvent, pb.EntryBody], None]
 
 
-class Proposal(NamedTuple):
+class Proposal(Struct, frozen=True):
     """A command, with everything from outside that its entry depends on."""
 
     actor: Actor
@@ -132,6 +133,6 @@ class Draft:
         encoded = body.SerializeToString()
         if len(encoded) > most:
             raise too_large(f"This command would make an entry of over {most} bytes.")
-        entry = DecodedEntry(body, encoded, entry_hash(encoded))
+        entry = DecodedEntry(body, encoded, entry_hash(encoded), self.match.turns)
         self.match.advance(entry)
         return Decision(entry, self.match)

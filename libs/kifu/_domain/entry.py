@@ -5,13 +5,14 @@ an exception, which costs more than the list.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
+from msgspec import Struct
 
 from kifu._domain.proof import entry_hash
 from kifu._time import END_OF_9999_MS
-from kifu.v1.entry_pb2 import EntryBody, MatchEnded, StoredEntry, Turn
+from kifu.v1 import entry_pb2
+from kifu.v1.entry_pb2 import EntryBody, MatchEnded, StoredEntry
 
 _NOT_AN_ENTRY = "its bytes are not an entry"
 
@@ -32,12 +33,24 @@ class UnknownVersion(Exception):
     """A match whose format, lifecycle or rules this installation does not have."""
 
 
-class DecodedEntry(NamedTuple):
+class Turn(Struct, frozen=True, array_like=True, gc=False):
+    """A seat that the match waits for. The fields are those of kifu.v1.Turn."""
+
+    seat: int
+    since: int
+    deadline_ms: int = 0
+    running_since_ms: int = 0
+    began_ms: int = 0
+
+
+class DecodedEntry(Struct, frozen=True, gc=False):
     """An entry's body, with the exact bytes that it was hashed from."""
 
     body: EntryBody
     encoded: bytes
     hash: bytes
+    turns: tuple[Turn, ...]
+    """Those after the entry."""
 
 
 def open_envelope(data: bytes, version: int = 0) -> StoredEntry:
@@ -59,14 +72,17 @@ def decode_body(encoded: bytes, version: int = 0) -> DecodedEntry:
         raise BrokenHistory(version, _NOT_AN_ENTRY) from None
     if not 0 <= body.time_ms <= END_OF_9999_MS:
         raise BrokenHistory(version, "its time is not between 1970 and 9999")
-    for turn in turns_of(body):
+    turns = [
+        Turn(t.seat, t.since, t.deadline_ms, t.running_since_ms, t.began_ms) for t in turns_of(body)
+    ]
+    for turn in turns:
         if not (0 <= turn.deadline_ms <= END_OF_9999_MS and 0 <= turn.began_ms <= END_OF_9999_MS):
             raise BrokenHistory(version, "a deadline is not between 1970 and 9999")
     if body.HasField("header"):
         header = body.header
         if not all(0 <= t <= END_OF_9999_MS for t in (header.starts_at_ms, header.join_by_ms)):
             raise BrokenHistory(version, "an appointment is not between 1970 and 9999")
-    return DecodedEntry(body, encoded, entry_hash(encoded))
+    return DecodedEntry(body, encoded, entry_hash(encoded), tuple(turns))
 
 
 def decode(data: bytes, match_id: str | None = None, version: int = 0) -> DecodedEntry:
@@ -92,12 +108,10 @@ def ending_of(body: EntryBody) -> MatchEnded | None:
     return None
 
 
-def turns_of(body: EntryBody) -> Sequence[Turn]:
-    """The seats that the match waits for after an entry."""
-    if turns := body.turns:
-        return turns[:]
+def turns_of(body: EntryBody) -> Sequence[entry_pb2.Turn]:
+    """The turns after an entry. Lifecycle 1 keeps them beside its events, and 2 in the last."""
     events = body.events
-    return events[-1].lifecycle.turns_set.turns[:] if events else ()
+    return (events and events[-1].lifecycle.turns_set.turns[:]) or body.turns[:]
 
 
 def check_link(body: EntryBody, match_id: str, version: int, previous_hash: bytes) -> None:

@@ -28,7 +28,7 @@ def fold_match(game: Game, before: MatchState | None, entry: DecodedEntry) -> Ma
         after = _fold(before, entry)
         if after.started and not before.started:
             after.set_initial_state()
-        for event in entry.body.events:
+        for event in entry.body.events[:]:
             if not event.HasField("lifecycle"):
                 after.state = after.rules.evolve(after.state, game.events.decode(event.game))
     except (BrokenHistory, UnknownVersion):
@@ -62,9 +62,13 @@ def _fold(before: S, entry: DecodedEntry) -> S:
     check_link(body, before.terms.match_id, version, before.hash)
     if before.ended:
         raise BrokenHistory(version, "it comes after the match's end")
-    after = before.copy()
+    after, evolve = before.copy(), LIFECYCLES[before.terms.lifecycle].evolve
     try:
-        LIFECYCLES[before.terms.lifecycle].fold(after, body)
+        for event in body.events[:]:
+            if event.HasField("lifecycle"):
+                evolve(after, event.lifecycle, body)
+        for turn in entry.turns:
+            after.seat(turn.seat)
     except ValueError as error:
         raise BrokenHistory(version, str(error)) from None
     if not after.seats:

@@ -2,7 +2,8 @@
 
 from google.protobuf.internal.containers import RepeatedCompositeFieldContainer
 
-from kifu._domain.summary import Summary, Terms, Turn
+from kifu._domain.entry import Turn
+from kifu._domain.summary import Summary, Terms
 from kifu._time import set_time, timestamp
 from kifu.rules import Outcome, OutcomeKind
 from kifu.v1 import entry_pb2

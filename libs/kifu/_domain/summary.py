@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from msgspec import Struct, msgpack, structs
 
-from kifu._domain.entry import DecodedEntry
+from kifu._domain.entry import DecodedEntry, Turn
 from kifu.rules import Outcome
 from kifu.v1.entry_pb2 import EntryBody
 from kifu.v1.table_pb2 import ROLE_BOT, ROLE_PLAYER, STATUS_ENDED, STATUS_OPEN
@@ -54,16 +54,6 @@ class Seat(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def can_act(self) -> bool:
         return bool(self.stand_in) or not self.resigned
-
-
-class Turn(Struct, frozen=True, array_like=True, gc=False):
-    """A seat that the match waits for. The fields are those of kifu.v1.Turn."""
-
-    seat: int
-    since: int
-    deadline_ms: int = 0
-    running_since_ms: int = 0
-    began_ms: int = 0
 
 
 class Limits(Struct, frozen=True, array_like=True, gc=False):
@@ -235,7 +225,7 @@ class Summary(Struct, omit_defaults=True):
         """Move on to the version of an entry whose events have been folded in."""
         body = entry.body
         self.version += 1
-        self.hash = entry.hash
+        self.hash, self.turns = entry.hash, entry.turns
         self.time_ms = body.time_ms
         self.size += len(entry.encoded)
         self.chance_uses += body.used_chance

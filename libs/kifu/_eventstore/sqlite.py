@@ -27,6 +27,9 @@ from kifu._partitions import Partition, partition_of
 
 # Few enough for every size of INSERT to stay in the statement cache.
 _ROWS_PER_INSERT = 200
+# Each commit takes the interpreter's lock from the loop a dozen times. So after one of this many
+# appends, when the loop has other work anyway, the next gathers for longer.
+_BUSY_APPENDS, _GATHER_SECONDS = 16, 0.008
 _LOAD_PAGE = 1000
 # Appends wait while a trim has the lock.
 _TRIMMED_AT_ONCE = 500
@@ -102,6 +105,8 @@ class SqliteEventStore(BackEnd):
             while batch := self._waiting:
                 self._waiting = []
                 await self._commit(batch)
+                if len(batch) >= _BUSY_APPENDS:
+                    await asyncio.sleep(_GATHER_SECONDS)
         finally:
             self._committing = None
 

@@ -3,13 +3,12 @@
 import os
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import structlog
+from msgspec import Struct
 
 from kifu._domain import lifecycle
 from kifu._domain.draft import Decision, Proposal
-from kifu._domain.entry import DecodedEntry
 from kifu._domain.lifecycle.creation import unusual_options
 from kifu._domain.summary import Actor
 from kifu._errors import Code, Refusal, unavailable
@@ -42,7 +41,7 @@ def _salts() -> Iterator[bytes]:
 _SALTS = _salts()
 
 
-class _Request(NamedTuple):
+class _Request(Struct, frozen=True):
     caller: Caller
     actor: Actor
     command_id: str
@@ -52,8 +51,10 @@ class _Request(NamedTuple):
     wants_receipt: bool
 
     def proposal(self, seed: bytes) -> Proposal:
-        _, actor, command_id, command, _, expected, _ = self
-        return Proposal(actor, command_id, command, steady_ms(), next(_SALTS), seed, expected)
+        time_ms, salt = steady_ms(), next(_SALTS)
+        return Proposal(
+            self.actor, self.command_id, self.command, time_ms, salt, seed, self.expected_version
+        )
 
 
 class Commands:
@@ -114,20 +115,22 @@ class Commands:
         creates = request.kind == "create" and cached.match is None and not cached.fault
         match = None if creates else visible_match(cached, request.caller)
 
-        # Decide. The views and the answer are built here too, since a game's code may fail in them.
+        # Decide. Views are built here too, since a game's code may fail in them.
         if match is None:
             decision = self._create(cached.match_id, request)
         else:
             cached.seed = cached.seed or seed_of(match.terms, self._keys)
             decision = lifecycle.decide(match, request.proposal(cached.seed))
         after = cached.renderer(decision.match)
-        entry = EntryRenderer(self._game, decision.entry, decision.match.turns)
+        entry = EntryRenderer(self._game, decision.entry)
         after.build_views()
-        await self._fill_answer(answer, request, after, entry)
+        if request.kind != "move":
+            await self._show_match(answer, request, after)
 
         # Append.
         await self._repository.append(cached, decision, seal(decision, self._keys.ring))
-        self._add_receipt(answer, request, decision.entry)
+        if request.kind == "move":
+            self._show_move(answer, request, entry)
         self._watchers.push(after, entry)
         self._report(decision, request)
 
@@ -156,23 +159,20 @@ class Commands:
         if entry.body.command != stored_form(request.command):
             message = "That commandId was used for another command. Choose a new one."
             raise Refusal(Code.ALREADY_EXISTS, "command_id_reused", message)
-        after = cached.renderer(match)
-        await self._fill_answer(answer, request, after, EntryRenderer(self._game, entry))
-        self._add_receipt(answer, request, entry)
-
-    def _add_receipt(self, answer: Answer, request: _Request, entry: DecodedEntry) -> None:
-        if request.wants_receipt and request.kind == "move":
-            answer.moved.receipt.CopyFrom(receipt(entry, self._keys.ring.current()))
-
-    async def _fill_answer(
-        self, answer: Answer, request: _Request, after: MatchRenderer, entry: EntryRenderer
-    ) -> None:
-        answer.ClearField("kind")
         if request.kind == "move":
-            entry.fill_move_result(answer.moved)
+            self._show_move(answer, request, EntryRenderer(self._game, entry))
         else:
-            seat, moves = after.match.seat_of(request.actor), after.match.is_mover(request.actor)
-            await self._showing.fill_match(answer.match, after, seat, legal_moves=moves)
+            await self._show_match(answer, request, cached.renderer(match))
+
+    def _show_move(self, answer: Answer, request: _Request, entry: EntryRenderer) -> None:
+        answer.moved.MergeFromString(entry.move_result())
+        if request.wants_receipt:
+            answer.moved.receipt.CopyFrom(receipt(entry.decoded, self._keys.ring.current()))
+
+    async def _show_match(self, answer: Answer, request: _Request, after: MatchRenderer) -> None:
+        answer.ClearField("kind")  # An attempt that met a conflict has filled it in.
+        seat, moves = after.match.seat_of(request.actor), after.match.is_mover(request.actor)
+        await self._showing.fill_match(answer.match, after, seat, legal_moves=moves)
 
     def _report(self, decision: Decision, request: _Request) -> None:
         match, command_id = decision.match, request.command_id

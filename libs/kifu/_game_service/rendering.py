@@ -3,30 +3,26 @@
 What each viewer may see is decided in `kifu._domain.redaction`. This only makes it cheap.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
-from google.protobuf import any_pb2
+from google.protobuf import any_pb2, timestamp_pb2
 
-from kifu._domain.entry import DecodedEntry, turns_of
+from kifu._domain.entry import DecodedEntry
 from kifu._domain.messages import shown_state, shown_terms
 from kifu._domain.narration import Narrator
 from kifu._domain.redaction import event_audience, move_audience, sees
 from kifu._domain.state import GAME_CODE, MatchState
-from kifu._domain.summary import Turn
 from kifu._schema import url_of
-from kifu._time import timestamp
 from kifu._wire import Fields, Heads
 from kifu.rules import Game
 from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent
 from kifu.v1.match_pb2 import Entry, Match, MoveResult, Sentence
 
-_ANY, _ENTRY, _MATCH = map(Fields, (any_pb2.Any, Entry, Match))
-_SENTENCE, _PART = map(Fields, (Sentence, Sentence.Part))
-
-_url: Callable[[Any], str] = cache(url_of)
+_ANY, _ENTRY, _MATCH, _RESULT = map(Fields, (any_pb2.Any, Entry, Match, MoveResult))
+_SENTENCE, _PART, _TIME = map(Fields, (Sentence, Sentence.Part, timestamp_pb2.Timestamp))
 
 
 def _any_heads(field: Callable[[bytes], bytes], kind: Any) -> Heads:
@@ -38,22 +34,19 @@ def _any_heads(field: Callable[[bytes], bytes], kind: Any) -> Heads:
 _packing: Callable[[Any, Any], Heads] = cache(_any_heads)
 
 
-@lru_cache(maxsize=64)
-def _time_field(time_ms: int) -> bytes:
-    return _ENTRY.time(timestamp(time_ms).SerializeToString())
+_NANOS = [_TIME.nanos(ms * 1_000_000) for ms in range(1000)]
+_seconds = lru_cache(maxsize=16)(_TIME.seconds)
+_command_field = cache(lambda kind: _ENTRY.command(kind.encode()))
 
 
 class EntryRenderer:
     """One entry, for each viewer."""
 
-    __slots__ = ("_events", "_game", "_move_audience", "_turns", "body", "hash", "privileged")
+    __slots__ = ("_events", "_game", "_move_audience", "body", "decoded", "hash", "privileged")
 
-    def __init__(
-        self, game: Game, entry: DecodedEntry, turns: Sequence[Turn] | None = None
-    ) -> None:
-        """`turns` are those after the entry, if they are at hand."""
+    def __init__(self, game: Game, entry: DecodedEntry) -> None:
         self._game = game
-        self._turns = turns
+        self.decoded = entry
         self.body = body = entry.body
         self.hash = entry.hash.hex()
         self._move_audience = move_audience(body)
@@ -72,34 +65,38 @@ class EntryRenderer:
 
     def entry(self, viewer: int | None) -> bytes:
         """An encoded Entry, without sentences or its command id."""
-        body, command = self.body, self.body.command
+        body = self.body
+        command, (seconds, ms) = body.command, divmod(body.time_ms, 1000)
         kind = command.WhichOneof("kind") or ""
-        turns = turns_of(body) if self._turns is None else self._turns
         fields = [
             _ENTRY.version(body.version),
             _ENTRY.hash(self.hash.encode()),
-            _time_field(body.time_ms),
+            _ENTRY.time(_seconds(seconds) + _NANOS[ms]),
             _ENTRY.actor(body.actor.SerializeToString()),
-            _ENTRY.command(kind.encode()),
-            _ENTRY.to_act(bytes([turn.seat for turn in turns])),
+            _command_field(kind),
+            _ENTRY.to_act(bytes([turn.seat for turn in self.decoded.turns])),
+            self._events_field(_ENTRY.events, viewer),
         ]
-        for event, data, audience in self._events:
-            if sees(viewer, audience):
-                fields += _packing(_ENTRY.events, event)[len(data)], data
         if body.HasField("seat"):
             fields.append(_ENTRY.seat(body.seat))
         if kind == "move" and sees(viewer, self._move_audience):
             fields += _packing(_ENTRY.move, self._game.move)[len(move := command.move)], move
         return b"".join(fields)
 
-    def fill_move_result(self, result: MoveResult) -> None:
-        """For the mover."""
-        result.version, result.hash = self.body.version, self.hash
-        mover, add = self.body.seat, result.events.add
-        for event, data, audience in self._events:
-            if sees(mover, audience):
-                packed = add()
-                packed.type_url, packed.value = _url(event), data
+    def move_result(self) -> bytes:
+        """An encoded MoveResult, for the mover."""
+        body = self.body
+        events = self._events_field(_RESULT.events, body.seat)
+        return _RESULT.version(body.version) + _RESULT.hash(self.hash.encode()) + events
+
+    def _events_field(self, field: Callable[[bytes], bytes], viewer: int | None) -> bytes:
+        return b"".join(
+            [
+                _packing(field, kind)[len(data)] + data
+                for kind, data, audience in self._events
+                if sees(viewer, audience)
+            ]
+        )
 
 
 def encoded_sentences(narrator: Narrator, body: EntryBody) -> bytes:
@@ -175,7 +172,8 @@ class MatchRenderer:
             viewer = None
         if (field := self._views.get(viewer)) is None:
             with GAME_CODE:
-                view = match.rules.view(match.state, viewer).SerializeToString()
+                if (view := match.rules.encoded_view(match.state, viewer)) is None:
+                    view = match.rules.view(match.state, viewer).SerializeToString()
             field = self._views[viewer] = _packing(_MATCH.view, match.game.view)[len(view)] + view
         return field
 
@@ -208,8 +206,7 @@ class MatchRenderer:
     def fill(self, shown: Match, viewer: int | None, *, legal_moves: bool) -> Match:
         """Fills an empty Match, options included."""
         moves = self.legal_moves(viewer) if legal_moves else b""
-        shown.MergeFromString(self.encoded(viewer) + moves)
-        options = self.match.options
-        shown.options.type_url = _url(self.match.game.options)
-        shown.options.value = options.SerializeToString(deterministic=True)
+        options = self.match.options.SerializeToString(deterministic=True)
+        head = _packing(_MATCH.options, self.match.game.options)[len(options)]
+        shown.MergeFromString(b"".join([self.encoded(viewer), moves, head, options]))
         return shown

@@ -6,6 +6,7 @@ import grpc
 
 from kifu._game_service.service import GameService
 from kifu._runtime.effort import Bill, metered
+from kifu._runtime.outbox import Outbox
 from kifu._runtime.rpc import Context
 from kifu._runtime.tasks import Tasks
 from kifu._wire import Fields
@@ -51,7 +52,7 @@ class GameServicer:
         self._channels.add(channel)
         reading = asyncio.create_task(self._read(channel, context))
         try:
-            await channel.write_until_closed()
+            await channel.write_until_closed(self._calls)
         finally:
             reading.cancel()
             channel.close()
@@ -86,9 +87,7 @@ class _Channel:
     def __init__(self, service: GameService, context: Context) -> None:
         self._service = service
         self._context = context
-        self._unsent: list[bytes] = []
-        """Fields of the next ChannelResponse."""
-        self._waiting = asyncio.Event()
+        self._unsent = Outbox()
         self._closed = False
         service.nudged.add(self._nudge)
 
@@ -112,29 +111,25 @@ class _Channel:
         self._queue(_RESPONSE.nudges(nudge.SerializeToString()))
 
     def _queue(self, field: bytes) -> None:
-        if not self._unsent:
-            self._waiting.set()
-        self._unsent.append(field)
+        self._unsent.put(field)
         if len(self._unsent) > _MOST_UNSENT:
-            self._unsent = []
+            self._unsent.take()
             self.close()
 
     def close(self) -> None:
         self._closed = True
-        self._waiting.set()
+        self._unsent.put(b"")  # It wakes the writer.
         self._service.watchers.remove_everywhere(self.push)
         self._service.nudged.discard(self._nudge)
 
-    async def write_until_closed(self) -> None:
+    async def write_until_closed(self, calls_in_hand: Tasks) -> None:
         """The first batch tells the caller that the channel is open, and how to route."""
-        self._unsent.append(
+        self._unsent.put(
             ChannelResponse(partitions=len(self._service.partitions)).SerializeToString()
         )
         while True:
-            batch, self._unsent = b"".join(self._unsent), []
             last = self._closed
-            self._waiting.clear()
-            await self._context.write(batch)
+            await self._context.write(self._unsent.take())
             if last:
                 return
-            await self._waiting.wait()
+            await self._unsent.wait(calls_in_hand)

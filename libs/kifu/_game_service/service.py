@@ -153,7 +153,8 @@ class GameService:
                 raise unavailable(f"The {self.game.id} service is overloaded.", "overloaded")
             if split_match_id(match_id := call.match_id)[0] != self.game.id:
                 raise no_such("match")
-            await self._tail.cover(match_id)
+            if beginning := self._tail.cover(match_id):
+                await beginning
             if (kind := call.WhichOneof("kind") or "") == "submit":
                 began = time.time_ns()
                 await self._commands.submit(match_id, call.caller, call.submit, answer)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable
 from contextlib import suppress
 
 import structlog
@@ -76,15 +77,16 @@ class Tail:
     def _place_of(self, match_id: str) -> _Place:
         return self._places[partition_of(match_id, len(self._places)).number]
 
-    async def cover(self, match_id: str) -> None:
-        """From now on, no entry of this match goes unnoticed. Call it before using the cache."""
+    def cover(self, match_id: str) -> Awaitable[None] | None:
+        """Call it, and await what it gives, before using the cache. Then no entry is missed."""
         place = self._place_of(match_id)
         place.used_at = time.monotonic()
-        if place.bell is None:
-            if place.beginning is None or place.beginning.done():
-                place.beginning = asyncio.get_running_loop().create_future()
-                place.task = self._tasks.spawn(self._follow(place, place.beginning))
-            await asyncio.shield(place.beginning)
+        if place.bell:
+            return None
+        if place.beginning is None or place.beginning.done():
+            place.beginning = asyncio.get_running_loop().create_future()
+            place.task = self._tasks.spawn(self._follow(place, place.beginning))
+        return asyncio.shield(place.beginning)
 
     def _appended(self, match_id: str, position: int) -> None:
         self._place_of(match_id).own.add(position)

@@ -13,6 +13,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from kifu._errors import unavailable
 from kifu._links.link import Link, LinkLost
 from kifu._runtime.effort import Bill, current_bill
+from kifu._runtime.outbox import Outbox
 from kifu._runtime.retry import pause_before
 from kifu._runtime.rpc import bearer, internal_channel
 from kifu._runtime.tasks import Tasks
@@ -64,9 +65,7 @@ class RemoteLink(Link):
         self._serving = False
         self._last_id = 0
         self._pending: dict[int, tuple[asyncio.Future[Answer], float, Bill | None]] = {}
-        self._unsent: list[bytes] = []
-        """Fields of the next ChannelRequest."""
-        self._waiting = asyncio.Event()
+        self._unsent = Outbox()
         self._tasks = Tasks()
         self._tasks.spawn(self._keep_open())
         self._tasks.every(1, self._expire)
@@ -82,22 +81,17 @@ class RemoteLink(Link):
         self._pending[self._last_id] = answer, time.monotonic(), (bill := current_bill())
         if bill:
             call.payer = bill.payer
-        self._queue(_REQUEST.calls(call.SerializeToString()))
+        self._unsent.put(_REQUEST.calls(call.SerializeToString()))
         return answer
 
     def unwatch(self, match_id: str) -> None:
         if self.up:
             call = Call(match_id=match_id, unfollow=Unwatch())
-            self._queue(_REQUEST.calls(call.SerializeToString()))
+            self._unsent.put(_REQUEST.calls(call.SerializeToString()))
 
     def nudge(self, nudge: Nudge) -> None:
         if self.up and len(self._unsent) < self._most_pending:
-            self._queue(_REQUEST.nudges(nudge.SerializeToString()))
-
-    def _queue(self, field: bytes) -> None:
-        if not self._unsent:
-            self._waiting.set()
-        self._unsent.append(field)
+            self._unsent.put(_REQUEST.nudges(nudge.SerializeToString()))
 
     async def describe(self) -> DescribeResponse:
         try:
@@ -144,9 +138,9 @@ class RemoteLink(Link):
         self.on_change()
         try:
             while (batch := await stream.read()) is not grpc.aio.EOF:
-                for push in batch.pushes:
+                for push in batch.pushes[:]:
                     self.on_push(push)
-                for answer in batch.answers:
+                for answer in batch.answers[:]:
                     if pending := self._pending.pop(answer.id, None):
                         waiter, _, bill = pending
                         if bill:
@@ -162,15 +156,13 @@ class RemoteLink(Link):
     async def _write(self, stream: Any) -> None:
         try:
             while True:
-                await self._waiting.wait()
-                self._waiting.clear()
-                calls, self._unsent = self._unsent, []
-                await stream.write(b"".join(calls))
+                await self._unsent.wait(self._pending)
+                await stream.write(self._unsent.take())
         except (grpc.aio.AioRpcError, asyncio.InvalidStateError):
             return  # The reader meets the same failure, and reports it.
 
     def _went_down(self) -> None:
-        was_up, self.up, self._unsent = self.up, False, []
+        was_up, self.up, self._unsent = self.up, False, Outbox()
         self.abandon_calls()
         if was_up:
             self.on_change()

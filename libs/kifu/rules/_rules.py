@@ -69,9 +69,10 @@ class Rules(ABC, Generic[StateT, OptionsT, ViewT]):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        # A variant that lists other moves must not inherit its parent's encoded ones.
-        if "legal_moves" in vars(cls) and "encoded_legal_moves" not in vars(cls):
-            cls.encoded_legal_moves = Rules.encoded_legal_moves  # type: ignore[method-assign]
+        # A variant with other moves or views must not inherit its parent's encoded ones.
+        for name in ("legal_moves", "view"):
+            if name in vars(cls) and (encoded := f"encoded_{name}") not in vars(cls):
+                setattr(cls, encoded, getattr(Rules, encoded))
 
     @abstractmethod
     def initial(self, options: OptionsT, seats: int) -> StateT:
@@ -113,6 +114,10 @@ class Rules(ABC, Generic[StateT, OptionsT, ViewT]):
 
         It is only for speed, where a turn has many moves. `kifu check` compares the two.
         """
+        return None
+
+    def encoded_view(self, state: StateT, seat: int | None) -> bytes | None:
+        """`view`, encoded. It too is only for speed, and `kifu check` compares the two."""
         return None
 
     def default_seats(self, options: OptionsT) -> int | None:

@@ -6,8 +6,9 @@ from google.protobuf.message import Message
 
 from kifu._domain import lifecycle
 from kifu._domain.draft import Decision, Proposal
+from kifu._domain.entry import Turn
 from kifu._domain.state import MatchState
-from kifu._domain.summary import Actor, Limits, Seat, Terms, Turn
+from kifu._domain.summary import Actor, Limits, Seat, Terms
 from kifu.rules import Chance, Game, Rules
 from kifu.v1.entry_pb2 import Command
 from kifu.v1.table_pb2 import ROLE_BOT, ROLE_HOST, ROLE_PLAYER, ROLE_SYSTEM, STATUS_PLAYING

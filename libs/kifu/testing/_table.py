@@ -7,8 +7,8 @@ from typing import Any, Self, TypeAlias
 from google.protobuf.message import Message
 
 from kifu._domain.draft import Decision
+from kifu._domain.entry import Turn
 from kifu._domain.state import MatchState, RulesFailed
-from kifu._domain.summary import Turn
 from kifu._errors import Refusal
 from kifu.rules import Chance, Game, IllegalMove, Outcome, Rules
 from kifu.testing import _offline

@@ -21,7 +21,7 @@ from kifu_bossa.rules.tiles import (
     tile_set,
     without,
 )
-from kifu_bossa.rules.view import view_of
+from kifu_bossa.rules.view import encoded_view
 from kifu_bossa.v1 import bossa_pb2 as pb
 
 HAND_SIZE = 4
@@ -79,7 +79,10 @@ class Bossa(Rules[State, pb.Options, pb.View]):
         return evolve(state, event)
 
     def view(self, state: State, seat: int | None) -> pb.View:
-        return view_of(state)
+        return pb.View.FromString(encoded_view(state))
+
+    def encoded_view(self, state: State, seat: int | None) -> bytes:
+        return encoded_view(state)
 
     def to_act(self, state: State) -> Sequence[int]:
         return (state.turn,) if state.outcome is None else ()

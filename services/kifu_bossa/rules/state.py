@@ -3,6 +3,8 @@
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from google.protobuf.message import Message
+from msgspec import Struct
+from msgspec.structs import replace
 
 from kifu.rules import Outcome
 from kifu_bossa.rules.tiles import LINES, Line, Tiles, tile_of, tiles_of, without
@@ -34,7 +36,7 @@ class End(NamedTuple):
     """The size of its inner neighbour."""
 
 
-class State(NamedTuple):
+class State(Struct, frozen=True, gc=False):
     unseen: Tiles
     """The pile and the tile that is never used. Only the last draw settles which one that is."""
     dice: tuple[int, int] = (0, 0)
@@ -82,7 +84,7 @@ def ends_after(ends: tuple[End, ...], line: Line, number: int, size: int) -> tup
 def evolve(state: State, event: Message) -> State:
     match event:
         case pb.TurnBegan():
-            return state._replace(turn=event.seat)
+            return replace(state, turn=event.seat)
         case pb.TileDrawn():
             return _drawn(state, event.seat, (tile_of(event.tile),))
         case pb.GroupPlaced():
@@ -97,20 +99,21 @@ def evolve(state: State, event: Message) -> State:
             return _drawn(state, event.seat, tiles_of(event.tiles))
         case pb.DiceRolled():
             dice = (event.white, event.black)
-            return state._replace(dice=dice, ends=first_ends(dice))
+            return replace(state, dice=dice, ends=first_ends(dice))
         case pb.HandEmptied():
-            return state._replace(outcome=Outcome.win("hand_emptied", event.seat))
+            return replace(state, outcome=Outcome.win("hand_emptied", event.seat))
         case pb.PlayerStuck():
-            return state._replace(outcome=Outcome.win("stuck", 1 - event.seat))
+            return replace(state, outcome=Outcome.win("stuck", 1 - event.seat))
         case pb.PileExhausted() if event.HasField("winner"):
-            return state._replace(outcome=Outcome.win("pile_exhausted", event.winner))
+            return replace(state, outcome=Outcome.win("pile_exhausted", event.winner))
         case pb.PileExhausted():
-            return state._replace(outcome=Outcome.draw("pile_exhausted"))
+            return replace(state, outcome=Outcome.draw("pile_exhausted"))
     return state
 
 
 def _drawn(state: State, seat: int, tiles: Tiles) -> State:
-    return state._replace(
+    return replace(
+        state,
         unseen=without(state.unseen, tiles),
         hands=_for_seat(state.hands, seat, state.hands[seat] + tiles),
     )
@@ -118,7 +121,8 @@ def _drawn(state: State, seat: int, tiles: Tiles) -> State:
 
 def _placed(state: State, event: pb.GroupPlaced) -> State:
     line, number, group = event.line, event.number, tiles_of(event.tiles)
-    return state._replace(
+    return replace(
+        state,
         spots=(*state.spots, Spot(line, number, group, 1)),
         ends=ends_after(state.ends, line, number, len(group)),
         hands=_hands_without(state, event.seat, group),
@@ -129,7 +133,8 @@ def _stacked(state: State, event: pb.GroupStacked) -> State:
     group, under = tiles_of(event.tiles), state.spot(event.line, event.number)
     assert under is not None
     top = Spot(under.line, under.number, group, under.height + 1)
-    return state._replace(
+    return replace(
+        state,
         spots=tuple(top if spot is under else spot for spot in state.spots),
         covered=state.covered + under.tiles,
         hands=_hands_without(state, event.seat, group),
@@ -139,7 +144,8 @@ def _stacked(state: State, event: pb.GroupStacked) -> State:
 
 def _discarded(state: State, event: pb.TileDiscarded) -> State:
     gone = (tile_of(event.tile),)
-    return state._replace(
+    return replace(
+        state,
         discards=state.discards + gone,
         hands=_hands_without(state, event.seat, gone),
         actions=_spent(state, event.seat, pb.ACTION_REDRAW),
@@ -150,7 +156,8 @@ def _exchanged(state: State, event: pb.TilesExchanged) -> State:
     seat, given, taken = event.seat, (tile_of(event.given),), (tile_of(event.taken),)
     mine = without(state.hands[seat], given) + taken
     theirs = without(state.hands[1 - seat], taken) + given
-    return state._replace(
+    return replace(
+        state,
         hands=(theirs, mine) if seat else (mine, theirs),
         actions=_spent(state, seat, pb.ACTION_EXCHANGE),
     )

@@ -1,6 +1,6 @@
 """Tiles, groups of them, and the set that a match is played with."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import TypeAlias
 
@@ -31,8 +31,8 @@ def tile_of(message: pb.Tile) -> Tile:
     return white * 10 + black if 0 <= white <= MOST_DOTS and 0 <= black <= MOST_DOTS else NO_TILE
 
 
-def tiles_of(messages: Iterable[pb.Tile]) -> Tiles:
-    return tuple(map(tile_of, messages))
+def tiles_of(messages: Sequence[pb.Tile]) -> Tiles:
+    return tuple(map(tile_of, messages[:]))
 
 
 def messages_of(tiles: Iterable[Tile]) -> list[pb.Tile]:

@@ -1,33 +1,33 @@
 """The table as a `View`, and the position that a `View` shows.
 
-Encoded messages merge when they are joined, and parsing is far cheaper than building messages in
-Python. So a view is parsed from pieces that were encoded once.
+Encoded messages merge when they are joined, which is far cheaper than building messages in
+Python. So a view is joined from pieces that were encoded once.
 """
 
 from functools import cache, lru_cache
 
 from kifu_bossa.rules.state import Actions, Spot, State, ends_after, first_ends
-from kifu_bossa.rules.tiles import MESSAGES, messages_of, tile_set, tiles_of, without
+from kifu_bossa.rules.tiles import MESSAGES, Tiles, messages_of, tile_set, tiles_of, without
 from kifu_bossa.v1 import bossa_pb2 as pb
 
 _HELD = [pb.Hand(tiles=[tile]).SerializeToString() for tile in MESSAGES]
 _DISCARDED = [pb.View(discards=[tile]).SerializeToString() for tile in MESSAGES]
 _COVERED = [pb.View(covered=[tile]).SerializeToString() for tile in MESSAGES]
+_HAND_HEADS: dict[int, bytes] = {}
+"""By the length of an encoded hand, what comes before it in a view."""
 
 
-def view_of(state: State) -> pb.View:
+def encoded_view(state: State) -> bytes:
     turn = state.turn if state.outcome is None else None
-    pieces = [
-        _heading(state.dice, state.pile_count, turn),
-        *map(_spot, state.spots),
-        *map(_DISCARDED.__getitem__, state.discards),
-        *map(_COVERED.__getitem__, state.covered),
-    ]
-    view = pb.View.FromString(b"".join(pieces))
-    add_hand = view.hands.add
-    for hand, actions in zip(state.hands, state.actions, strict=True):
-        add_hand().MergeFromString(b"".join(map(_HELD.__getitem__, hand)) + _actions(actions))
-    return view
+    return b"".join(
+        [
+            _heading(state.dice, state.pile_count, turn),
+            *map(_spot, state.spots),
+            *map(_hand, state.hands, state.actions),
+            *map(_DISCARDED.__getitem__, state.discards),
+            *map(_COVERED.__getitem__, state.covered),
+        ]
+    )
 
 
 def state_of(options: pb.Options, view: pb.View) -> State:
@@ -65,6 +65,14 @@ def _spot(spot: Spot) -> bytes:
     line, number, tiles, height = spot
     message = pb.Spot(line=line, number=number, tiles=messages_of(tiles), height=height)
     return pb.View(spots=[message]).SerializeToString()
+
+
+def _hand(tiles: Tiles, actions: Actions) -> bytes:
+    hand = b"".join(map(_HELD.__getitem__, tiles)) + _actions(actions)
+    if (head := _HAND_HEADS.get(len(hand))) is None:
+        view = pb.View(hands=[pb.Hand.FromString(hand)]).SerializeToString()
+        head = _HAND_HEADS[len(hand)] = view.removesuffix(hand)
+    return head + hand
 
 
 @cache

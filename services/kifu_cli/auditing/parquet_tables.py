@@ -185,7 +185,8 @@ def _seat_rows(match: Summary, entries: list[DecodedEntry]) -> Iterator[_Row]:
 
 
 def _event_rows(entries: list[DecodedEntry], record: dict[str, Any]) -> Iterator[_Row]:
-    for (body, _, _), readable in zip(entries, record["entries"], strict=True):
+    for entry, readable in zip(entries, record["entries"], strict=True):
+        body = entry.body
         shared = {
             "match_id": body.match_id,
             "version": body.version,

@@ -91,7 +91,11 @@ class Session(Sink):
             self._authenticator.confirm(who)
             if routed := _ROUTED.get(kind):
                 self._api.admit(routed[0], who)
-                self._start(who, request.id, getattr(request, kind), *routed)
+                if len(self._tasks) >= self._max_requests:
+                    message = "The gateway has too many requests in hand. Try again."
+                    raise too_many("overloaded", message)
+                answering = self._answer(who, request.id, getattr(request, kind), *routed)
+                self._tasks.spawn(self._api.charged(routed[0], who, answering))
                 return
             self._limits.spend(who)
             if kind == "watch":
@@ -107,26 +111,20 @@ class Session(Sink):
         except Refusal as refusal:
             self.refuse(request.id, refusal)
 
-    def _start(
+    async def _answer(
         self, who: Identity, request_id: int, request: Any, route: Route, field: str
     ) -> None:
-        async def answer() -> None:
+        try:
             answer = await self._api.call(route, who, request)
-            response = LiveResponse(id=request_id, **{field: answer})
+            response = LiveResponse()
+            response.id = request_id
+            getattr(response, field).CopyFrom(answer)
             if field == "match":
                 self.write_all(await self.prepare([response], answer.match_id))
             else:
                 self.send(response, request.match_id)
-
-        async def call() -> None:
-            try:
-                await self._api.charged(route, who, answer())
-            except Exception as error:
-                self.refuse(request_id, error)
-
-        if len(self._tasks) >= self._max_requests:
-            raise too_many("overloaded", "The gateway has too many requests in hand. Try again.")
-        self._tasks.spawn(call())
+        except Exception as error:
+            self.refuse(request_id, error)
 
     async def _begin(self, who: Identity, request_id: int, watcher: Watcher) -> None:
         try:

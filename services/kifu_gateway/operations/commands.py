@@ -36,12 +36,14 @@ class MatchCommands:
         schema = game.schema
         if not request.HasField("move"):
             raise malformed("Give a move, such as one of the match's legalMoves.")
-        call = Call(match_id=match_id)
+        call = Call()
+        call.match_id = match_id
         who.introduce(call.caller)
         submit = call.submit
         submit.command_id = request.command_id
         submit.command.move = checks.payload(request.move, schema.move)
-        submit.receipt = request.receipt
+        if request.receipt:
+            submit.receipt = True
         if request.HasField("expected_version"):
             submit.expected_version = request.expected_version
         return (await self._calls.ask(game, call)).moved

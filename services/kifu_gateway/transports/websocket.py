@@ -58,6 +58,12 @@ def _binary_frame(response: bytes, _: LearntSchema | None) -> bytes:
     return _frame(_BINARY, response)
 
 
+def _id_among(fields: dict[str, Any]) -> int:
+    """Of a request that could not be read. 0 if it has none that can be answered."""
+    request_id = fields.get("id")
+    return request_id if type(request_id) is int and 0 <= request_id < 2**32 else 0
+
+
 class _Flusher:
     """Writes once to each socket in a turn of the loop. A crowd's sockets go a few at a time."""
 
@@ -214,34 +220,33 @@ class _Socket(Session):
             message = await self._socket.receive()
             self._heard = True
             if message.type in _DATA:
-                await self._take(message)
+                if message.type is WSMsgType.TEXT and len(message.data) > LONG_BYTES and self.who:
+                    await self._take_long(self.who, message)
+                else:
+                    self._take(message)
             elif not self._is_control(message):
                 return
             if (count := count + 1) % _FRAMES_AT_ONCE == 0:
                 await asyncio.sleep(0)
 
-    async def _take(self, message: WSMessage) -> None:
+    def _take(self, message: WSMessage) -> None:
         fields: dict[str, Any] = {}
         try:
-            if message.type is WSMsgType.TEXT and len(message.data) > LONG_BYTES and self.who:
-                request = await self._read_long(self.who, message, fields)
-            else:
-                request = self._read(message, fields)
+            self.receive(self._read(message, fields))
         except Refusal as refusal:
-            request_id = fields.get("id")
-            known = type(request_id) is int and 0 <= request_id < 2**32
-            self.refuse_unread(request_id if known else 0, refusal)  # type: ignore[arg-type]
-        else:
-            self.receive(request)
+            self.refuse_unread(_id_among(fields), refusal)
 
-    async def _read_long(
-        self, who: Identity, message: WSMessage, fields: dict[str, Any]
-    ) -> LiveRequest:
+    async def _take_long(self, who: Identity, message: WSMessage) -> None:
         """A refusal needs the id inside, so a caller who is past their share waits instead."""
+        fields: dict[str, Any] = {}
         shares = self._api.shares
         if account := shares.account(who, commands=True):
             await asyncio.sleep(account.overdrawn_seconds)
-        return await shares.pay_for(who, aside(lambda: self._read(message, fields)), commands=True)
+        try:
+            reading = aside(lambda: self._read(message, fields))
+            self.receive(await shares.pay_for(who, reading, commands=True))
+        except Refusal as refusal:
+            self.refuse_unread(_id_among(fields), refusal)
 
     def _read(self, message: WSMessage, fields: dict[str, Any]) -> LiveRequest:
         """Leaves a text frame's JSON in `fields`, so that a refusal can name its request."""

@@ -13,7 +13,8 @@ from prometheus_client import Counter
 
 from kifu._accounts.heartbeats import Outage
 from kifu._domain.clock import MOST_SKEW_MS
-from kifu._domain.summary import Summary, Turn
+from kifu._domain.entry import Turn
+from kifu._domain.summary import Summary
 from kifu._errors import Code, Refusal
 from kifu._links.replicas import Replicas
 from kifu._runtime.steady_clock import steady_ms

@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from kifu._domain.clock import LONGEST_SECONDS
-from kifu._domain.summary import Seat, Spent, Summary, Turn
+from kifu._domain.entry import Turn
+from kifu._domain.summary import Seat, Spent, Summary
 
 # What a bank is topped up to when it has run out and play goes on, or the next turn would be lost.
 _GRACE_MS = 10_000

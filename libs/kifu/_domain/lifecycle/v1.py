@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError, Message
 
 from kifu._domain.clock import check_clock
 from kifu._domain.draft import Decision, Draft, Proposal
+from kifu._domain.entry import Turn
 from kifu._domain.lifecycle.creation import options_and_seat_count, reserved_seats
 from kifu._domain.lifecycle.refusals import illegal_move, no_such_seat, not_due, not_now
 from kifu._domain.lifecycle.results import is_contest, plain_places
@@ -19,7 +20,7 @@ from kifu._domain.messages import add_seats, outcome_from
 from kifu._domain.payloads import parse_payload
 from kifu._domain.proof import commitment
 from kifu._domain.state import GAME_CODE, MatchState, ResignedSeatToAct, RulesFailed
-from kifu._domain.summary import Actor, Seat, Summary, Turn
+from kifu._domain.summary import Actor, Seat, Summary
 from kifu._errors import Code, Refusal, malformed, not_allowed
 from kifu._ids import bot_player_id
 from kifu.rules import Events, Game, IllegalMove, Outcome, OutcomeKind
@@ -73,18 +74,6 @@ class Decider:
         return stored
 
     # Folding. These raise `ValueError` for an entry that no command could have made.
-
-    @classmethod
-    def fold(cls, match: Summary, body: pb.EntryBody) -> None:
-        """Apply a stored entry. This version keeps turns and entropy outside its events."""
-        for event in body.events:
-            if event.HasField("lifecycle"):
-                cls.evolve(match, event.lifecycle, body)
-        match.turns = tuple(
-            [Turn(t.seat, t.since, t.deadline_ms, t.running_since_ms) for t in body.turns]
-        )
-        for turn in match.turns:
-            match.seat(turn.seat)
 
     @classmethod
     def evolve(cls, match: Summary, event: pb.LifecycleEvent, body: pb.EntryBody) -> None:

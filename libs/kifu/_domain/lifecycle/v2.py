@@ -8,13 +8,14 @@ from typing import ClassVar
 
 from kifu._domain.clock import MOST_SKEW_MS, check_clock
 from kifu._domain.draft import Proposal
+from kifu._domain.entry import Turn
 from kifu._domain.lifecycle import clocks, results, v1, v2_events
 from kifu._domain.lifecycle.creation import check_appointment
 from kifu._domain.lifecycle.refusals import no_such_seat, not_due, not_now
 from kifu._domain.lifecycle.v1 import need_role
 from kifu._domain.messages import add_seats, outcome_from, outcome_message
 from kifu._domain.state import GAME_CODE, MatchState
-from kifu._domain.summary import Spent, Summary, Turn
+from kifu._domain.summary import Spent, Summary
 from kifu._errors import Code, Refusal, malformed, not_allowed, too_large
 from kifu.rules import Game, Outcome
 from kifu.v1 import entry_pb2 as pb
@@ -48,14 +49,10 @@ class Decider(v1.Decider):
     # Folding
 
     @classmethod
-    def fold(cls, match: Summary, body: pb.EntryBody) -> None:
-        for event in body.events[:]:
-            if event.HasField("lifecycle"):
-                cls.evolve(match, event.lifecycle, body)
-
-    @classmethod
     def evolve(cls, match: Summary, event: pb.LifecycleEvent, body: pb.EntryBody) -> None:
-        if (kind := event.WhichOneof("kind")) in _EVENTS_OF_VERSION_1:
+        if (kind := event.WhichOneof("kind")) == "turns_set":
+            return  # The decoder has read it.
+        if kind in _EVENTS_OF_VERSION_1:
             super().evolve(match, event, body)
         v2_events.evolve(match, kind, event, body)
 
@@ -291,7 +288,6 @@ class Decider(v1.Decider):
             if level := seat.bot_level:
                 added.bot = level
             turns.append(turn)
-        # The same as folding the event gives, without reading it back on every move.
         match.turns = tuple(turns)
 
     # Pauses and draws

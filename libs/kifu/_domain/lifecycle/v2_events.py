@@ -1,6 +1,6 @@
 """What each event that lifecycle 2 adds, or reads otherwise, changes in a match."""
 
-from kifu._domain.summary import Spent, Summary, Turn
+from kifu._domain.summary import Spent, Summary
 from kifu._time import END_OF_9999_MS
 from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent
 
@@ -8,15 +8,6 @@ from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent
 def evolve(match: Summary, kind: str | None, event: LifecycleEvent, body: EntryBody) -> None:
     """Runs after version 1's. Raises `ValueError` for an event that no command could have made."""
     match kind:
-        case "turns_set":
-            match.turns = tuple(
-                [
-                    Turn(t.seat, t.since, t.deadline_ms, t.running_since_ms, t.began_ms)
-                    for t in event.turns_set.turns[:]
-                ]
-            )
-            for turn in match.turns:
-                match.seat(turn.seat)
         case "seat_moved":
             moved = event.seat_moved
             match.draw_offers = ()

@@ -19,6 +19,11 @@ def check_views(step: Step) -> None:
         message = f"Asked twice, `view` gave {who(onlooker)} two different views."
         raise Fault("determinism", message, step)
     for seat, view in views.items():
+        with blame(step, "views", f"`encoded_view` for {who(seat)}"):
+            encoded = step.setup.rules.encoded_view(step.state, seat)
+            agree = encoded is None or view.FromString(encoded) == view
+        if not agree:
+            raise Fault("views", f"For {who(seat)}, `encoded_view` differs from `view`.", step)
         if step.setup.rules.one_view_for_all and view != views[None]:
             message = f"`one_view_for_all` is true, but {who(seat)} and a spectator differ."
             raise Fault("one_view_for_all", message, step)
