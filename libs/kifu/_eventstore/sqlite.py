@@ -29,7 +29,7 @@ from kifu._partitions import Partition, partition_of
 _ROWS_PER_INSERT = 200
 # Each commit takes the interpreter's lock from the loop a dozen times. So after one of this many
 # appends, when the loop has other work anyway, the next gathers for longer.
-_BUSY_APPENDS, _GATHER_SECONDS = 16, 0.008
+_BUSY_APPENDS, _GATHER_SECONDS = 16, 0.012
 _LOAD_PAGE = 1000
 # Appends wait while a trim has the lock.
 _TRIMMED_AT_ONCE = 500

@@ -65,11 +65,11 @@ class GameServicer:
                     continue  # The caller sends these to another replica once the channel ends.
                 for nudge in batch.nudges:
                     self._service.relay(nudge)
-                for call in batch.calls:
+                for call in batch.calls[:]:
                     if call.HasField("unfollow"):
                         self._service.watchers.remove(call.match_id, channel.push)
                     else:
-                        self._calls.spawn(channel.answer(call))
+                        self._calls.begin(channel.answer(call))
             await self._calls.finish(_DRAIN_SECONDS)
         finally:
             channel.close()

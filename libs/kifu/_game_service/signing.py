@@ -11,8 +11,11 @@ from kifu._domain.summary import Terms
 from kifu._errors import unavailable
 from kifu._keyring import KeyFile, KeyRing, KeyVersion
 from kifu._time import timestamp
+from kifu._wire import Fields
 from kifu.v1.entry_pb2 import StoredEntry
 from kifu.v1.match_pb2 import Receipt
+
+_STORED = Fields(StoredEntry)
 
 log = structlog.get_logger()
 
@@ -34,13 +37,14 @@ def seed_of(terms: Terms, key_file: KeyFile) -> bytes:
 
 def seal(decision: Decision, ring: KeyRing) -> bytes:
     """An encoded StoredEntry, signed if it ends the match."""
-    match, stored = decision.match, StoredEntry()
-    stored.body = decision.entry.encoded
-    if match.ended:
-        keys = ring.current()
-        text = signed_text("record", match.terms.match_id, match.version, match.hash)
-        stored.signature, stored.key_id = keys.signer.sign(text), keys.id
-    return stored.SerializeToString()
+    match, body = decision.match, decision.entry.encoded
+    if not match.ended:
+        return _STORED.body(body)
+    keys = ring.current()
+    text = signed_text("record", match.terms.match_id, match.version, match.hash)
+    return StoredEntry(
+        body=body, signature=keys.signer.sign(text), key_id=keys.id
+    ).SerializeToString()
 
 
 def receipt(entry: DecodedEntry, keys: KeyVersion) -> Receipt:

@@ -6,6 +6,8 @@ from collections.abc import Sized
 # A message costs gRPC as much as a whole move. With this many calls in hand, a call waits behind
 # others anyway, so more are gathered first.
 _BUSY_CALLS, _GATHER_SECONDS = 16, 0.004
+# A batch of this many has shared that cost enough, and waits no longer.
+_ENOUGH = 8
 
 
 class Outbox:
@@ -24,7 +26,7 @@ class Outbox:
     async def wait(self, calls_in_hand: Sized) -> None:
         """Until there is a batch to take."""
         await self._waiting.wait()
-        if len(calls_in_hand) >= _BUSY_CALLS:
+        if len(calls_in_hand) >= _BUSY_CALLS and len(self._fields) < _ENOUGH:
             await asyncio.sleep(_GATHER_SECONDS)
 
     def take(self) -> bytes:

@@ -1,6 +1,7 @@
 """The position, and what each event does to it."""
 
-from typing import NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from google.protobuf.message import Message
 from msgspec import Struct
@@ -82,33 +83,23 @@ def ends_after(ends: tuple[End, ...], line: Line, number: int, size: int) -> tup
 
 
 def evolve(state: State, event: Message) -> State:
-    match event:
-        case pb.TurnBegan():
-            return replace(state, turn=event.seat)
-        case pb.TileDrawn():
-            return _drawn(state, event.seat, (tile_of(event.tile),))
-        case pb.GroupPlaced():
-            return _placed(state, event)
-        case pb.GroupStacked():
-            return _stacked(state, event)
-        case pb.TileDiscarded():
-            return _discarded(state, event)
-        case pb.TilesExchanged():
-            return _exchanged(state, event)
-        case pb.HandDealt():
-            return _drawn(state, event.seat, tiles_of(event.tiles))
-        case pb.DiceRolled():
-            dice = (event.white, event.black)
-            return replace(state, dice=dice, ends=first_ends(dice))
-        case pb.HandEmptied():
-            return replace(state, outcome=Outcome.win("hand_emptied", event.seat))
-        case pb.PlayerStuck():
-            return replace(state, outcome=Outcome.win("stuck", 1 - event.seat))
-        case pb.PileExhausted() if event.HasField("winner"):
-            return replace(state, outcome=Outcome.win("pile_exhausted", event.winner))
-        case pb.PileExhausted():
-            return replace(state, outcome=Outcome.draw("pile_exhausted"))
-    return state
+    effect = _EFFECTS.get(type(event))
+    return effect(state, event) if effect else state
+
+
+def _rolled(state: State, event: pb.DiceRolled) -> State:
+    dice = (event.white, event.black)
+    return replace(state, dice=dice, ends=first_ends(dice))
+
+
+def _exhausted(state: State, event: pb.PileExhausted) -> State:
+    if event.HasField("winner"):
+        return _won(state, "pile_exhausted", event.winner)
+    return replace(state, outcome=Outcome.draw("pile_exhausted"))
+
+
+def _won(state: State, reason: str, seat: int) -> State:
+    return replace(state, outcome=Outcome.win(reason, seat))
 
 
 def _drawn(state: State, seat: int, tiles: Tiles) -> State:
@@ -174,3 +165,18 @@ def _spent(state: State, seat: int, action: Action) -> tuple[Actions, Actions]:
 
 def _for_seat(pair: tuple[T, T], seat: int, value: T) -> tuple[T, T]:
     return (pair[0], value) if seat else (value, pair[1])
+
+
+_EFFECTS: dict[type[Message], Callable[[State, Any], State]] = {
+    pb.DiceRolled: _rolled,
+    pb.HandDealt: lambda state, event: _drawn(state, event.seat, tiles_of(event.tiles)),
+    pb.TurnBegan: lambda state, event: replace(state, turn=event.seat),
+    pb.TileDrawn: lambda state, event: _drawn(state, event.seat, (tile_of(event.tile),)),
+    pb.GroupPlaced: _placed,
+    pb.GroupStacked: _stacked,
+    pb.TileDiscarded: _discarded,
+    pb.TilesExchanged: _exchanged,
+    pb.HandEmptied: lambda state, event: _won(state, "hand_emptied", event.seat),
+    pb.PlayerStuck: lambda state, event: _won(state, "stuck", 1 - event.seat),
+    pb.PileExhausted: _exhausted,
+}

@@ -95,7 +95,7 @@ class Session(Sink):
                     message = "The gateway has too many requests in hand. Try again."
                     raise too_many("overloaded", message)
                 answering = self._answer(who, request.id, getattr(request, kind), *routed)
-                self._tasks.spawn(self._api.charged(routed[0], who, answering))
+                self._tasks.begin(self._api.charged(routed[0], who, answering))
                 return
             self._limits.spend(who)
             if kind == "watch":
