@@ -86,15 +86,18 @@ class Shares:
         account = self.account(who, commands=commands)
         return account.pay_for(work) if account else work
 
-    async def in_turn(self, who: Identity, read: Callable[[], Awaitable[T]]) -> T:
+    async def in_turn(
+        self, who: Identity, read: Callable[[], Awaitable[T]], *, commands: bool = False
+    ) -> T:
         """Reads once few of the caller's other reads are running, unless those used the share."""
-        if (account := self.account(who)) is None or (bill := current_bill()) is None:
+        account = self.account(who, commands=commands)
+        if account is None or (bill := current_bill()) is None:
             return await read()
         _, queue = self._keys if who.scopes else self._people
 
         async def take_turn() -> T:
             async with AsyncExitStack() as place:
-                await place.enter_async_context(queue.turn(who.id))
+                await place.enter_async_context(queue.turn((who.id, commands)))
                 account.check()
                 try:
                     return await metered(bill, read())

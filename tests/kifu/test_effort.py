@@ -63,3 +63,20 @@ async def test_a_result_is_made_once_while_there_is_room_and_a_failure_is_not_ke
     with pytest.raises(ValueError, match="negative"):
         await get("c", -1)
     assert await get("c", 1) == bytes(1)
+
+
+async def test_a_payer_rests_between_requests_while_others_go_on(monkeypatch):
+    monkeypatch.setattr("kifu._runtime.effort._REST_FACTOR", 1000)
+    order, first = [], Bill(11)
+
+    def ask(bill, name):
+        return metered(bill, aside(lambda: (burn(0.001), order.append(name))))
+
+    await ask(first, "first request")
+    await ask(first, "its second job")
+    second = asyncio.ensure_future(ask(Bill(11), "second request"))
+    for _ in range(3):
+        await ask(other := Bill(12 + len(order)), "other")
+    await second
+    assert other.seconds >= 0.001
+    assert order == ["first request", "its second job", *["other"] * 3, "second request"]

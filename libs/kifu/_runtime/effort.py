@@ -6,7 +6,7 @@ import types
 from collections.abc import Awaitable, Callable, Generator, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
-from time import thread_time
+from time import monotonic, thread_time
 from typing import Any, Generic, TypeVar
 
 from cachetools import TTLCache
@@ -20,7 +20,11 @@ _THREADS = 2
 # After each system call, the loop waits this long for the interpreter's lock if a thread is busy.
 # Python's usual 5 ms would make a move take 100.
 _SWITCH_SECONDS = 0.0001
+# Moves are slower while a thread is busy. So between two requests, a payer rests for this many times
+# what their last job took, and most moves meet no job of theirs.
+_REST_FACTOR, _LONGEST_REST_SECONDS = 3, 2
 _KEPT_SECONDS = 300
+_MOST_PAYERS = 10_000
 
 
 class Bill:
@@ -83,6 +87,11 @@ class _Lane:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="aside")
         self._queue = FairQueue(_THREADS, most_for_one=1)
+        self._payers = FairQueue(_MOST_PAYERS, most_for_one=1)
+        self._rests: TTLCache[int, tuple[Bill, float]] = TTLCache(
+            _MOST_PAYERS, _LONGEST_REST_SECONDS
+        )
+        """For each payer, the request of their last job, and when another's may begin."""
         self._jobs: set[asyncio.Task[Any]] = set()
         self._usual_switch = sys.getswitchinterval()
 
@@ -96,9 +105,20 @@ class _Lane:
         return job
 
     async def _run(self, work: Callable[[], T]) -> T:
-        bill = current_bill()
-        async with self._queue.turn(bill and bill.payer):
-            return await in_thread(self._threads, work)
+        if (bill := current_bill()) is None:
+            async with self._queue.turn(None):
+                return await in_thread(self._threads, work)
+        async with self._payers.turn(bill.payer):
+            last, rested_at = self._rests.get(bill.payer, (bill, 0))
+            if last is not bill:
+                await asyncio.sleep(rested_at - monotonic())
+            async with self._queue.turn(bill.payer):
+                began = monotonic()
+                try:
+                    return await in_thread(self._threads, work)
+                finally:
+                    rest = min(_REST_FACTOR * (monotonic() - began), _LONGEST_REST_SECONDS)
+                    self._rests[bill.payer] = bill, monotonic() + rest
 
     def _done(self, job: asyncio.Task[Any]) -> None:
         self._jobs.discard(job)

@@ -61,7 +61,12 @@ def _handler(
         return await aside(parse) if len(body) > LONG_BYTES else parse()
 
     async def respond(request: web.Request, who: Identity) -> web.Response:
-        message = await read(request)
+        if (request.content_length or 0) > LONG_BYTES:
+            # Until its turn, a long body waits unread in its connection.
+            reading = partial(read, request)
+            message = await api.shares.in_turn(who, reading, commands=route.is_command)
+        else:
+            message = await read(request)
         answer = await api.call(route, who, message)
         encoded = answer.SerializeToString(deterministic=True)
         kind = PROTOBUF if _wants_protobuf(request) else _JSON
