@@ -12,6 +12,7 @@ from pathlib import Path
 
 from kifu._errors import SetupError
 from kifu._keyring import KeyRing
+from kifu._runtime.listening import LOOPBACK
 from kifu._runtime.settings import Settings
 from kifu._runtime.steady_clock import steady_clock_environment
 from kifu_cli.data_folder import DataFolder, write_private
@@ -19,7 +20,6 @@ from kifu_cli.nats_server import default_max_bytes, find_nats_server, nats_confi
 
 _PR_SET_PDEATHSIG = 1
 _STOP_SECONDS = 10
-LOOPBACK = "127.0.0.1"
 
 
 class Child:

@@ -16,10 +16,11 @@ from kifu._eventstore import StoreUnavailable
 from kifu._eventstore.archive.tiers import TieredEventStore
 from kifu._eventstore.opening import open_event_store
 from kifu._keyring import KeyRing
+from kifu._runtime.listening import LOOPBACK
 from kifu._runtime.logs import configure_logs
 from kifu._runtime.settings import Settings, load_settings
 from kifu._sql import Database, DatabaseUnavailable
-from kifu_cli.children import LOOPBACK, nats_child, spare_ports, stop_all, wait_for_nats
+from kifu_cli.children import nats_child, spare_ports, stop_all, wait_for_nats
 from kifu_cli.data_folder import DataFolder
 
 _CLUSTER = "On a cluster"

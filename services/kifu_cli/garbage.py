@@ -4,16 +4,12 @@ Python starts a collection when live objects have grown by some number. Under st
 hardly grow but are all replaced, so its collections are rare, and each pauses every match for long.
 """
 
-import asyncio
 import gc
 import sys
-import time
 
 from kifu._runtime.tasks import Tasks
 
-_YOUNG_SECONDS = 0.5
-# A process that has done next to nothing is not woken so often.
-_IDLE_CPU_SECONDS, _IDLE_PAUSE_SECONDS = 0.05, 0.5
+_YOUNG_SECONDS = 1
 _LOOK_SECONDS = 5
 # Moves make almost no cycles, so everything is gone through only after this much growth.
 _GROWTH = 1.5
@@ -23,14 +19,10 @@ def collect_garbage(tasks: Tasks) -> None:
     """Call once the server has started. What is alive then is never looked at again."""
     gc.freeze()
     gc.set_threshold(50_000, 10, 100)
-    least, used = sys.getallocatedblocks(), time.process_time()
+    least = sys.getallocatedblocks()
 
-    async def collect_young() -> None:
+    def collect_young() -> None:
         gc.collect(1)
-        nonlocal used
-        before, used = used, time.process_time()
-        if used - before < _IDLE_CPU_SECONDS:
-            await asyncio.sleep(_IDLE_PAUSE_SECONDS)
 
     def collect_all_if_grown() -> None:
         nonlocal least

@@ -54,7 +54,7 @@ class Process:
             starting.result()
             collect_garbage(self.tasks)
             await self._update_health()
-            self.tasks.every(0.5, self._update_health)
+            self.tasks.every(1, self._update_health)
             await stopped
             log.info("stopping")
             await self.tasks.stop()

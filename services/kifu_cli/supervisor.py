@@ -15,11 +15,11 @@ import structlog
 from kifu._errors import SetupError
 from kifu._games import installed_games
 from kifu._keyring import service_of
-from kifu._runtime.listening import check_port
+from kifu._runtime.listening import LOOPBACK, check_port
 from kifu._runtime.retry import pause_before
 from kifu._runtime.settings import Settings
 from kifu._runtime.tls import Certificate
-from kifu_cli.children import LOOPBACK, Child, nats_child, spare_ports, stop_all, wait_for_nats
+from kifu_cli.children import Child, nats_child, spare_ports, stop_all, wait_for_nats
 from kifu_cli.data_folder import COPY_NAME, DataFolder
 from kifu_cli.deployment import check_ring
 from kifu_cli.nats_server import default_max_bytes, find_nats_server

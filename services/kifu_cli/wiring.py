@@ -20,6 +20,7 @@ from kifu._links.remote import RemoteLink
 from kifu._links.replicas import Replicas
 from kifu._links.sequencer import SEQUENCER_SERVICE, Voider
 from kifu._links.unary import RemoteService
+from kifu._runtime.discovery import lone_and_local
 from kifu._runtime.listening import Endpoint
 from kifu._runtime.rpc import RpcServer, internal_server
 from kifu._runtime.status import Unready, status_server
@@ -186,7 +187,9 @@ def _remote_games(process: Process, keys: KeyFile) -> dict[str, Replicas]:
     )
     games = {}
     for game, sources in settings.games.items():
-        games[game] = Replicas.found_at(game, sources, connect)
+        games[game] = Replicas.found_at(
+            game, sources, partial(connect, lone=lone_and_local(sources))
+        )
         process.stack.push_async_callback(games[game].close)
     return games
 

@@ -11,7 +11,7 @@ from kifu.v1.ledger_pb2 import Voiding
 from kifu.v1.sequencer_service_pb2 import VoidOrder
 from kifu_sequencer.writer import LedgerWriter
 
-_SURVEY_SECONDS, _RETRY_SECONDS = 5, 0.5
+_SURVEY_SECONDS, _RETRY_SECONDS = 15, 0.5
 
 
 class Sequencer:

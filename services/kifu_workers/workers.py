@@ -32,7 +32,7 @@ from kifu_workers.sharing import Sharing
 from kifu_workers.webhooks.bodies import Bodies
 from kifu_workers.webhooks.sending import RetryPolicy, Sender
 
-_MEASURE_SECONDS = 5
+_MEASURE_SECONDS = 15
 _PRUNE_SECONDS = 600
 _SILENCE_SECONDS = 5
 

@@ -316,10 +316,10 @@ def deadlines(options, targets):
 
 
 def idle(options, targets):
-    """With partitions, which is the dearer case."""
-    with _kifu("up", partitions=8) as kifu:
-        time.sleep(1 if options.small else 6)
-        shares = [
-            100 * _share_of_a_core(kifu, 2 if options.small else 10) for _ in _repeats(options)
-        ]
-    targets.at_most("% of a core that an idle `kifu up` takes", shares, 3, name="idle_cpu")
+    for partitions, name in ((1, "idle_cpu"), (8, "idle_cpu_8_partitions")):
+        with _kifu("up", partitions=partitions) as kifu:
+            time.sleep(1 if options.small else 6)
+            seconds = 2 if options.small else 10
+            shares = [100 * _share_of_a_core(kifu, seconds) for _ in _repeats(options)]
+        measure = f"% of a core for an idle `kifu up`, KIFU_PARTITIONS={partitions}"
+        targets.at_most(measure, shares, 3, name=name)

@@ -26,9 +26,9 @@ class Bell:
     def poll_seconds(self, partition: Partition, quiet_polls: int) -> float:
         """How soon to look though nothing rang, after so many looks in a row that found nothing.
 
-        The ring that is most likely to be lost is the last of a burst, so the pause starts short.
+        The ring that is most likely to be lost is the last of a burst, so the first pause is short.
         """
-        stretch = min(1 << min(quiet_polls, _MOST_STRETCH), 2 * partition.of, _MOST_STRETCH)
+        stretch = min(4 * partition.of, _MOST_STRETCH) if quiet_polls else 1
         return self._poll_seconds * stretch * random.uniform(0.8, 1)
 
     def ring(self, position: int) -> None:

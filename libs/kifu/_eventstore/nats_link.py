@@ -20,6 +20,7 @@ from nats.aio.subscription import Subscription
 
 from kifu._errors import SetupError
 from kifu._eventstore.contract import StoreUnavailable
+from kifu._runtime.discovery import lone_and_local
 from kifu._runtime.retry import attempts
 
 OLDEST_SERVER = (2, 11)
@@ -262,7 +263,7 @@ class NatsLink:
                 max_reconnect_attempts=1,
                 reconnect_time_wait=0,
                 connect_timeout=_ANSWER_SECONDS,
-                ping_interval=2,
+                ping_interval=60 if lone_and_local(self._urls) else 2,
                 max_outstanding_pings=2,
                 # Publishing then never waits. Callers bound what is in flight.
                 pending_size=0,

@@ -1,6 +1,7 @@
 """A link over one long-lived gRPC stream, which carries whatever is waiting as a batch."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable
 from pathlib import Path
@@ -32,9 +33,10 @@ from kifu.v1.live_pb2 import Unwatch
 
 _UNARY_SECONDS = 5
 # A service reports each change of its health. This finds one that is too stuck to do so.
-_CHECK_SECONDS = 10
+_CHECK_SECONDS, _LONE_CHECK_SECONDS = 10, 60
 # A service answers within the event store's deadline, so this much longer means that it is stuck.
 _GRACE_SECONDS = 5
+_SLOW_SECONDS = 2
 _REQUEST = Fields(ChannelRequest)
 
 log = structlog.get_logger()
@@ -46,13 +48,14 @@ class RemoteLink(Link):
         address: str,
         name: str,
         *,
+        lone: bool,
         credential: str,
         tls_ca: Path | None,
         max_pending_calls: int,
         log_seconds: float,
     ) -> None:
         super().__init__(address)
-        self._channel = internal_channel(address, name, tls_ca)
+        self._channel = internal_channel(address, name, tls_ca, lone=lone)
         self._stub: Any = GameServiceStub(self._channel)
         # Unlike the stub's method, this sends bytes as they are, so a call is encoded only once.
         self._open_stream: Any = self._channel.stream_stream(
@@ -69,7 +72,8 @@ class RemoteLink(Link):
         self._tasks = Tasks()
         self._tasks.spawn(self._keep_open())
         self._tasks.every(1, self._expire)
-        self._tasks.every(_CHECK_SECONDS, self._check_health)
+        self._tasks.every(_LONE_CHECK_SECONDS if lone else _CHECK_SECONDS, self._check_health)
+        self._tasks.every(1, self._doubt_health)
 
     def send(self, call: Call) -> Awaitable[Answer]:
         if not self.up:
@@ -179,6 +183,12 @@ class RemoteLink(Link):
             answer, _, _ = self._pending.pop(call_id)
             if not answer.done():
                 answer.set_exception(unavailable("The game's service did not answer in time."))
+
+    async def _doubt_health(self) -> None:
+        """Checks at once if an answer is slow to come, and then until the service is well."""
+        _, sent, _ = next(iter(self._pending.values()), (None, math.inf, None))
+        if self.up and (time.monotonic() - sent > _SLOW_SECONDS or not self._serving):
+            await self._check_health()
 
     async def _watch_health(self) -> None:
         reports = self._health.Watch(health_pb2.HealthCheckRequest())

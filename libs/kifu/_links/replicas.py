@@ -17,7 +17,7 @@ _FAILOVER_SECONDS = 3.0
 # How long a replica may be unready beside one that is ready, before it is passed over. When the
 # log itself is away they all fail within this of each other, and no match changes its replica.
 _AILING_SECONDS = 2.0
-_REVIEW_SECONDS = 0.5
+_REVIEW_SECONDS = 1
 
 
 def servers(game: str, count: int, addresses: Collection[str]) -> list[list[str]]:

@@ -9,7 +9,7 @@ from google.protobuf import message_factory
 from google.protobuf.descriptor import ServiceDescriptor
 
 from kifu._errors import Code, unavailable
-from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery
+from kifu._runtime.discovery import LOOKUP_SECONDS, Discovery, lone_and_local
 from kifu._runtime.effort import current_bill
 from kifu._runtime.retry import attempts
 from kifu._runtime.rpc import CPU_SECONDS, bearer, internal_channel, refusal_of, snake_case
@@ -32,6 +32,7 @@ class RemoteService:
         self._name = service.name.removesuffix("Service").lower()
         self._methods = {snake_case(method.name): method for method in service.methods}
         self._discovery = Discovery(sources)
+        self._lone = lone_and_local(sources)
         self._tls_ca = tls_ca
         self._metadata = bearer(credential)
         self._replicas: dict[str, tuple[grpc.aio.Channel, Any]] = {}
@@ -45,7 +46,7 @@ class RemoteService:
     async def _look(self) -> None:
         found = await self._discovery.look()
         for address in found.keys() - self._replicas.keys():
-            channel = internal_channel(address, found[address], self._tls_ca)
+            channel = internal_channel(address, found[address], self._tls_ca, lone=self._lone)
             self._replicas[address] = channel, self._calls_on(channel)
         for address in self._replicas.keys() - found.keys():
             await self._replicas.pop(address)[0].close(_SECONDS)

@@ -11,12 +11,21 @@ import structlog
 
 from kifu import _textfile
 from kifu._errors import SetupError
-from kifu._runtime.listening import host_and_port
+from kifu._runtime.listening import LOOPBACK, host_and_port
 
 LOOKUP_SECONDS = 2.0
 _FILE = "file:"
 
 log = structlog.get_logger()
+
+
+def lone_and_local(addresses: Sequence[str]) -> bool:
+    """Whether a service is one process on this machine, as under `kifu up`.
+
+    Such a one needs no pings, which are most of an idle process's work: no network can lose it
+    unnoticed, and if it freezes, calls run out of time and there is no other to turn to.
+    """
+    return len(addresses) == 1 and addresses[0].removeprefix("nats://").startswith(f"{LOOPBACK}:")
 
 
 class Discovery:

@@ -20,8 +20,8 @@ _THREADS = 2
 # After each system call, the loop waits this long for the interpreter's lock if a thread is busy.
 # Python's usual 5 ms would make a move take 100.
 _SWITCH_SECONDS = 0.0001
-# Moves are slower while a thread is busy. So between two requests, a payer rests for this many times
-# what their last job took, and most moves meet no job of theirs.
+# Moves are slower while a thread is busy. So between two requests, a payer rests for this many
+# times what their last job took, and most moves meet no job of theirs.
 _REST_FACTOR, _LONGEST_REST_SECONDS = 3, 2
 _KEPT_SECONDS = 300
 _MOST_PAYERS = 10_000

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kifu._errors import SetupError
 
+LOOPBACK = "127.0.0.1"
 _BACKLOG = 2048
 
 

@@ -16,7 +16,7 @@ from grpc_status import rpc_status
 
 from kifu._errors import Code, Refusal, SetupError, unavailable
 from kifu._runtime.effort import Bill, metered
-from kifu._runtime.listening import Endpoint, check_port, host_and_port, read_pem
+from kifu._runtime.listening import LOOPBACK, Endpoint, check_port, host_and_port, read_pem
 from kifu._runtime.tls import Certificate
 from kifu.v1.table_pb2 import Error
 
@@ -28,6 +28,7 @@ CPU_SECONDS = "kifu-cpu-seconds"
 # A frozen or cut-off service is noticed within five seconds. A lost caller is less urgent.
 _CALLER_PINGS = ("grpc.keepalive_time_ms", 2000)
 _SERVER_PINGS = ("grpc.keepalive_time_ms", 10_000)
+_RARE_PINGS = ("grpc.keepalive_time_ms", 120_000)
 _KEEPALIVE = [
     ("grpc.keepalive_timeout_ms", 3000),
     ("grpc.http2.ping_timeout_ms", 3000),
@@ -162,12 +163,19 @@ def internal_server(
             if method.client_streaming
             else grpc.unary_unary_rpc_method_handler(unary(behaviour), read, write)
         )
-    return RpcServer(endpoint, service, handlers, [_SERVER_PINGS, *_KEEPALIVE, *_ANY_SIZE])
+    pings = _RARE_PINGS if endpoint.host == LOOPBACK else _SERVER_PINGS
+    return RpcServer(endpoint, service, handlers, [pings, *_KEEPALIVE, *_ANY_SIZE])
 
 
-def internal_channel(address: str, name: str, tls_ca: Path | None) -> grpc.aio.Channel:
-    """`name` is the host name that `address` was found by, which a certificate must have."""
-    options: list[tuple[str, Any]] = [_CALLER_PINGS, *_KEEPALIVE, *_ANY_SIZE, *_CHANNEL]
+def internal_channel(
+    address: str, name: str, tls_ca: Path | None, *, lone: bool
+) -> grpc.aio.Channel:
+    """`name` is the host name that `address` was found by, which a certificate must have.
+
+    For `lone`, see `lone_and_local`.
+    """
+    pings = _RARE_PINGS if lone else _CALLER_PINGS
+    options: list[tuple[str, Any]] = [pings, *_KEEPALIVE, *_ANY_SIZE, *_CHANNEL]
     if tls_ca is None:
         return grpc.aio.insecure_channel(address, options)
     trust = grpc.ssl_channel_credentials(read_pem(tls_ca))
