@@ -45,9 +45,14 @@ class Leases:
         self._shares: dict[tuple[Partition, ...], list[Partition]] = {}
 
     @property
+    def alone(self) -> bool:
+        """As far as the last `renew` found."""
+        return not (self._others or self._failures)
+
+    @property
     def pause_seconds(self) -> float:
         """Until the next `renew`. A lone copy need only notice a newcomer before it would lapse."""
-        return _RENEW_SECONDS * (1 if self._others or self._failures else _ROUNDS - 0.5)
+        return _RENEW_SECONDS * (_ROUNDS - 0.5 if self.alone else 1)
 
     def own(self, partitions: Sequence[Partition]) -> list[Partition]:
         """This copy's share of all of one game's partitions."""

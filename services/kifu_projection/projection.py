@@ -24,6 +24,8 @@ from kifu_projection.tables import leases
 
 _RETRY_SECONDS = 1
 _SILENCE_SECONDS = 3
+# A lone copy looks for others this many times for each whole survey.
+_ROUNDS_ALONE = 3
 _NOT_STARTED = "The projection has not started."
 
 logger = structlog.get_logger()
@@ -37,6 +39,7 @@ class Projection:
         self._leases = Leases(self._database, leases, settings.lease_holder)
         self._followers: dict[tuple[EventStore, Partition], Follower] = {}
         """By source and partition."""
+        self._games: set[str] = set()
         self._migrated = self._surveyed = False
         self._trouble = _NOT_STARTED
         self._watching: asyncio.Task[None] | None = None
@@ -84,8 +87,18 @@ class Projection:
         async with pauses(self._store) as pause:
             while True:
                 await self._try_survey()
-                seconds = self._leases.pause_seconds
-                await pause(min(seconds, _RETRY_SECONDS) if self._trouble else seconds)
+                for _ in range(_ROUNDS_ALONE):
+                    seconds = self._leases.pause_seconds
+                    news = await pause(min(seconds, _RETRY_SECONDS) if self._trouble else seconds)
+                    if news or self._trouble or not await self._still_alone():
+                        break
+
+    async def _still_alone(self) -> bool:
+        with suppress(DatabaseUnavailable, exc.DatabaseError):
+            if self._leases.alone:
+                await self._leases.renew(self._games)
+                return self._leases.alone
+        return False
 
     async def _try_survey(self) -> None:
         silence = "The projection's database or the log does not answer."
@@ -117,6 +130,7 @@ class Projection:
         check_count(stored[LOG], count)
         games.update(partition.game for some in stored.values() for partition in some)
         count = count or max((partition.of for partition in stored[LOG]), default=1)
+        self._games = games
         await self._leases.renew(games)
         for (source, partition), had in known.items():
             follower = self._followers[source, partition]

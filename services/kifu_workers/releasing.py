@@ -21,7 +21,7 @@ from kifu_workers.partition_roster import PartitionRoster
 from kifu_workers.roster import Roster
 
 # A gateway's nudge brings a round. This is for those that are lost.
-_POLL_SECONDS = 5
+_POLL_SECONDS = 15
 _AGAIN_SECONDS = 0.25
 _CATCH_UP_SECONDS = 2
 

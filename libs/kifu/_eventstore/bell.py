@@ -6,30 +6,27 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from kifu._partitions import Partition
-
-_FILE_POLL_SECONDS = 0.5
-_MOST_STRETCH = 16
+_FILE_POLL_SECONDS, _FILE_QUIET_POLL_SECONDS = 0.5, 1
 
 
 class Bell:
     """One listener's."""
 
-    def __init__(self, poll_seconds: float) -> None:
+    def __init__(self, poll_seconds: float, quiet_poll_seconds: float) -> None:
         self.heard = 0
         """Where the partition is said to end. The listener may correct it."""
         self.missed = False
         """Set when rings may have been lost, until the listener clears it."""
         self._poll_seconds = poll_seconds
+        self._quiet_poll_seconds = quiet_poll_seconds
         self._rung = asyncio.Event()
 
-    def poll_seconds(self, partition: Partition, quiet_polls: int) -> float:
-        """How soon to look though nothing rang, after so many looks in a row that found nothing.
+    def poll_seconds(self, *, quiet: bool) -> float:
+        """How soon to look though nothing rang, which is `quiet` if the last look found nothing.
 
         The ring that is most likely to be lost is the last of a burst, so the first pause is short.
         """
-        stretch = min(4 * partition.of, _MOST_STRETCH) if quiet_polls else 1
-        return self._poll_seconds * stretch * random.uniform(0.8, 1)
+        return (self._quiet_poll_seconds if quiet else self._poll_seconds) * random.uniform(0.8, 1)
 
     def ring(self, position: int) -> None:
         self.heard = max(self.heard, position)
@@ -56,7 +53,7 @@ class Bells:
 
     @contextmanager
     def hang(self, name: str) -> Iterator[Bell]:
-        self._hung[name].add(bell := Bell(_FILE_POLL_SECONDS))
+        self._hung[name].add(bell := Bell(_FILE_POLL_SECONDS, _FILE_QUIET_POLL_SECONDS))
         try:
             yield bell
         finally:

@@ -238,7 +238,7 @@ class _Follower:
                 )
         if self._quiet_polls:
             self._quiet_polls = 0
-            soon = time.monotonic() + self._bell.poll_seconds(self._partition, 0)
+            soon = time.monotonic() + self._bell.poll_seconds(quiet=False)
             self._check_at = min(self._check_at, soon)
         self._latest = batch[-1]
         self._witness = self._witness or self._latest
@@ -272,4 +272,4 @@ class _Follower:
                 )
         progress._answered = True
         self._witness = self._latest
-        self._check_at = time.monotonic() + bell.poll_seconds(self._partition, self._quiet_polls)
+        self._check_at = time.monotonic() + bell.poll_seconds(quiet=bool(quiet))

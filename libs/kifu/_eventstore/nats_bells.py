@@ -14,6 +14,7 @@ BELL_SUBJECTS = "kifu-bell.*"
 # A stream's bell is rung at once, and then no more often than this.
 _QUIET_SECONDS = 0.04
 _POLL_SECONDS = 2
+_STRETCH_WHEN_QUIET = 16
 
 
 class NatsBells:
@@ -40,7 +41,7 @@ class NatsBells:
 
     @asynccontextmanager
     async def hang(self, stream: str) -> AsyncIterator[Bell]:
-        bell = Bell(_POLL_SECONDS)
+        bell = Bell(_POLL_SECONDS, _STRETCH_WHEN_QUIET * _POLL_SECONDS)
 
         async def hear(message: Msg) -> None:
             if message.data.isdigit():

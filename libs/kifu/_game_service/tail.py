@@ -20,7 +20,7 @@ from kifu._runtime.tasks import Tasks
 _PAUSE_SECONDS = 0.1
 _CHECK_SECONDS = 1.0
 # While it serves no partition, a check that succeeds stands for this many.
-_IDLE_CHECKS = 3
+_IDLE_CHECKS = 8
 _SILENCE_SECONDS = 2.0
 # A partition with no call for this long, and no watcher, is left until its next call.
 _UNUSED_SECONDS = 60

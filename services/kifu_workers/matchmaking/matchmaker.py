@@ -27,7 +27,7 @@ from kifu_workers import calls
 from kifu_workers.matchmaking.pairing import one_of_each_full_pool, pairings
 
 # A gateway's nudge brings a round. This is for those that are lost, and for other copies' crashes.
-_POLL_SECONDS = 5
+_POLL_SECONDS = 10
 _AGAIN_SECONDS = 0.5
 # Those who ask within this of a round are paired together, and so by skill.
 _GATHER_SECONDS = 0.2

@@ -25,7 +25,7 @@ from kifu_workers.webhooks.bodies import Bodies
 from kifu_workers.webhooks.posting import Answer, open_session, post
 
 # New deliveries wake it. These are for retries, and for what another copy has left.
-_BUSY_POLL_SECONDS, _IDLE_POLL_SECONDS = 0.5, 5
+_BUSY_POLL_SECONDS, _IDLE_POLL_SECONDS = 0.5, 10
 
 _REQUESTS_AT_ONCE = 32
 _LEASE_MS = 10_000
