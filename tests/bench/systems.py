@@ -44,9 +44,10 @@ def _npm(*arguments):
 
 @contextlib.contextmanager
 def node(script, *arguments, plan=None):
-    # A generator's own garbage collections would count as the server's latency.
-    own_memory = ["--min-semi-space-size=256", "--max-semi-space-size=256", "--expose-gc"]
-    flags = own_memory if plan else []
+    # At a fixed rate, a generator's own garbage collections would count as the server's latency.
+    # Flat out, so much fresh memory would only take CPU from the server.
+    own_memory = ["--min-semi-space-size=256", "--max-semi-space-size=256"]
+    flags = ["--expose-gc", *(own_memory if plan.get("rate") else [])] if plan else []
     command = ["node", *flags, PEERS / script, *map(str, arguments)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, env=NODE_ENV, text=True, **pipes) as process:
@@ -60,7 +61,7 @@ def node(script, *arguments, plan=None):
 
 def expect(process, word):
     if not any(line.strip() == word for line in process.stdout):
-        raise RuntimeError(f"{process.args[1].name} ended before it said {word!r}")
+        raise RuntimeError(f"{process.args} ended before it said {word!r}")
 
 
 class Server:
