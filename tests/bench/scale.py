@@ -2,8 +2,12 @@
 
 import json
 
+import psutil
+import psycopg
+
 from tests.bench.report import COLUMNS, print_runs, ratios
-from tests.bench.systems import Kifu, expect, node, play
+from tests.bench.systems import UP_PARTS, Kifu, expect, node, play
+from tests.support.postgres import LocalPostgres, fresh_database
 
 RATE = 300
 
@@ -80,3 +84,30 @@ def overload(options, targets):
     first, last = (one["memory MB"] - one["nats MB"] for one in (during[0], during[-1]))
     targets.at_least("Refusals a second under overload", [w["refusals/s"] for w in during], 1)
     targets.at_most("Kifu's memory under overload, last window / first", [last / first], 1.1)
+
+
+def postgresql(options, targets):
+    """With so many matches, a batch has no two moves of one, and each move writes a row."""
+    tables = 200 if options.small else 2000
+    with LocalPostgres() as database, fresh_database(database.url) as url:
+        kifu = Kifu("up", settings={"projection_db": url})
+        with kifu.running() as server, psycopg.connect(url, autocommit=True) as sql:
+            before = _costs(database, sql)
+            runs, reached = play(server, **_windows(options), tables=tables, players=800)
+            cpu, wal = (now - then for now, then in zip(_costs(database, sql), before, strict=True))
+    if not wal:
+        raise RuntimeError("Nothing was written to PostgreSQL.")
+    # Every match has three entries that are not moves.
+    moves = sum(reached.values()) - 3 * len(reached)
+    title = f"kifu up with read models in PostgreSQL: {tables:,} matches flat out, CPU µs/move"
+    print_runs(title, {"kifu up": runs}, ["moves/s", *UP_PARTS])
+    whole_run = {"CPU µs/move": 1e6 * cpu / moves, "bytes of its log/move": wal / moves}
+    print_runs("PostgreSQL, over the whole run", {"PostgreSQL": [whole_run]})
+
+
+def _costs(database, sql):
+    """The CPU seconds of its processes, those that have ended too, and the bytes it has logged."""
+    first = psutil.Process(database.process.pid)
+    cpu = sum(sum(process.cpu_times()[:4]) for process in [first, *first.children()])
+    [(logged,)] = sql.execute("SELECT pg_current_wal_lsn() - '0/0'")
+    return cpu, int(logged)

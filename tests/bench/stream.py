@@ -7,12 +7,15 @@ import time
 from contextlib import nullcontext
 from pathlib import Path
 from statistics import mean
+from unittest import mock
 
 import uvloop
+from nats.aio.client import Client
 
+from kifu._eventstore import Partition, nats_link
 from kifu._eventstore.sqlite import SqliteEventStore
 from kifu._games import load_game
-from tests.bench.report import print_runs
+from tests.bench.report import print_runs, ratios
 from tests.support.histories import played
 from tests.support.nats import LocalNats, NatsCluster
 
@@ -54,3 +57,25 @@ def one_stream(options, targets):
             runs[name] = uvloop.run(_measure(Path(folder), nats, entries, options))
     size = mean(map(len, entries))
     print_runs(f"One game's log: {AT_ONCE} writers, and entries of {size:.0f} bytes", runs)
+
+
+async def _cpu_to_read(nats):
+    async with await nats.open_event_store() as log:
+        began, position = time.process_time(), 0
+        while page := await log.read(Partition("bossa"), position, 1000):
+            position = page[-1].position
+        return {"CPU µs/entry": 1e6 * (time.process_time() - began) / position}
+
+
+def header_parser(options, targets):
+    """Whether `nats_link._Client`, which overrides a private method of nats-py, earns its place."""
+    runs = {"Kifu's parser": (ours := []), "nats-py's": (theirs := [])}
+    with tempfile.TemporaryDirectory() as folder, LocalNats(Path(folder)) as nats:
+        uvloop.run(_measure(Path(folder), nats, played(load_game("bossa")).stored, options))
+        for _ in range(options.repeats):
+            ours.append(uvloop.run(_cpu_to_read(nats)))
+            with mock.patch.object(nats_link, "_Client", Client):
+                theirs.append(uvloop.run(_cpu_to_read(nats)))
+    print_runs("Reading a log from JetStream, with each parser of headers", runs)
+    dearer = ratios(theirs, ours, "CPU µs/entry")
+    targets.at_least("CPU of a read, nats-py's parser / Kifu's", dearer, 1.05, name="header_parser")

@@ -48,7 +48,7 @@ class Denied(StoreUnavailable):
 class _Client(Client):
     @staticmethod
     def _parse_header_lines(raw: bytes) -> dict[str, str]:
-        """Every entry that is read has seven. nats-py's own parser takes half of a read's time."""
+        """Every entry that is read has seven. `make bench ARGS=headers` shows the gain."""
         return dict(_HEADER.findall(raw.decode(errors="replace")))
 
 
