@@ -148,3 +148,16 @@ def test_a_variant_that_lists_other_moves_does_not_inherit_the_encoded_ones():
             return iter(())
 
     assert Variant().encoded_legal_moves(None, 0) is None
+    assert Variant.encoded_view is Bossa.encoded_view
+
+
+def test_a_variant_with_other_views_does_not_inherit_the_encoded_ones_even_through_a_mixin():
+    class Blindfold:
+        def view(self, state, seat):
+            return super().view(state, None)
+
+    class Variant(Blindfold, Bossa):
+        pass
+
+    assert Variant().encoded_view(None, 0) is None
+    assert Variant.encoded_legal_moves is Bossa.encoded_legal_moves

@@ -1,5 +1,7 @@
 import asyncio
 
+from kifu._domain.entry import decode
+from kifu._domain.fold import fold_summary
 from kifu._errors import unavailable
 from kifu._eventstore import Partition
 from kifu.v1.projection_service_pb2 import ListUnfinishedRequest
@@ -47,6 +49,25 @@ def test_an_old_list_brings_back_no_match_that_has_ended_and_undoes_no_move(open
     site.run(stop(following))
 
     assert {key: one.version for key, one in roster.matches.items()} == {moved.id: 4, still.id: 3}
+
+
+def test_a_create_that_lands_again_after_its_match_has_ended_is_forgotten(open_site):
+    site = open_site(open_seconds=1).start_workers()
+    expired, resigned = ok(site.guest().create("dice"))["matchId"], site.table()
+    site.ending(expired)
+    resigned.players[0].command(resigned.id, "resign")
+    site.ending(resigned.id)
+    [roster] = [one for one in site.workers[0]._rosters if one.game == "dice"]
+
+    async def land_again():
+        await roster.catch_up(60)
+        for match_id in (expired, resigned.id):
+            [first, *_] = await site.log.load(match_id)
+            roster.tell(match_id, fold_summary(None, decode(first.data)))
+        return set(roster.matches)
+
+    assert site.run(land_again()) == {expired, resigned.id}
+    eventually(lambda: not roster.matches)
 
 
 def test_alarms_ring_once_at_their_earliest_and_ended_matches_leave_memory():

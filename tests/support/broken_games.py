@@ -166,6 +166,11 @@ class ClaimsOneView(LiarsDice):
     one_view_for_all = True
 
 
+class EncodesAnotherView(LiarsDice):
+    def encoded_view(self, state, seat):
+        return self.view(state, 0).SerializeToString()
+
+
 class GivesAnotherView(LiarsDice):
     def view(self, state, seat):
         return pb.Options() if seat is None else super().view(state, seat)

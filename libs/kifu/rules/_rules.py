@@ -71,7 +71,9 @@ class Rules(ABC, Generic[StateT, OptionsT, ViewT]):
         super().__init_subclass__(**options)
         # A variant with other moves or views must not inherit its parent's encoded ones.
         for name in ("legal_moves", "view"):
-            if name in vars(cls) and (encoded := f"encoded_{name}") not in vars(cls):
+            encoded = f"encoded_{name}"
+            nearest = next(one for one in cls.__mro__ if {name, encoded} & vars(one).keys())
+            if encoded not in vars(nearest):
                 setattr(cls, encoded, getattr(Rules, encoded))
 
     @abstractmethod

@@ -191,11 +191,16 @@ class Timekeeper:
         """Gives the version that the command made, now or earlier, or 0 if it was not due."""
         call = calls.submit(calls.SYSTEM, match_id, command_id, command, version)
         try:
-            return (await self._replicas.ask(call)).match.version
+            match = (await self._replicas.ask(call)).match
+            made, over = match.version, match.HasField("outcome")
         except Refusal as refusal:
             if refusal.reason not in ("not_due", "match_over", "command_id_reused"):
                 raise
-            return 0
+            made, over = 0, refusal.reason == "match_over"
+        if over:
+            # No ending follows a second start (see `EventStore.second_starts`), so none is awaited.
+            self._roster.tell(match_id, None)
+        return made
 
     async def stop(self) -> None:
         await self._tasks.stop()

@@ -45,6 +45,7 @@ def test_a_sound_game_passes_at_every_size_of_table():
         (games.CrownsAStranger, "outcome", "winners who are seats", 1),
         (games.AddressesNoSeat, "audiences", "not 0", 0),
         (games.ClaimsOneView, "one_view_for_all", "a spectator differ", 0),
+        (games.EncodesAnotherView, "views", "`encoded_view` differs", 0),
         (games.GivesAnotherView, "views", "not a View", 0),
         (games.ShowsTheNextHand, "leak", "view differs: my_dice", 0),
         (games.ShowsSpectatorsAHand, "leak", "a spectator is shown the same", 0),
