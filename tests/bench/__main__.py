@@ -79,6 +79,7 @@ PARTS = {
     "ledger": ledger.ledger,
     "neighbour": fairness.noisy_neighbour,
     "bot-hog": fairness.bot_hog,
+    "bot-clock": fairness.hurried_bots,
     "rush": fairness.pairing_rush,
     "deadlines": fairness.deadlines,
     "idle": fairness.idle,

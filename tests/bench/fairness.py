@@ -315,6 +315,35 @@ def deadlines(options, targets):
     targets.at_most(f"Seconds late, the last of {count:,} deadlines", worst, 2, name="deadlines")
 
 
+async def _against_bots(kifu, count):
+    """The people move at once, so the bots always have as much to do as they can have."""
+    async with _Crowd.at(kifu) as crowd:
+
+        async def play(token):
+            clock = {"moveSeconds": 15}
+            match = await crowd.command(token, "/v1/matches", game="bossa", clock=clock)
+            path = f"/v1/matches/{match['matchId']}"
+            await crowd.command(token, f"{path}/join")
+            await crowd.command(token, f"{path}/bots", level="LEVEL_STRONG")
+            while (match := await crowd.ask(token, path))["status"] != "STATUS_ENDED":
+                if moves := match["legalMoves"]:
+                    await crowd.command(token, f"{path}/moves", move=moves[0])
+                else:
+                    await crowd.ask(token, f"{path}/entries?after={match['version']}&wait=60")
+            return match["outcome"]["reason"]
+
+        return Counter(await asyncio.gather(*map(play, await crowd.sign_up(count))))
+
+
+def hurried_bots(options, targets):
+    count = 10 if options.small else 200
+    with _kifu(**DEFAULT_LIMITS) as kifu:
+        endings = asyncio.run(_against_bots(kifu, count))
+    print(f"\nHow {count} matches against strong bots ended, on a 15 s clock: {dict(endings)}")
+    measure = f"Of {count} matches against strong bots, those lost on time"
+    targets.at_most(measure, [endings["timed_out"]], 0, name="bots_timed_out")
+
+
 def idle(options, targets):
     for partitions, name in ((1, "idle_cpu"), (8, "idle_cpu_8_partitions")):
         with _kifu("up", partitions=partitions) as kifu:
