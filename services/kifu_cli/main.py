@@ -62,7 +62,7 @@ def _kifu(
 def run() -> None:
     # Imports make many objects and little garbage. Searching them for cycles while they load, and
     # again at exit, would take a third of a short command's time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     try:
         app(prog_name="kifu")

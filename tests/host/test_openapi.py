@@ -84,6 +84,7 @@ def test_a_real_match_has_the_documented_fields_and_no_others(kifu, host, closed
     check("Game", ok(host.get(f"/v1/games/{game}")))
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("role", ["stranger", "player", "host"])
 def test_schemathesis_finds_no_failure_and_no_answer_outside_the_schema(kifu, host, closed, role):
     match_id, (player, other) = seat_users(host, f"fuzz-{role}", "fuzz", rated=True)

@@ -8,7 +8,8 @@ from tests.support.api import eventually, ok, refusal
 from tests.support.deployment import Deployment, environment, kifu
 
 
-@pytest.mark.parametrize("mode", ["serve", pytest.param("up", marks=pytest.mark.heavy)])
+@pytest.mark.heavy
+@pytest.mark.parametrize("mode", ["serve", "up"])
 def test_all_works_as_before_whichever_tier_has_the_entries(tmp_path, mode):
     archive = tmp_path / "archive"
     settings = {"archive_url": archive, "archive_after_seconds": 0, "cache_matches": 1}

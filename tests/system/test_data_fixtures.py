@@ -15,6 +15,10 @@ from tests.system.data_fixtures import FOLDER
 PINNED = dict(line.split()[::-1] for line in (FOLDER / "SHA256SUMS").read_text().splitlines())
 
 
+def quick_for(*names):
+    return [pytest.param(one, marks=() if one in names else pytest.mark.heavy) for one in PINNED]
+
+
 def as_then(now, then):
     """An answer without the fields that it has gained since."""
     if isinstance(now, dict) and isinstance(then, dict):
@@ -61,7 +65,7 @@ def test_the_archives_have_not_changed():
     assert found == PINNED
 
 
-@pytest.mark.parametrize("name", PINNED)
+@pytest.mark.parametrize("name", quick_for("serve-1.tar.xz", "up-1.tar.xz"))
 def test_a_saved_data_folder_gives_its_old_answers_and_plays_on(name, tmp_path):
     seen = unpack(name, tmp_path)
     kifu = Deployment(tmp_path, name.partition("-")[0], **archive_in(tmp_path))
@@ -75,7 +79,7 @@ def test_a_saved_data_folder_gives_its_old_answers_and_plays_on(name, tmp_path):
         check_whole(kifu, seen, tmp_path)
 
 
-@pytest.mark.parametrize("name", PINNED)
+@pytest.mark.parametrize("name", quick_for("serve-2.tar.xz"))
 def test_a_saved_backup_restores_to_the_same(name, tmp_path):
     seen = unpack(name, saved := tmp_path / "old")
     kifu = Deployment(tmp_path, **archive_in(saved))

@@ -20,7 +20,7 @@ def limit_files(kifu, size):
         process.rlimit(resource.RLIMIT_FSIZE, (hard if size is None else size, hard))
 
 
-@pytest.mark.parametrize("mode", ["serve", "up"])
+@pytest.mark.parametrize("mode", ["serve", pytest.param("up", marks=pytest.mark.heavy)])
 def test_a_full_disk_refuses_moves_and_damages_nothing(tmp_path, mode):
     with Deployment(tmp_path, mode, log_seconds=3) as kifu:
         table = kifu.table("kakomist")

@@ -23,7 +23,7 @@ def install(folder):
     return finding(folder)
 
 
-@pytest.mark.parametrize("mode", ["serve", "up"])
+@pytest.mark.parametrize("mode", ["serve", pytest.param("up", marks=pytest.mark.heavy)])
 def test_a_game_named_like_a_service_is_played_and_signs_with_its_own_key(tmp_path, mode):
     with Deployment(tmp_path, mode, env=install(tmp_path / "games")) as kifu:
         listed = ok(kifu.stranger.get("/v1/keys"))["keys"]

@@ -15,7 +15,9 @@ def kifu(tmp_path_factory):
 
 @pytest.mark.parametrize("cards", [True, False], ids=["cards", "no cards"])
 @pytest.mark.parametrize("master", ["MASTER_AUTOMATIC", "MASTER_SEAT"])
-@pytest.mark.parametrize("characters", [1, 3, 6, 10])
+@pytest.mark.parametrize(
+    "characters", [1, 3, *(pytest.param(many, marks=pytest.mark.heavy) for many in (6, 10))]
+)
 def test_random_picks_from_the_legal_moves_reach_the_closing(kifu, characters, master, cards):
     seats = characters + (master == "MASTER_SEAT")
     options = {"master": master, "withoutCards": not cards}

@@ -7,7 +7,7 @@ from tests.support.api import eventually, ok
 from tests.support.deployment import Deployment, kifu
 
 
-@pytest.mark.parametrize("mode", ["serve", "up"])
+@pytest.mark.parametrize("mode", ["serve", pytest.param("up", marks=pytest.mark.heavy)])
 def test_a_played_match_is_exported_verified_and_audited(mode, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
