@@ -7,7 +7,8 @@ from kifu import _json
 from kifu._errors import Refusal
 from kifu._game_service.describing import describe
 from kifu._games import installed_game_ids, load_game
-from kifu.v1.requests_pb2 import JoinMatchRequest, ListMatchesRequest
+from kifu.v1.live_pb2 import LiveRequest
+from kifu.v1.requests_pb2 import CreateMatchRequest, JoinMatchRequest, ListMatchesRequest
 from kifu.v1.standings_pb2 import GameStatistics, Standing
 from tests.support.histories import History
 
@@ -64,6 +65,47 @@ def test_a_field_that_does_not_fit_is_malformed(fields):
     assert caught.value.as_error().reason == "malformed"
 
 
+@pytest.mark.parametrize(
+    ("kind", "fields", "sentence"),
+    [
+        (ListMatchesRequest, {"nosuch": "1"}, 'There is no field named "nosuch".'),
+        (ListMatchesRequest, {"a\n\ud800": None}, 'There is no field named "a\\n?".'),
+        (ListMatchesRequest, {"x" * 999: 1}, f'There is no field named "{"x" * 64}…".'),
+        (
+            CreateMatchRequest,
+            {"seat_count": "2", "game": None, "reserved": [{}, {"sit": 1}]},
+            'There is no field named "sit" in reserved[1].',
+        ),
+        (
+            ListMatchesRequest,
+            {"pageSize": "x"},
+            "pageSize must be a whole number from 0 to 4294967295.",
+        ),
+        (
+            ListMatchesRequest,
+            {"endedAfter": "today"},
+            "endedAfter must be a time such as 2030-01-31T12:00:00Z.",
+        ),
+        (
+            ListMatchesRequest,
+            {"status": "open"},
+            "status must be one of STATUS_OPEN, STATUS_PLAYING, STATUS_ENDED.",
+        ),
+        (CreateMatchRequest, {"game": 1}, "game must be text."),
+        (CreateMatchRequest, {"private": "yes"}, "private must be true or false."),
+        (CreateMatchRequest, {"clock": []}, "clock must be an object."),
+        (CreateMatchRequest, {"reserved": {}}, "reserved must be a list."),
+        (CreateMatchRequest, {"reserved": [None]}, "reserved[0] must be an object."),
+        (CreateMatchRequest, [], "The request must be an object."),
+        (LiveRequest, {"ping": {}, "watch": {}}, "Give only one of ping and watch."),
+    ],
+)
+def test_a_refusal_is_one_plain_sentence_that_names_the_field(kind, fields, sentence):
+    with pytest.raises(Refusal) as caught:
+        _json.from_dict(fields, kind)
+    assert (caught.value.reason, caught.value.message) == ("malformed", sentence)
+
+
 def _oddities(value, random):
     """A copy of some JSON with one thing changed, as a careless caller might."""
     odd = [None, 0, -1, 2**32, 1.0, 1.5, "", "1", "LINE_WHITE", "\ud800", [], {}, [{}], [1]]
@@ -90,7 +132,8 @@ def test_reading_accepts_nothing_that_the_protobuf_library_reads_otherwise(game_
         for odd in (two_of_a_oneof, *(_oddities(fields, random) for _ in range(5))):
             try:
                 ours = _json.from_dict(odd, kind)
-            except Refusal:
+            except Refusal as refusal:
+                assert "does not fit" not in refusal.message
                 continue
             assert ours == json_format.ParseDict(odd, kind())
             accepted += 1

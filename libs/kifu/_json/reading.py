@@ -10,6 +10,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from kifu._errors import malformed, too_large
+from kifu._json.mistakes import REFUSED, first_mistake
 
 M = TypeVar("M", bound=Message)
 _Set = Callable[[Any, Any], None]
@@ -57,21 +58,24 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def from_dict(fields: object, kind: type[M]) -> M:
-    """An unknown field is refused. Any Any in `kind` must have been taken out. Raises `Refusal`."""
+def from_dict(fields: object, kind: type[M], place: str = "") -> M:
+    """An unknown field is refused. Any Any in `kind` must have been taken out. Raises `Refusal`.
+
+    `place` is where `fields` stood in the request, for the refusal to name.
+    """
     try:
         _fill(message := kind(), fields)
     except (LookupError, TypeError, ValueError):
-        return _by_library(fields, kind)
+        return _by_library(fields, kind, place)
     return message
 
 
-def _by_library(fields: object, kind: type[M]) -> M:
+def _by_library(fields: object, kind: type[M], place: str) -> M:
     try:
-        _need_objects(fields, kind.DESCRIPTOR, kind.DESCRIPTOR.name)
+        _need_objects(fields, kind.DESCRIPTOR)
         return json_format.ParseDict(fields, kind())  # type: ignore[arg-type]
-    except (json_format.ParseError, TypeError, ValueError, OverflowError, SystemError) as error:
-        raise malformed(f"{_short(error)}.") from None
+    except REFUSED:
+        raise malformed(first_mistake(fields, kind.DESCRIPTOR, place)) from None
 
 
 def _fill(message: Any, fields: object) -> None:
@@ -126,17 +130,17 @@ def _setter(field: Any) -> _Set:
     return set_all if field.is_repeated else set_one
 
 
-def _need_objects(value: object, descriptor: Any, place: str) -> None:
+def _need_objects(value: object, descriptor: Any) -> None:
     """`json_format` takes an empty list or string for an empty message."""
     if descriptor.full_name.startswith("google.protobuf.") or descriptor.GetOptions().map_entry:
         return
     if not isinstance(value, dict):
-        raise ValueError(f"{place} must be an object")
+        raise TypeError
     for key, inner in value.items():
         field = descriptor.fields_by_camelcase_name.get(key) or descriptor.fields_by_name.get(key)
         if field and field.message_type and inner is not None:
             for item in inner if field.is_repeated and isinstance(inner, list) else [inner]:
-                _need_objects(item, field.message_type, f"{place}.{key}")
+                _need_objects(item, field.message_type)
 
 
 def _short(error: Exception) -> str:

@@ -40,7 +40,7 @@ def from_fields(fields: object, kind: type[M], games: Catalogue, **path: str) ->
     request = _json.from_dict(fields, kind)
     add_path(request, path)
     if name and payload is not None and (schema := schema_for(request, games)):
-        inner = _json.from_dict(payload, getattr(schema, name))
+        inner = _json.from_dict(payload, getattr(schema, name), name)
         packed = getattr(request, name)
         packed.SetInParent()
         packed.value = inner.SerializeToString(deterministic=True)
