@@ -61,7 +61,7 @@ def _handler(
         return await aside(parse) if len(body) > LONG_BYTES else parse()
 
     async def respond(request: web.Request, who: Identity) -> web.Response:
-        if (request.content_length or 0) > LONG_BYTES:
+        if _may_be_long(request):
             # Until its turn, a long body waits unread in its connection.
             reading = partial(read, request)
             message = await api.shares.in_turn(who, reading, commands=route.is_command)
@@ -103,6 +103,12 @@ def _feed_json(feed: Feed, games: Catalogue) -> bytes:
         for one in feed.notices
     ]
     return _json.dumps({"notices": notices, "cursor": feed.cursor})
+
+
+def _may_be_long(request: web.Request) -> bool:
+    """A body that comes in chunks does not say how long it is."""
+    length = request.content_length
+    return request.body_exists if length is None else length > LONG_BYTES
 
 
 async def _body(request: web.Request, bounds: Bounds) -> bytes:
