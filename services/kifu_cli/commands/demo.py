@@ -3,8 +3,10 @@
 import asyncio
 import os
 import signal
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -20,7 +22,6 @@ app = typer.Typer(add_completion=False)
 @app.command()
 def demo() -> None:
     """Play a match of each game on a temporary server, and rebuild it from the log."""
-    from kifu._runtime.logs import configure_logs
     from kifu._runtime.settings import load_settings
     from kifu_cli.terminal.screen import tolerate_any_encoding
 
@@ -29,9 +30,9 @@ def demo() -> None:
         settings = load_settings(
             data=Path(folder), port=0, grpc_port=0, rate_limit=0, log_level="error"
         )
-        configure_logs("demo", settings.log_level, settings.log_format)
         try:
-            asyncio.run(_until_told_to_stop(settings))
+            with _logs_held_back(settings.log_level):
+                asyncio.run(_until_told_to_stop(settings))
         except asyncio.CancelledError:
             raise typer.Exit(128 + signal.SIGTERM) from None
 
@@ -44,6 +45,21 @@ async def _until_told_to_stop(settings: "Settings") -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, task.cancel)
     await task
+
+
+@contextmanager
+def _logs_held_back(level: str) -> Iterator[None]:
+    """They are shown only to explain a failure: a busy machine causes errors that pass."""
+    from kifu._runtime.logs import configure_logs
+
+    held, log_format = StringIO(), "console" if sys.stderr.isatty() else "json"
+    try:
+        with redirect_stderr(held):
+            configure_logs("demo", level, log_format)
+            yield
+    except Exception:
+        sys.stderr.write(held.getvalue())
+        raise
 
 
 @contextmanager

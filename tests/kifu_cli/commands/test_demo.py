@@ -1,10 +1,27 @@
 import signal
+import subprocess
+import sys
 
 import pytest
 
 from kifu._games import installed_game_ids
 from tests.support.deployment import environment, kifu
 from tests.support.keyboard import AtTerminal
+
+TROUBLED = """
+import logging, runpy, structlog
+from kifu._errors import SetupError
+from kifu_cli.terminal import demonstration
+
+async def demonstrate(settings):
+    structlog.get_logger().error("projection_stalled")
+    logging.getLogger("library").warning("library_complained")
+    if {fails}:
+        raise SetupError("It could not be played.")
+
+demonstration.demonstrate = demonstrate
+runpy.run_module("kifu_cli", run_name="__main__")
+"""
 
 
 def test_it_plays_and_rebuilds_every_game_ignores_settings_and_leaves_nothing(tmp_path):
@@ -28,3 +45,12 @@ def test_a_signal_leaves_nothing_either(tmp_path, monkeypatch, number):
         demo.process.send_signal(number)
         assert demo.finish() == 128 + number
     assert list(tmp_path.iterdir()) == [] and "Traceback" not in demo.shown
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_the_servers_log_is_shown_only_to_explain_a_failure(fails):
+    command = [sys.executable, "-c", TROUBLED.format(fails=fails), "demo"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (bool(done.returncode), done.stdout) == (fails, "")
+    for words in ("projection_stalled", "library_complained", "It could not be played."):
+        assert (words in done.stderr) == fails
