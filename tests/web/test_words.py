@@ -63,3 +63,14 @@ def test_the_lobby_marks_unusual_options(site, browser):
 
     expect(row).to_contain_text("Unusual options")
     expect(row).not_to_contain_text("Rated")
+
+
+def test_the_waiting_room_of_a_co_operative_game_speaks_of_no_opponent(site, browser):
+    creator = site.guest()
+    match_id = ok(creator.create("household", seatCount=2))["matchId"]
+    ok(creator.command(match_id, "join"))
+
+    room = browser.sit(creator, match_id, language="ja").locator("main")
+
+    expect(room).to_contain_text("一緒に遊ぶ人にこのリンクを送ってください")
+    expect(room).not_to_contain_text("対戦")

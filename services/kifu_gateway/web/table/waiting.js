@@ -177,7 +177,7 @@ function ways(sitting, { game, match, seat }, site) {
       html(
         "div",
         { key: "invite", class: "field" },
-        say("Send this link to whoever should join", "このリンクを対戦相手に送ってください"),
+        say("Send this link to whoever should join", "一緒に遊ぶ人にこのリンクを送ってください"),
         linkToCopy(
           say("Invite link", "招待リンク"),
           addressOf("table", { matchId: match.matchId, inviteCode }),
