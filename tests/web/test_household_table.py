@@ -213,6 +213,7 @@ def test_the_master_and_a_pack_of_ones_own_are_shown_before_sitting(site, browse
     page = browser.sit(site.guest(), match_id)
     expect(page.locator("main")).to_contain_text("A pack of its own: “Loaded <dice>”")
     expect(page.locator("main")).to_contain_text("Master")
+    expect(page.locator(".kifu-unusual")).to_contain_text("With a master")
 
 
 def test_a_person_watches_the_bot_that_stands_in_for_them(site, host_key, browser):

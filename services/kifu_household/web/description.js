@@ -11,6 +11,7 @@ export function describe({ options, unusualOptions, seatCount, language }) {
   const chosen = quote(read(pack.scenarios.find(({ id }) => id === scenario)?.title));
   const title = quote(read(pack.title));
   const unusual = [
+    seated && say("With a master", "マスターあり"),
     unusualOptions.includes("pack") && say(`A pack of its own: ${title}`, `独自のパック${title}`),
     chosen && say(`Scenario: ${chosen}`, `シナリオ${chosen}`),
     withoutCards && say("Without cards", "カードなし"),
