@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from kifu._errors import SetupError
+from kifu import _json
+from kifu._errors import Refusal, SetupError
 from kifu._textfile import decode
 
 OPTIONS_HELP = "The game's options: a JSON object, or a file that holds one."
@@ -57,9 +57,9 @@ def parse_options(given: str | None, options_type: type[Message]) -> Message:
     """The options as the game's own message."""
     options = read_options(given)
     try:
-        return json_format.ParseDict(options, options_type())
-    except json_format.ParseError as error:
-        cause = "".join(c for c in " ".join(str(error).split()) if c.isprintable())
+        return _json.from_dict(options, options_type)
+    except Refusal as error:
+        cause = "".join(c for c in error.message if c.isprintable())
         raise SetupError(f"--options does not fit this game: {cause}") from error
 
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack
 from typing import Any, TypeVar
 
+from kifu._errors import too_many
 from kifu._runtime.effort import Bill, current_bill, metered
 from kifu._runtime.fair_queue import FairQueue
 from kifu._runtime.tasks import Tasks
@@ -20,6 +21,7 @@ _SAVED_SECONDS = 20
 _KEY_FACTOR = 10
 # A cost is known only afterwards, so these bound how far a burst can overdraw.
 _READS_AT_ONCE = 4
+_PATIENCE_SECONDS = 10
 # A read's place stays empty for this many times its cost. So even a player's burst of small reads,
 # which the rate allows, takes only a third of the loop.
 _REST_FACTOR, _LONGEST_REST_SECONDS = 11, 0.25
@@ -97,7 +99,12 @@ class Shares:
 
         async def take_turn() -> T:
             async with AsyncExitStack() as place:
-                await place.enter_async_context(queue.turn((who.id, commands)))
+                try:
+                    turn = queue.turn((who.id, commands), patience=_PATIENCE_SECONDS)
+                    await place.enter_async_context(turn)
+                except TimeoutError:
+                    message = "Your earlier requests are still running. Try again in 1 s."
+                    raise too_many("rate_limited", message, 1) from None
                 account.check()
                 try:
                     return await metered(bill, read())

@@ -21,7 +21,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
         ("[2]", "must be a JSON object"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         ('{"dice": "many"}', "does not fit this game: .*dice"),
-        ('{"\\u001b[2J": 1}', r'no field named "\[2J"'),
+        ('{"\\u001b[2J": 1}', r'no field named "\\u001b\[2J"'),
     ],
 )
 def test_bad_options_are_refused_with_the_cause(given, words):

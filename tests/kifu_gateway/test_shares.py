@@ -1,10 +1,16 @@
 """Costly requests: made aside, charged on every transport, and never at the price of a move."""
 
+import asyncio
+
 import grpc
 import pytest
 
+from kifu._errors import Refusal
+from kifu._runtime.tasks import Tasks
 from kifu.v1 import requests_pb2
 from kifu.v1.gateway_pb2_grpc import GatewayServiceStub
+from kifu_gateway.identity import spectator
+from kifu_gateway.shares import Shares
 from tests.support.api import ok, refusal
 from tests.support.deployment import Deployment
 from tests.support.long_matches import PROTOBUF, lay_eastward, long_household, wide_kakomist
@@ -101,3 +107,20 @@ def test_a_caller_past_their_share_is_refused_on_every_transport_and_can_still_m
                 GatewayServiceStub(channel).GetRecord(request, metadata=login)
         ok(hog.command(table.id, "moves", move=match["legalMoves"][0]))
         assert ok(story.players[0].get(f"/v1/matches/{story.id}/verification"))["sound"]
+
+
+async def test_a_read_behind_others_that_hang_is_refused_and_the_queue_recovers(monkeypatch):
+    monkeypatch.setattr("kifu_gateway.shares._PATIENCE_SECONDS", 0.05)
+    shares, who, answered = Shares(0.1, tasks := Tasks()), spectator("10.0.0.1"), asyncio.Event()
+
+    def read():
+        return asyncio.ensure_future(shares.pay_for(who, shares.in_turn(who, answered.wait)))
+
+    hanging = [read() for _ in range(4)]
+    with pytest.raises(Refusal, match="still running") as refused:
+        await read()
+    assert (refused.value.http_status, refused.value.retry_after) == (429, 1)
+    answered.set()
+    assert all(await asyncio.gather(*hanging))
+    await tasks.finish(60)
+    assert await read()

@@ -22,8 +22,8 @@ log = structlog.get_logger()
 def lone_and_local(addresses: Sequence[str]) -> bool:
     """Whether a service is one process on this machine, as under `kifu up`.
 
-    Such a one needs no pings, which are most of an idle process's work: no network can lose it
-    unnoticed, and if it freezes, calls run out of time and there is no other to turn to.
+    Such a one is seldom pinged, since pings are most of an idle process's work. No network can
+    lose it unnoticed, and if it freezes, calls run out of time and there is no other to turn to.
     """
     return len(addresses) == 1 and addresses[0].removeprefix("nats://").startswith(f"{LOOPBACK}:")
 
