@@ -194,6 +194,35 @@ async def test_an_archive_that_is_not_mounted_is_not_begun_anew(tiers, log, arch
     assert not tiers.folder.exists()
 
 
+async def test_an_archive_that_is_not_mounted_has_lost_no_segment(tiers, trimmed):
+    tiers.folder.rename(tiers.folder.with_name("away"))
+    log = await tiers.open()
+    for call in (log.load(ended(2).match_id), log.read(BOSSA, 8, 1)):
+        with pytest.raises(ArchiveUnavailable, match=r"out of reach.* not mounted") as caught:
+            await call
+        assert not isinstance(caught.value, SegmentLost)
+
+
+async def test_an_archive_that_goes_in_mid_round_is_not_written_to_or_trusted(
+    tiers, log, archivers
+):
+    await store(log, ended(1))
+    await sweep(archivers, trim=False)
+    await store(log, ended(2))
+    archiver = Archiver(archivers, 0)
+    epoch = await archiver.open_epoch()
+    tiers.folder.rename(away := tiers.folder.with_name("away"))
+    for call in (anext(archiver.archive(epoch, BOSSA)), archiver.trim(epoch, BOSSA)):
+        with pytest.raises(ArchiveUnavailable, match="not mounted"):
+            await call
+    assert not tiers.folder.exists()
+    # As if the segment had been on its way just then, and had landed under the mount point.
+    shutil.copytree(away, tiers.folder, ignore=shutil.ignore_patterns("epoch.json"))
+    with pytest.raises(ArchiveUnavailable, match="not mounted"):
+        await archiver.trim(epoch, BOSSA)
+    assert (await log.hot.edge(BOSSA)).trimmed == 0
+
+
 async def test_a_follower_waits_for_the_archive_only_while_it_trails_the_trim(tiers, trimmed):
     tiers.folder.rename(away := tiers.folder.with_name("away"))
     log, progress = await tiers.open(), Progress()

@@ -76,11 +76,7 @@ class Archiver:
             await register_epoch(self._hot, new)
         if not (epoch := await self._store.epoch()):
             raise ArchiveUnavailable("The log does not show the archive's epoch yet.")
-        if await objects.get(epoch.marker) is None:
-            raise ArchiveUnavailable(
-                f"The archive at {self._archive.url} lacks {epoch.marker}, so it is not the one"
-                f" that this deployment began at {epoch.url}, or is not mounted."
-            )
+        await self._archive.check_has(epoch)
         return epoch
 
     async def backlog(self, epoch: Epoch, partition: Partition) -> Backlog:
@@ -158,6 +154,7 @@ class Archiver:
             due = due[: next(young, len(due))]
             kept = await self._entries(partition, trimmed, due[-1].position)
             _check_same(epoch.segment(partition, segment.first), due, kept)
+            await self._archive.check_has(epoch)
             await self._hot.trim(partition, trimmed := due[-1].position)
         return Trimmed(trimmed - edge.trimmed, held_by)
 

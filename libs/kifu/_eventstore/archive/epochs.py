@@ -41,7 +41,7 @@ class Epoch(BaseModel):
     @property
     def marker(self) -> str:
         """The object that shows an archive to be the one that has this epoch."""
-        return f"{self.id}/epoch.json"
+        return marker_beside(self.id)
 
     def log(self, partition: Partition) -> str:
         """What the catalogue calls the partition."""
@@ -62,6 +62,11 @@ class Epoch(BaseModel):
             if one.through >= through:
                 break
         return taken
+
+
+def marker_beside(name: str) -> str:
+    """The marker of the epoch under whose prefix an object lies."""
+    return f"{name.partition('/')[0]}/epoch.json"
 
 
 async def registered_epoch(hot: EventStore) -> Epoch | None:

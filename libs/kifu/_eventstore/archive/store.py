@@ -8,8 +8,9 @@ from cachetools import LRUCache
 
 from kifu._eventstore.archive import segments
 from kifu._eventstore.archive.catalogue import Catalogue, Found, Place, Segment
-from kifu._eventstore.archive.epochs import Epoch
+from kifu._eventstore.archive.epochs import Epoch, marker_beside
 from kifu._eventstore.archive.errors import SegmentLost, SegmentMissing
+from kifu._eventstore.archive.objects import out_of_reach
 from kifu._eventstore.archive.urls import absolute_url, open_objects
 from kifu._eventstore.contract import ArchiveUnavailable, LogEntry
 from kifu._partitions import Partition
@@ -51,7 +52,7 @@ class Archive:
     ) -> list[LogEntry]:
         async def run_at(place: Place) -> list[LogEntry]:
             name = epoch.segment(partition, place.segment)
-            frame = await self._get(name, range(place.offset, place.offset + place.size))
+            frame = await self._get(epoch, name, range(place.offset, place.offset + place.size))
             run = [one for one in segments.decode_block(name, frame) if one.match_id == match_id]
             if len(run) != place.entries:
                 raise SegmentLost(name, "is not the one that was catalogued")
@@ -83,7 +84,13 @@ class Archive:
     async def unpack(self, epoch: Epoch, partition: Partition, first: int) -> list[LogEntry]:
         """A whole segment, fetched anew."""
         name = epoch.segment(partition, first)
-        return await asyncio.to_thread(segments.decode, name, await self._get(name))
+        return await asyncio.to_thread(segments.decode, name, await self._get(epoch, name))
+
+    async def outline(self, epoch: Epoch, partition: Partition, first: int) -> segments.Outline:
+        """A segment's index, without its blocks."""
+        name = epoch.segment(partition, first)
+        size = segments.outline_size(name, await self._get(epoch, name, range(segments.HEAD_BYTES)))
+        return segments.decode_outline(name, await self._get(epoch, name, range(size)))
 
     async def write(
         self, epoch: Epoch, partition: Partition, entries: Sequence[LogEntry]
@@ -91,8 +98,9 @@ class Archive:
         """Gives the segment as it reads back. It is an earlier writer's, if there was one."""
         name = epoch.segment(partition, entries[0].position)
         encoded = await asyncio.to_thread(segments.encode, name, entries)
+        await self.check_has(epoch)
         await self.objects.put_if_absent(name, encoded)
-        stored = await self._get(name)
+        stored = await self._get(epoch, name)
         outline = segments.decode_outline(name, stored)
         return await asyncio.to_thread(segments.decode, name, stored), outline
 
@@ -102,20 +110,30 @@ class Archive:
 
         async def add_segments() -> None:
             while (archived := await self.catalogue.archived(log)) < through:
-                name = epoch.segment(partition, archived + 1)
-                size = segments.outline_size(
-                    name, await self._get(name, range(segments.HEAD_BYTES))
-                )
-                outline = segments.decode_outline(name, await self._get(name, range(size)))
-                await self.catalogue.add(log, outline)
+                await self.catalogue.add(log, await self.outline(epoch, partition, archived + 1))
 
         while await self.catalogue.archived(log) < through:
             await self._once(log, add_segments)
 
-    async def _get(self, name: str, span: range | None = None) -> bytes:
-        if (data := await self.objects.get(name, span)) is None:
+    async def check_has(self, epoch: Epoch) -> None:
+        """An empty mount point takes writes too, but hides them once the archive is back."""
+        if not await self._has(epoch.marker):
+            raise ArchiveUnavailable(
+                f"The archive at {self.url} lacks {epoch.marker}, so it is not the one"
+                f" that this deployment began at {epoch.url}, or is not mounted."
+            )
+
+    async def _has(self, marker: str) -> bool:
+        return await self.objects.get(marker, range(1)) is not None
+
+    async def _get(self, epoch: Epoch, name: str, span: range | None = None) -> bytes:
+        """A segment is called missing only if the archive that should have it is there."""
+        if (data := await self.objects.get(name, span)) is not None:
+            return data
+        if await self._has(epoch.marker) or await self._has(marker_beside(name)):
             raise SegmentMissing(name)
-        return data
+        cause = "that whole epoch is absent, so it is not mounted, or KIFU_ARCHIVE_URL is wrong"
+        raise out_of_reach(name, cause)
 
     async def _once(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
         """All who ask meanwhile share the work, which goes on if they give up."""
