@@ -52,7 +52,6 @@ class Repartitioning:
 
     async def refill(self, target: Target, on_progress: OnProgress) -> None:
         backup, ends = self._source.backup, await ends_of(target.writers)
-        await self._source.check_archive()
         await self._check_agrees(target, ends)
         batches = await refilling.ledgers_so_far(backup, target, longer=True)
         await refilling.refill_ledgers(backup, target, batches)

@@ -71,6 +71,8 @@ async def restore(
         if account_rows.exists(accounts):
             with accounts.transaction(writes=False) as connection:
                 _check_empty(connection, ring)
+        with open_source(backup, settings.archive_url, settings.log_seconds) as source:
+            await (source.check_archive() if moves(backup, settings) else source.check_indexes())
         with _held(folder, settings, ring, kind) as settings:
             async with _opened(settings, ring) as target:
                 move = await _refill(backup, target, ring, settings, on_progress)
@@ -85,10 +87,15 @@ async def restore(
     return carried
 
 
+def moves(backup: Backup, settings: Settings) -> bool:
+    """Whether the restore changes the number of partitions."""
+    return settings.partitions not in (None, backup.manifest.partitions)
+
+
 async def _refill(
     backup: Backup, target: Target, ring: KeyRing, settings: Settings, on_progress: OnProgress
 ) -> Repartitioning | None:
-    if not settings.partitions or settings.partitions == backup.manifest.partitions:
+    if not settings.partitions or not moves(backup, settings):
         await refill(backup, target, on_progress)
         return None
     with open_source(backup, settings.archive_url, settings.log_seconds) as source:

@@ -35,6 +35,14 @@ class Source:
             async for _ in self._archived(partition, span.after):
                 pass
 
+    async def check_indexes(self) -> None:
+        """Far quicker. It finds every segment that is missing, but no damaged block."""
+        for partition, span in self.backup.manifest.spans().items():
+            after = 0
+            while self._older and after < span.after:
+                archive, epoch = self._older
+                after = (await archive.outline(epoch, partition, after + 1)).contents.last
+
     async def _archived(self, partition: Partition, through: int) -> AsyncIterator[list[LogEntry]]:
         after = 0
         while self._older and after < through:

@@ -101,8 +101,8 @@ def restore(
                 erasures.learn_from(source)
             if file != "-":
                 erasures.learn_from_later_backups(Path(file))
-            settings = _with_partitions(settings, backup, partitions)
-            told = _restore_all(backup, ring, erasures, settings, mode)
+            wanted = _with_partitions(settings, backup, partitions)
+            told = _restore_all(backup, ring, erasures, wanted, mode, settings.partitions)
     if as_json:
         say_json(reporting.summary(file, manifest) | told[0])
     else:
@@ -135,7 +135,12 @@ def _with_partitions(settings: Settings, backup: Backup, asked: int | None) -> S
 
 
 def _restore_all(
-    backup: Backup, ring: KeyRing, erasures: Erasures, settings: Settings, mode: Mode | None
+    backup: Backup,
+    ring: KeyRing,
+    erasures: Erasures,
+    settings: Settings,
+    mode: Mode | None,
+    partitions_set: int | None,
 ) -> Told:
     if mode and settings.nats_url and not DataFolder(settings.data).running():
         raise SetupError("--for is for a data folder, and can't go with a cluster's NATS address.")
@@ -145,14 +150,24 @@ def _restore_all(
         )
     when = reporting.made_at(backup.manifest)
     lines = [f"Restored {reporting.contents(backup.manifest)}, as of {when}."]
-    if settings.partitions != backup.manifest.partitions:
+    if moved := restoring.moves(backup, settings):
         lines.append(
             f"Each game now has {counted(settings.partitions or 1, 'partition')}. Feed cursors from"
             " before are refused."
         )
-    if left := backup.manifest.entries_left:
-        entries = counted(left, "older entry", "older entries")
-        lines.append(f"The archive gave {entries}. Keep KIFU_ARCHIVE_URL set.")
+    if partitions_set not in (None, settings.partitions):
+        lines.append(f"KIFU_PARTITIONS is {partitions_set}. Set it to {settings.partitions}.")
+    left = counted(backup.manifest.entries_left, "older entry", "older entries")
+    if moved and settings.archive_url:
+        also = (
+            f", with the {left} that the backup had left there" if backup.manifest.archive else ""
+        )
+        lines.append(f"The archive has all of it anew{also}. Keep KIFU_ARCHIVE_URL set.")
+    elif backup.manifest.archive:
+        lines.append(
+            f"It needs {left} in the archive, so keep KIFU_ARCHIVE_URL set. Only their indexes"
+            " were checked: `kifu audit` reads the rest."
+        )
     if erasures.sources:
         lines.append(
             f"Erased {counted(erased, 'player')} and revoked {counted(revoked, 'server key')}"

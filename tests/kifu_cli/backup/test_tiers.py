@@ -137,12 +137,38 @@ def test_a_lost_segment_is_named_before_anything_is_restored(file, archive, tmp_
     segment, *_ = archive.rglob("*.segment")
     name = str(segment.relative_to(archive))
     flip_a_bit(segment, -9)
-    assert f"{name} is damaged" in kifu("restore", file, "--check").err
+    for more in (["--check"], ["--data", tmp_path / "moved", "--partitions", 3]):
+        assert f"{name} is damaged" in kifu("restore", file, *more).err
+    assert not (tmp_path / "moved").exists()
     segment.unlink()
     for more in ([], ["--partitions", 3]):
         refused = kifu("restore", file, "--data", new := tmp_path / f"new{len(more)}", *more)
         assert refused.code == 1 and f"{name} is missing" in refused.err
-        assert not (new / "keys.json").exists()
+        assert not new.exists()
+
+
+def test_a_restore_gets_past_a_damaged_block_and_does_not_vouch_for_it(file, archive, tmp_path):
+    segment, *_ = archive.rglob("*.segment")
+    flip_a_bit(segment, -9)
+    said = succeeds("restore", file, "--data", new := tmp_path / "new").out
+    assert "needs 34 older entries in the archive" in said and "Only their indexes" in said
+    assert f"{segment.relative_to(archive)} is damaged" in kifu("audit", "--data", new).out
+
+
+def test_an_archive_that_is_away_is_no_fault_in_the_data(old, file, archive, tmp_path):
+    archive.rename(tmp_path / "away")
+    audit = kifu("audit", "--data", old)
+    assert audit.code == 2 and "not mounted" in audit.err
+    assert "not mounted" in kifu("restore", file, "--data", new := tmp_path / "new").err
+    assert not new.exists() and not archive.exists()
+
+
+def test_a_move_says_which_settings_its_data_needs(archive, tmp_path, monkeypatch):
+    play(old := new_deployment(tmp_path / "old", 1), range(2))
+    succeeds("backup", file := tmp_path / "old.zip", "--data", old)
+    monkeypatch.setenv("KIFU_PARTITIONS", "1")
+    said = succeeds("restore", file, "--data", tmp_path / "new", "--partitions", 8).out
+    assert "KIFU_PARTITIONS is 1. Set it to 8." in said and "Keep KIFU_ARCHIVE_URL set" in said
 
 
 async def head(log):
