@@ -8,12 +8,13 @@ from typing import IO
 
 from kifu._accounts import accounts_database
 from kifu._errors import SetupError
-from kifu._eventstore import EventStore, LogEntry, Partition
+from kifu._eventstore import ArchiveUnavailable, EventStore, LogEntry, Partition
 from kifu._eventstore.archive.tiers import TieredEventStore
 from kifu._eventstore.contract import LEDGER
 from kifu._keyring import KeyRing
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
+from kifu_cli.auditing.output import say
 from kifu_cli.backup import account_rows
 from kifu_cli.backup.file import (
     FORMAT,
@@ -78,7 +79,18 @@ async def save(settings: Settings, file: IO[bytes], on_progress: OnProgress) -> 
                     sha256=writer.sha256,
                 )
                 writer.finish(manifest)
+        if manifest.archive:
+            await _warn_if_away(store)
     return manifest
+
+
+async def _warn_if_away(store: TieredEventStore) -> None:
+    """The backup is still worth having, since it alone holds the keys and the newest entries."""
+    if store.archive and (epoch := await store.epoch()):
+        try:
+            await store.archive.check_has(epoch)
+        except ArchiveUnavailable as error:
+            say(f"kifu: This backup can't be restored until the archive is back. {error}", err=True)
 
 
 async def ends_of(store: EventStore) -> dict[Partition, int]:

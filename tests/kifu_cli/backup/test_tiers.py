@@ -163,6 +163,15 @@ def test_an_archive_that_is_away_is_no_fault_in_the_data(old, file, archive, tmp
     assert not new.exists() and not archive.exists()
 
 
+def test_a_backup_warns_if_the_archive_that_it_needs_is_away(old, archive, tmp_path):
+    assert not succeeds("backup", tmp_path / "1.zip", "--data", old).err
+    archive.rename(away := tmp_path / "away")
+    said = succeeds("backup", file := tmp_path / "2.zip", "--data", old).err
+    assert "can't be restored until the archive is back" in said and str(archive) in said
+    away.rename(archive)
+    succeeds("restore", file, "--check")
+
+
 def test_a_move_says_which_settings_its_data_needs(archive, tmp_path, monkeypatch):
     play(old := new_deployment(tmp_path / "old", 1), range(2))
     succeeds("backup", file := tmp_path / "old.zip", "--data", old)
