@@ -21,6 +21,7 @@ app = typer.Typer(add_completion=False)
 class _Done:
     archived: int = 0
     trimmed: int = 0
+    young: bool = False
     held_by: list[str] = field(default_factory=list)
     denied: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
@@ -37,11 +38,15 @@ def archive(
 
     The archiver does the same by itself. Exits with 1 if some partition could not be done.
     """
-    done = asyncio.run(_archive_all(locate(data, nats_url, key_file=key_file)))
+    settings = locate(data, nats_url, key_file=key_file)
+    done = asyncio.run(_archive_all(settings))
     if as_json:
         say_json({"archived": done.archived, "trimmed": done.trimmed})
     else:
         say(f"Archived {counted(done.archived, 'entry', 'entries')}, and trimmed {done.trimmed:,}.")
+        if done.young:
+            age = f"{settings.archive_after_seconds:,.15g}"
+            say(f"Entries younger than KIFU_ARCHIVE_AFTER_SECONDS, which is {age}, stay.")
         for match_id in done.held_by:
             say(f"The rest of its partition waits for {match_id}, which has not ended.")
     if done.denied:
@@ -50,7 +55,7 @@ def archive(
             " A backup and a restore move them to streams that allow it.",
             err=True,
         )
-    for failure in done.failures:
+    for failure in dict.fromkeys(done.failures):
         say(f"kifu: {failure}", err=True)
     if done.failures:
         raise typer.Exit(1)
@@ -74,6 +79,7 @@ async def _archive_one(archiver: Archiver, epoch: Epoch, partition: Partition, d
         done.archived += entries
     trimmed = await archiver.trim(epoch, partition)
     done.trimmed += trimmed.entries
+    done.young |= trimmed.young
     if trimmed.held_by:
         done.held_by.append(trimmed.held_by)
     if trimmed.denied:

@@ -96,6 +96,16 @@ def file(old, tmp_path):
     return tmp_path / "old.zip"
 
 
+def test_archiving_says_when_their_age_keeps_entries_in_the_hot_store(old, monkeypatch):
+    monkeypatch.setenv("KIFU_ARCHIVE_AFTER_SECONDS", str(3 * 10**9))
+    assert succeeds("archive", "--data", old).out.splitlines() == [
+        "Archived 18 entries, and trimmed 0.",
+        "Entries younger than KIFU_ARCHIVE_AFTER_SECONDS, which is 3,000,000,000, stay.",
+    ]
+    monkeypatch.delenv("KIFU_ARCHIVE_AFTER_SECONDS")
+    assert succeeds("archive", "--data", old).out == "Archived 0 entries, and trimmed 18.\n"
+
+
 def test_a_backup_says_what_it_holds_and_what_it_leaves(old, archive, tmp_path, monkeypatch):
     said = succeeds("backup", file := tmp_path / "1.zip", "--data", old).out
     assert "Saved 20 entries" in said

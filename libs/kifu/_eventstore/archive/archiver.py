@@ -34,6 +34,8 @@ class Trimmed(NamedTuple):
     """An unfinished match whose last entry is old enough, and must stay."""
     denied: bool = False
     """The stream denies purges, as the first release's do."""
+    young: bool = False
+    """The next entry is not old enough."""
 
 
 class Backlog(NamedTuple):
@@ -139,7 +141,7 @@ class Archiver:
         trimmed, held_by = edge.trimmed, ""
         while oldest := await self._store.read(partition, trimmed, 1):
             if _time_of(oldest[0]) > cutoff:
-                break
+                return Trimmed(trimmed - edge.trimmed, young=True)
             if unfinished and unfinished.position <= trimmed + 1:
                 held_by = unfinished.match_id
                 break
