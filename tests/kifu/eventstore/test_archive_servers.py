@@ -55,7 +55,9 @@ async def test_the_tiers_work_together_and_each_failure_is_named(s3, link, postg
             assert [entry.data for entry in await log.load(first.match_id)] == first.stored
 
             link.cut()
-            with pytest.raises(ArchiveUnavailable, match="out of reach") as caught:
+            with pytest.raises(
+                ArchiveUnavailable, match=r"reach, for \S+: it does not answer\.$"
+            ) as caught:
                 await log.load(first.match_id)
             assert "127.0.0.1" not in str(caught.value)
             with pytest.raises(Conflict):

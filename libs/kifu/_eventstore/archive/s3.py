@@ -62,4 +62,8 @@ def _cause(error: Exception) -> str:
     text = str(error)
     if found := re.search(r"<Code>(\w+)</Code>", text):
         return f"S3 answered {found[1]}"
-    return re.sub(r"https?://\S+", "its address", text.partition("\n")[0]) or "it does not answer"
+    # Before the dash, the client tells of its request, its retries and its own settings.
+    cause = text.partition("\n")[0].rpartition(" - ")[2]
+    if not cause or "error sending request" in cause:
+        return "it does not answer"
+    return re.sub(r"https?://\S+", "its address", cause)
