@@ -6,7 +6,7 @@ import secrets
 import tempfile
 import time
 from dataclasses import asdict, dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import structlog
@@ -72,7 +72,7 @@ class KeyVersion:
     def signer(self) -> Ed25519PrivateKey:
         return _signer(self.signing)
 
-    @property
+    @cached_property
     def public_key(self) -> bytes:
         return self.signer.public_key().public_bytes_raw()
 

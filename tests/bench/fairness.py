@@ -137,6 +137,8 @@ def _waits_for_a_bot(kifu, count):
                 update = live.next()["update"]
                 if update["matchId"] != match_id:
                     continue
+                if update["match"]["status"] == "STATUS_ENDED":
+                    break
                 if moved_at and update["entry"].get("seat") == 1:
                     waits.append(1000 * (time.perf_counter() - moved_at))
                     moved_at = None

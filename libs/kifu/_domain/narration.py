@@ -75,28 +75,36 @@ _REASONS = {
 
 
 class _WatchedScene(Scene[Any, Any]):
-    """A scene that builds its view only if a presenter asks, and notes whether it was personal."""
+    """A scene that builds its view only if a presenter asks, and notes what it was asked for."""
 
-    __slots__ = ("_match", "_seat", "_view", "is_personal")
+    __slots__ = ("_match", "_options", "_seat", "_view", "is_personal", "looks")
     __setattr__ = object.__setattr__
 
     def __init__(
         self, options: Any, view: Any, seat: int | None, language: str, names: Sequence[str]
     ) -> None:
         """`view` may be the match, which then gives it."""
-        self.options, self.language, self.names = options, language, names  # type: ignore[misc]
+        self._options, self.language, self.names = options, language, names  # type: ignore[misc]
         self._match = view if isinstance(view, MatchState) else None
         self._view = None if self._match else view
         self._seat = seat
         self.is_personal = False
+        self.looks = 0
+
+    @property
+    def options(self) -> Any:
+        self.looks += 1
+        return self._options
 
     @property
     def seat(self) -> int | None:
+        self.looks += 1
         self.is_personal = True
         return self._seat
 
     @property
     def view(self) -> Any:
+        self.looks += 1
         if match := self._match:
             self.is_personal |= not match.rules.one_view_for_all
             if self._view is None:
@@ -110,8 +118,8 @@ class Narrator:
     def __init__(
         self, match: MatchState, seat: int | None, language: str, names: Sequence[str] = ()
     ) -> None:
-        self._game = match.game
-        self._seat = seat
+        self.game = match.game
+        self.seat = seat
         names = names or _MARKS[: len(match.seats)]
         self._scene = _WatchedScene(match.options, match, seat, language, names)
 
@@ -120,9 +128,14 @@ class Narrator:
         """Whether another seat might be told the same events in other words than these were."""
         return self._scene.is_personal
 
+    @property
+    def looks(self) -> int:
+        """At the options, the view or the seat. A line that took none would do for any match."""
+        return self._scene.looks
+
     def lines(self, body: pb.EntryBody) -> list[str]:
         """An entry's sentences as text, with the names that were given."""
-        told = map(self.line, events_seen(self._game, body, self._seat))
+        told = map(self.line, events_seen(self.game, body, self.seat))
         return [line for line in told if line]
 
     def parts(self, line: str) -> Iterator[str | int]:
@@ -137,7 +150,7 @@ class Narrator:
     def line(self, event: Message) -> str:
         if event.DESCRIPTOR.file is not pb.DESCRIPTOR:
             with GAME_CODE:
-                return self._game.presenter.sentence(event, self._scene)
+                return self.game.presenter.sentence(event, self._scene)
         if isinstance(event, pb.MatchEnded):
             return self._ending(event.outcome)
         return self._lifecycle_line(event)
@@ -166,7 +179,7 @@ class Narrator:
         comma, space = ("、", "") if language == "ja" else (", ", " ")
         winners = comma.join(names[seat] for seat in outcome.winners)
         verdict = _ENDINGS[outcome.kind].into(language).format(name=winners)
-        reason = _REASONS.get(outcome.reason) or self._game.reasons.get(outcome.reason)
+        reason = _REASONS.get(outcome.reason) or self.game.reasons.get(outcome.reason)
         parts = [verdict, reason.into(language)] if reason else [verdict]
         order = sorted(range(len(outcome.places)), key=outcome.places.__getitem__)
         if len(set(outcome.places)) > 2:

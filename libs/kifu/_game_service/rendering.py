@@ -12,17 +12,16 @@ from google.protobuf import any_pb2, timestamp_pb2
 
 from kifu._domain.entry import DecodedEntry
 from kifu._domain.messages import shown_state, shown_terms
-from kifu._domain.narration import Narrator
 from kifu._domain.redaction import event_audience, move_audience, sees
 from kifu._domain.state import GAME_CODE, MatchState
 from kifu._schema import url_of
 from kifu._wire import Fields, Heads
 from kifu.rules import Game
-from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent
-from kifu.v1.match_pb2 import Entry, Match, MoveResult, Sentence
+from kifu.v1.entry_pb2 import LifecycleEvent
+from kifu.v1.match_pb2 import Entry, Match, MoveResult
 
 _ANY, _ENTRY, _MATCH, _RESULT = map(Fields, (any_pb2.Any, Entry, Match, MoveResult))
-_SENTENCE, _PART, _TIME = map(Fields, (Sentence, Sentence.Part, timestamp_pb2.Timestamp))
+_TIME = Fields(timestamp_pb2.Timestamp)
 
 
 def _any_heads(field: Callable[[bytes], bytes], kind: Any) -> Heads:
@@ -97,20 +96,6 @@ class EntryRenderer:
                 if sees(viewer, audience)
             ]
         )
-
-
-def encoded_sentences(narrator: Narrator, body: EntryBody) -> bytes:
-    """An encoded Entry that has only `sentences`."""
-    sentences = []
-    for line in narrator.lines(body):
-        parts = [
-            _SENTENCE.parts(
-                _PART.seat(part) if isinstance(part, int) else _PART.text(part.encode())
-            )
-            for part in narrator.parts(line)
-        ]
-        sentences.append(_ENTRY.sentences(b"".join(parts)))
-    return b"".join(sentences)
 
 
 class Heading:

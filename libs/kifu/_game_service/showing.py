@@ -17,8 +17,8 @@ from kifu._game_service.rendering import (
     EntryRenderer,
     ManyMoves,
     MatchRenderer,
-    encoded_sentences,
 )
+from kifu._game_service.sentences import Sentences
 from kifu._runtime.effort import Results
 from kifu._units import KIB, MIB
 from kifu.v1.match_pb2 import Entry, EntryPage, Match
@@ -80,13 +80,13 @@ class Showing:
 def _page(match: MatchState, stored: Sequence[bytes], seat: int | None, language: str) -> EntryPage:
     """With every command id, since those who look from one seat share it."""
     narrator = Narrator(match, seat, language) if language else None
-    page, room = EntryPage(), _PAGE_BYTES
+    page, room, sentences = EntryPage(), _PAGE_BYTES, Sentences()
     for data in stored:
         renderer = EntryRenderer(match.game, decode(data))
         entry: Entry = page.entries.add(command_id=renderer.body.command_id)
         entry.MergeFromString(renderer.entry(seat))
         if narrator:
-            entry.MergeFromString(encoded_sentences(narrator, renderer.body))
+            entry.MergeFromString(sentences.encoded(narrator, renderer.body))
         if (room := room - len(data)) <= 0:
             break
     return page

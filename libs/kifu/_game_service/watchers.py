@@ -1,10 +1,12 @@
 """Who watches which match, and each new entry made into a push for them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from kifu._domain.narration import Narrator
-from kifu._game_service.rendering import EntryRenderer, ManyMoves, MatchRenderer, encoded_sentences
+from kifu._game_service.rendering import EntryRenderer, ManyMoves, MatchRenderer
+from kifu._game_service.sentences import Sentences
 from kifu.v1.game_service_pb2 import Push
 from kifu.v1.live_pb2 import Watch
 
@@ -30,6 +32,8 @@ class _Wants(NamedTuple):
 
 
 _NOTHING = _Wants()
+_Told = defaultdict[tuple[str, int], Sentences]
+"""By language and number of seats."""
 
 
 class _Watched:
@@ -45,6 +49,7 @@ class Watchers:
         """`on_failure` is told of an error in making a push, with the match's id."""
         self._matches: dict[str, _Watched] = {}
         self._on_failure = on_failure
+        self._told: _Told = defaultdict(Sentences)
 
     def __contains__(self, match_id: str) -> bool:
         return match_id in self._matches
@@ -91,7 +96,7 @@ class Watchers:
         try:
             for receiver, wants in list(watched.receivers.items()):
                 if (push := pushes.get(wants)) is None:
-                    push = pushes[wants] = _render(after, entry, wants)
+                    push = pushes[wants] = _render(after, entry, wants, self._told)
                 receiver(push)
         except ManyMoves:
             self.recheck(match_id)  # What a watcher asks for is made aside, and at its own cost.
@@ -102,7 +107,7 @@ class Watchers:
             self._matches.pop(match_id, None)
 
 
-def _render(after: MatchRenderer, entry: EntryRenderer, wants: _Wants) -> Push:
+def _render(after: MatchRenderer, entry: EntryRenderer, wants: _Wants, told: _Told) -> Push:
     match, push = after.match, Push()
     push.match_id, push.version = match.terms.match_id, match.version
     push.previous_hash, push.hash = entry.body.previous_hash.hex(), entry.hash
@@ -111,16 +116,15 @@ def _render(after: MatchRenderer, entry: EntryRenderer, wants: _Wants) -> Push:
     public.entry = entry.entry(None)
     if wants.view:
         public.match = after.encoded(None)
-    own_words, narrated = False, {}
+    own_words, narrated, seats = False, {}, len(match.seats)
     for language in wants.languages:
         narrator = Narrator(match, None, language)
-        public.sentences[language] = narrated[language] = encoded_sentences(narrator, entry.body)
+        narrated[language] = told[language, seats].encoded(narrator, entry.body)
+        public.sentences[language] = narrated[language]
         own_words |= narrator.is_personal
     own_views = wants.view and match.started and not match.rules.one_view_for_all
     moving = [turn.seat for turn in match.turns] if wants.legal_moves else ()
-    for number in (
-        range(len(match.seats)) if own_words or own_views else {*entry.privileged, *moving}
-    ):
+    for number in range(seats) if own_words or own_views else {*entry.privileged, *moving}:
         seat = match.seats[number]
         if seat.bot or not seat.player_id:
             continue
@@ -133,6 +137,7 @@ def _render(after: MatchRenderer, entry: EntryRenderer, wants: _Wants) -> Push:
             own.legal_moves = after.legal_moves(number, type_urls=wants.type_urls)
         for language, sentences in narrated.items():
             if own_words or number in entry.privileged:
-                sentences = encoded_sentences(Narrator(match, number, language), entry.body)
+                narrator = Narrator(match, number, language)
+                sentences = told[language, seats].encoded(narrator, entry.body)
             own.sentences[language] = sentences
     return push

@@ -1,5 +1,6 @@
 """An entry is narrated once for each language, unless the words depend on who is told."""
 
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -49,3 +50,23 @@ def test_words_that_depend_on_the_seat_are_made_for_each():
 def test_words_that_depend_on_a_private_view_are_made_for_each():
     spectator, *seats = told(SOUND, lambda scene: f"{len(scene.view.my_dice)}")[0]
     assert (spectator, seats) == ("0", ["5", "5"])
+
+
+@pytest.mark.parametrize(("look", "times"), [("language", 1), ("options", 2), ("view", 2)])
+def test_a_sentence_serves_other_matches_only_if_its_event_is_all_that_it_needs(look, times):
+    made = Counter()
+
+    class Counting(Presenter):
+        def sentence(self, event, scene):
+            made[event.DESCRIPTOR.name, event.SerializeToString()] += 1
+            return f"{event.DESCRIPTOR.name} {type(getattr(scene, look)).__name__}"
+
+    game, pushes = replace(BOSSA, presenter=Counting()), []
+    entry, match = History(game).fill().play(1).decisions[-1]
+    watchers = Watchers(lambda error, _: pytest.fail(repr(error)))
+    for _ in range(2):
+        watchers.add(match.terms.match_id, 0, pushes.append, Watch(language="en"))
+        watchers.push(MatchRenderer(match), EntryRenderer(game, entry))
+        watchers.remove(match.terms.match_id, pushes.append)
+    assert pushes[0] == pushes[1] and pushes[0].public.sentences["en"]
+    assert set(made.values()) == {times}
