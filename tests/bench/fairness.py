@@ -250,7 +250,7 @@ async def _just_waiting(kifu, tokens, seconds):
 
 
 async def _pairing_rush(options, targets, kifu):
-    few, many, seconds = (20, 200, 1) if options.small else (200, 2000, 5)
+    few, many = (20, 200) if options.small else (200, 2000)
     async with _Crowd.at(kifu) as crowd:
         tokens = await crowd.sign_up(many)
     await _rush(kifu, tokens)
@@ -263,16 +263,24 @@ async def _pairing_rush(options, targets, kifu):
     targets.at_most(f"CPU a player, {many:,} / {few} asking", more, 1.2, 1, name="pairing_rush")
     troubles = sum(run["refused"] for run in small + large) + kifu.output.count('"outage"')
     targets.at_most("Refusals and outages in those rushes", [troubles], 0)
+
+
+async def _waiting_cpu(options, targets, kifu):
+    """On a server of its own, since a rush's matches soon have no-shows to call."""
+    count, seconds = (100, 1) if options.small else (1000, 10)
+    async with _Crowd.at(kifu) as crowd:
+        tokens = await crowd.sign_up(count)
     await asyncio.to_thread(_let_it_finish, kifu)
     idle = _share_of_a_core(kifu, seconds)
-    waiting = await _just_waiting(kifu, tokens[: many // 2], seconds)
-    measure = f"% of a core for {many // 2:,} who wait for a match"
+    waiting = await _just_waiting(kifu, tokens, seconds)
+    measure = f"% of a core for {count:,} who wait for a match"
     targets.at_most(measure, [100 * (waiting - idle)], 3, 1, name="waiting_cpu")
 
 
 def pairing_rush(options, targets):
-    with _kifu(**DEFAULT_LIMITS) as kifu:
-        asyncio.run(_pairing_rush(options, targets, kifu))
+    for part in (_pairing_rush, _waiting_cpu):
+        with _kifu(**DEFAULT_LIMITS) as kifu:
+            asyncio.run(part(options, targets, kifu))
 
 
 async def _lateness(kifu, count, seconds):
