@@ -25,8 +25,15 @@ GAME_SERVICE = DESCRIPTOR.services_by_name["GameService"]
 
 # A gateway that leaves this many unread is cut off, and its watchers resume.
 _MOST_UNSENT = 50_000
+_CALLS_AT_ONCE = 6
 _DRAIN_SECONDS = 5
 _RESPONSE = Fields(ChannelResponse)
+
+
+async def _let_appends_leave() -> None:
+    """So the event store syncs the first of a batch while the rest are still being decided."""
+    await asyncio.sleep(0)  # A call that did not begin at once appends in this turn of the loop.
+    await asyncio.sleep(0)  # nats-py writes in this one.
 
 
 class GameServicer:
@@ -61,11 +68,13 @@ class GameServicer:
     async def _read(self, channel: "_Channel", context: Context) -> None:
         try:
             while (batch := await context.read()) is not grpc.aio.EOF:
-                if self._draining:
-                    continue  # The caller sends these to another replica once the channel ends.
                 for nudge in batch.nudges:
                     self._service.relay(nudge)
-                for call in batch.calls[:]:
+                for count, call in enumerate(batch.calls[:], 1):
+                    if count % _CALLS_AT_ONCE == 0:
+                        await _let_appends_leave()
+                    if self._draining:
+                        break  # The caller sends these to another replica once the channel ends.
                     if call.HasField("unfollow"):
                         self._service.watchers.remove(call.match_id, channel.push)
                     else:

@@ -33,7 +33,7 @@ _TEXT, _BINARY, _PING, _PONG = 0x81, 0x82, 0x89, 0x8A
 _DATA = (WSMsgType.BINARY, WSMsgType.TEXT)
 _CROWD_WRITES_AT_ONCE = 32
 # A real pause: a loop that never sleeps starves the thread that commits to a SQLite log.
-_CROWD_PAUSE_SECONDS = 0.001
+_CROWD_PAUSE_SECONDS = 0.003
 _FRAMES_AT_ONCE = 64
 # A watcher that is catching up waits while more than this is unsent.
 _ROOM_BYTES = 64 * KIB
