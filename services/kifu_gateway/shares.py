@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from kifu._errors import too_many
 from kifu._runtime.effort import Bill, current_bill, metered
 from kifu._runtime.fair_queue import FairQueue
-from kifu._runtime.tasks import Tasks
+from kifu._runtime.tasks import Tasks, shielded
 from kifu_gateway.identity import Identity
 from kifu_gateway.limits import Rate
 
@@ -111,7 +111,7 @@ class Shares:
                 finally:
                     self._tasks.spawn(_rest(place.pop_all(), bill))
 
-        return await asyncio.shield(take_turn())
+        return await shielded(take_turn())
 
     def forget_idle(self) -> None:
         for rate, _ in (self._people, self._keys):

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import sys
 import threading
 import time
@@ -80,3 +81,17 @@ async def test_a_payer_rests_between_requests_while_others_go_on(monkeypatch):
     await second
     assert other.seconds >= 0.001
     assert order == ["first request", "its second job", *["other"] * 3, "second request"]
+
+
+async def test_work_that_fails_after_its_caller_has_left_is_no_error_of_the_loop():
+    errors, go = [], threading.Event()
+    asyncio.get_running_loop().set_exception_handler(lambda _, context: errors.append(context))
+    leaving = asyncio.create_task(aside(lambda: go.wait(60) / 0))
+    await asyncio.sleep(0)
+    leaving.cancel()
+    await asyncio.wait([leaving])
+    go.set()
+    await aside(lambda: burn(0.01))
+    del leaving
+    gc.collect()
+    assert errors == []

@@ -15,7 +15,7 @@ from kifu._game_service.repository import Repository
 from kifu._game_service.watchers import Watchers
 from kifu._partitions import Partition, partition_of
 from kifu._runtime.retry import attempts
-from kifu._runtime.tasks import Tasks
+from kifu._runtime.tasks import Tasks, shielded
 
 _PAUSE_SECONDS = 0.1
 _CHECK_SECONDS = 1.0
@@ -86,7 +86,7 @@ class Tail:
         if place.beginning is None or place.beginning.done():
             place.beginning = asyncio.get_running_loop().create_future()
             place.task = self._tasks.spawn(self._follow(place, place.beginning))
-        return asyncio.shield(place.beginning)
+        return shielded(place.beginning)
 
     def _appended(self, match_id: str, position: int) -> None:
         self._place_of(match_id).own.add(position)

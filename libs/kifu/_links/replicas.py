@@ -33,7 +33,7 @@ def servers(game: str, count: int, addresses: Collection[str]) -> list[list[str]
 class Replicas:
     def __init__(self, game: str) -> None:
         self.game = game
-        self.on_push: Callable[[Push], None] = lambda _: None
+        self.on_push: Callable[[Link, Push], None] = lambda *_: None
         self.on_change: Callable[[Link], None] = lambda _: None
         """Called with each link that comes up or goes down, or that gains or loses its matches."""
         self.nudged: list[Callable[[Nudge], None]] = []
@@ -79,7 +79,7 @@ class Replicas:
             self.on_change(link)
 
         self._links[link.address] = link
-        link.on_push = lambda push: self.on_push(push)
+        link.on_push = lambda push: self.on_push(link, push)
         link.on_nudge = self._nudged
         link.on_change = changed
         if link.up:

@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 from cachetools import TTLCache
 
 from kifu._runtime.fair_queue import FairQueue
+from kifu._runtime.tasks import shielded
 
 T = TypeVar("T")
 
@@ -131,7 +132,7 @@ _LANE = _Lane()
 
 async def aside(work: Callable[[], T]) -> T:
     """Does long work in a thread that gives way to the loop. Payers take turns, and are billed."""
-    return await asyncio.shield(_LANE.start(work))
+    return await shielded(_LANE.start(work))
 
 
 class Results(Generic[T]):
@@ -154,7 +155,7 @@ class Results(Generic[T]):
         if (job := self._making.get(key)) is None:
             job = self._making[key] = _LANE.start(lambda: (made := make(), self._size_of(made)))
             job.add_done_callback(lambda _: self._keep(key))
-        return (await asyncio.shield(job))[0]
+        return (await shielded(job))[0]
 
     def _keep(self, key: Hashable) -> None:
         job = self._making.pop(key)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from prometheus_client import Gauge
 
+from kifu._links.link import Link
 from kifu._runtime.tasks import Tasks
 from kifu._wire import Fields
 from kifu.v1.game_service_pb2 import Push, Rendition
@@ -77,8 +78,10 @@ class Hub:
                 link.unwatch(topic.match_id)
                 _start_over(topic)
 
-    def deliver(self, push: Push) -> None:
-        if (topic := self._topics.get(match_id := push.match_id)) is None:
+    def deliver(self, link: Link, push: Push) -> None:
+        if (topic := self._topics.get(match_id := push.match_id)) is None or topic.link is not link:
+            # A slow watch can reach a replica after it was left, and lacks what the others want.
+            link.unwatch(match_id)
             return
         if push.recheck:
             _start_over(topic)

@@ -14,6 +14,7 @@ from kifu._eventstore.archive.objects import out_of_reach
 from kifu._eventstore.archive.urls import absolute_url, open_objects
 from kifu._eventstore.contract import ArchiveUnavailable, LogEntry
 from kifu._partitions import Partition
+from kifu._runtime.tasks import shielded
 from kifu._units import MIB
 
 T = TypeVar("T")
@@ -138,15 +139,10 @@ class Archive:
     async def _once(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T:
         """All who ask meanwhile share the work, which goes on if they give up."""
 
-        def forget(done: asyncio.Future[T]) -> None:
-            del self._shared[key]
-            if not done.cancelled():
-                done.exception()
-
         if (running := self._shared.get(key)) is None:
             running = self._shared[key] = asyncio.ensure_future(work())
-            running.add_done_callback(forget)
-        result: T = await asyncio.shield(running)
+            running.add_done_callback(lambda _: self._shared.pop(key))
+        result: T = await shielded(running)
         return result
 
     def close(self) -> None:
