@@ -142,10 +142,10 @@ def test_a_rotation_reaches_running_services_by_running_set_up_again(machine):
     assert table.play(moves=2)["version"] == 5
 
 
-def messages(machine):
-    """In Bossa's log, and in its ledger."""
+def appended(machine):
+    """To Bossa's log and to its ledger, however much the archiver has trimmed by now."""
     (account,) = machine.get("nats", "/jsz?streams=1", 8222).json()["account_details"]
-    counts = {stream["name"]: stream["state"]["messages"] for stream in account["stream_detail"]}
+    counts = {stream["name"]: stream["state"]["last_seq"] for stream in account["stream_detail"]}
     return sum(counts[f"kifu_bossa-{n}of8"] for n in range(8)), counts["kifu-ledger_bossa"]
 
 
@@ -157,9 +157,9 @@ def test_a_backup_is_restored_onto_empty_volumes(machine, tmp_path):
         succeeds(new, "setup", "restore", "-", "--keys-only", input=backup)
         start_stores(new)
         said = succeeds(new, "admin", "restore", "-", input=backup)
-        restored = messages(new)
+        restored = appended(new)
     assert said.startswith(b"Restored")
-    assert restored == messages(machine) and all(restored)
+    assert restored == appended(machine) and all(restored)
 
 
 def test_a_trace_follows_a_move_from_the_gateway_to_the_projection(machine, collector):
