@@ -18,8 +18,9 @@ async def test_a_leader_that_is_cut_off_is_not_believed_and_its_clients_leave_it
         while log._link._urls[-1] != near.url:
             await log._link._client.close()
             await log.last_position(Partition(GAME))
-        async with await near.open_event_store(seconds=2) as stranded:
+        async with await near.open_event_store() as stranded:
             assert await stranded.last_position(Partition(GAME)) == 1
+            stranded._seconds = 2
 
             links = [link for link in cluster.switchboard.links if old in link]
             cluster.switchboard.switch("black_hole", links)

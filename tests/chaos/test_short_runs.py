@@ -48,7 +48,7 @@ async def test_the_checker_fails_when_appends_have_no_condition(tmp_path):
         moves=150,
         games=("bossa",),
         partitions=1,
-        tables=10,
+        tables=24,
         mischief=1,
         stuck_seconds=1,
         module="tests.chaos.unconditional",

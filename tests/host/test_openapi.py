@@ -73,7 +73,7 @@ def test_a_real_match_has_the_documented_fields_and_no_others(kifu, host, closed
 
     cursor = ok(host.get("/v1/feed?from=now"))["cursor"]
     table = kifu.table(game, seatCount=2)
-    table.play(moves=6)
+    table.play(2 if game == "bossa" else 6)  # Bossa can be over after three.
     check("Match", table.turn()[1])
     check("Match", ok(host.command(table.id, "abort")))
     path = f"/v1/matches/{table.id}"

@@ -234,8 +234,9 @@ async def test_it_waits_out_a_database_that_is_down(file_log, start_projection):
 
 async def test_lists_catch_up_unaided_after_nats_restarts(url, tmp_path, start_projection):
     with LocalNats(tmp_path / "nats") as server:
+        async with await server.open_event_store() as writer:
+            await put(writer, decided(0, 1, 2))
         async with await server.open_event_store(seconds=0.5) as log:
-            await put(log, decided(0, 1, 2))
             running = await start_projection(url, log)
             await ready(running)
             server.kill()

@@ -43,7 +43,10 @@ def commands_at_the_end(table):
 def test_workers_that_were_frozen_extend_a_clock_before_they_call_time(up):
     workers = freeze_workers(up)
     table = up.table("dice", clock={"moveSeconds": 1})
-    time.sleep(1.3)
+    overdue_ms = time.time() * 1000 + 1300
+    beat = "SELECT beat_ms FROM account_heartbeats WHERE part = '*gateways'"
+    with closing(sqlite3.connect(up.data / "accounts.db", timeout=60)) as accounts:
+        eventually(lambda: accounts.execute(beat).fetchall()[0][0] > overdue_ms)
     workers.resume()
 
     commands = commands_at_the_end(table)

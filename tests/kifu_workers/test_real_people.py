@@ -41,10 +41,11 @@ def site(open_site):
 def test_a_match_starts_at_its_time_and_a_no_show_loses_at_theirs(site):
     host = site.host()
     a, b = user(site, host, "a"), user(site, host, "b")
-    later, missed = booked(host, "a", "b", startsAt=soon(2)), booked(host, "a", "b", joinBy=soon(2))
-    ok(a.command(missed, "join"))
+    later = booked(host, "a", "b", startsAt=soon(3))
     ok(a.command(later, "join"))
     ok(b.command(later, "join"))
+    missed = booked(host, "a", "b", joinBy=soon(3))
+    ok(a.command(missed, "join"))
 
     assert site.ending(missed) == "no_show"
     assert a.match(missed)["outcome"]["winners"] == [0]
@@ -53,7 +54,8 @@ def test_a_match_starts_at_its_time_and_a_no_show_loses_at_theirs(site):
     assert site.history(later)[-1].time_ms >= site.history(later)[0].header.starts_at_ms
 
 
-def test_a_paired_player_who_never_joins_strands_nobody(site):
+def test_a_paired_player_who_never_joins_strands_nobody(open_site):
+    site = open_site(pairing_seconds=4, outage_seconds=200).start_workers()
     punctual, absent = site.guest(), site.guest()
     match_id = paired(punctual, absent)
     match = ok(punctual.command(match_id, "join"))
@@ -70,6 +72,7 @@ def test_a_declined_or_lapsed_rematch_has_no_result_and_asking_again_opens_anoth
     assert ok(second.command(offered["matchId"], "leave"))["outcome"]["kind"] == "KIND_NO_RESULT"
     lapsing = ok(first.command(table.id, "rematch"))["matchId"]
     assert site.ending(lapsing) == "expired"
+    site.stop_workers()  # So that the next one can't lapse.
     ids = {ok(one.command(table.id, "rematch"))["matchId"] for one in table.players}
     assert len(ids | {offered["matchId"], lapsing}) == 3
     assert first.match(ids.pop())["status"] == "STATUS_PLAYING"

@@ -52,8 +52,9 @@ def test_an_old_list_brings_back_no_match_that_has_ended_and_undoes_no_move(open
 
 
 def test_a_create_that_lands_again_after_its_match_has_ended_is_forgotten(open_site):
-    site = open_site(open_seconds=1).start_workers()
+    site = open_site(open_seconds=1)
     expired, resigned = ok(site.guest().create("dice"))["matchId"], site.table()
+    site.start_workers()
     site.ending(expired)
     resigned.players[0].command(resigned.id, "resign")
     site.ending(resigned.id)

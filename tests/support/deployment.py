@@ -144,6 +144,8 @@ class Deployment:
 
 def is_alive(process):
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        # A process is a zombie once its main thread has ended, which may not be its last.
+        gone = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+        return process.is_running() and not gone
     except psutil.NoSuchProcess:
         return False

@@ -39,11 +39,22 @@ def test_random_picks_from_the_legal_moves_reach_the_closing(kifu, characters, m
     assert ok(kifu.stranger.get(f"/v1/matches/{table.id}/verification"))["sound"]
 
 
+def table_at_a_ruling(kifu):
+    """The dice can end a match before a deed is declared, so this may take several."""
+    for _ in range(20):
+        table = kifu.table("household", 2, seatCount=2, options={"master": "MASTER_SEAT"})
+        while turn := table.turn():
+            player, match = turn
+            first = match["legalMoves"][0]  # A deed, when one can be declared.
+            if "judge" in first:
+                return table
+            ok(player.command(table.id, "moves", move=first))
+    pytest.fail("No match reached a ruling.")
+
+
 def test_bots_stand_in_for_the_master_and_a_player_until_the_closing(kifu):
-    table = kifu.table("household", 2, seatCount=2, options={"master": "MASTER_SEAT"})
+    table = table_at_a_ruling(kifu)
     master, player = table.players
-    while table.turn()[0] is not master:
-        table.play(1)
     ok(master.command(table.id, "resign"))
     ok(kifu.server_key().command(table.id, "stand-in", seat=1))
     eventually(lambda: player.match(table.id)["status"] == "STATUS_ENDED", 240)

@@ -18,11 +18,14 @@ OPEN_ROOM = ["0 0 E", "4 0 E", "0 1 S", "7 1 S", "0 5 E"]
 ROOM = [*OPEN_ROOM, "4 5 E"]
 """Six squares by four from (1, 1), which belong to whoever is not to move."""
 
-PIXEL_OF = """(world, [x, y]) => {
+# Both wait for a frame, in which the camera fits the table to the room that its panels leave.
+PIXEL_OF = """async (world, [x, y]) => {
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     const pixel = new DOMPoint(x, y).matrixTransform(world.getScreenCTM());
     return [pixel.x, pixel.y];
 }"""
-INNERMOST_DOT = """(world) => {
+INNERMOST_DOT = """async (world) => {
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     const away = (dot) => Math.hypot(dot.cx.baseVal.value, dot.cy.baseVal.value);
     return [...world.querySelectorAll(".kk-spot")].sort((a, b) => away(a) - away(b))
         .map((dot) => dot.getBoundingClientRect())
@@ -123,6 +126,8 @@ def test_a_game_against_a_bot_is_played_to_its_end_by_clicking(browser, site):
         if page.locator(".kk-tile").count():
             # Close to the first tile, so that the bot soon has something to enclose.
             page.mouse.click(*page.locator(".kk-world").evaluate(INNERMOST_DOT))
+            if button(page, "Back").count():  # It cuts the bot's enclosure, and asks which part.
+                button(page, "Lay tile").click()
         else:
             button(page, "Lay tile").click()
         reach(page, before + 1)

@@ -165,7 +165,7 @@ def in_json(value):
 @pytest.mark.parametrize("game", ["bossa", "kakomist", "household", REMOTE_GAME])
 def test_answers_are_the_servers_json(sdk, server, game):
     table = server.table(game, seatCount=2, clock=CLOCK)
-    table.play(3)
+    table.play(2)
     player, match = table.turn()
     client, path = sdk.connect(server.url, player.token), f"/v1/matches/{table.id}"
     # As text, since a page shows a view's fields in their order.
