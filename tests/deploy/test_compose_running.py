@@ -149,10 +149,12 @@ def appended(machine):
     return sum(counts[f"kifu_bossa-{n}of8"] for n in range(8)), counts["kifu-ledger_bossa"]
 
 
-def test_a_backup_is_restored_onto_empty_volumes(machine, tmp_path):
+def test_a_backup_is_restored_onto_empty_volumes_beside_the_archive(machine, tmp_path):
     ok(machine.caller().get(f"/v1/matches/{machine.table('bossa').id}/inclusion"))
     backup = succeeds(machine, "admin", "backup", "-")
     with Machine(tmp_path) as new:
+        (tmp_path / "volumes").mkdir()
+        (tmp_path / "volumes/archive").symlink_to(machine.folder / "volumes/archive")
         lay_out(new)
         succeeds(new, "setup", "restore", "-", "--keys-only", input=backup)
         start_stores(new)

@@ -20,7 +20,14 @@ REFUSED = r"Failed to load resource: the server responded with a status of 4\d\d
 UNREACHABLE = r"net::ERR_|WebSocket connection to|status of 503"
 
 _AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
-_PROGRAMS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
+# The headless shell takes less CPU for each visitor.
+_PROGRAMS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+)
 # Chromium would draw its own toolbar and address bar for each visitor, in further processes.
 _UNUSED_FEATURES = (
     "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"

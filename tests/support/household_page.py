@@ -77,9 +77,9 @@ class Board:
 
     def show(self, table, seat, language="en", answers=True):
         """All that has happened at the table since it was last shown comes as one entry."""
-        anew = self._shown != (id(table), seat)
+        anew = self._shown != (table, seat)
         if anew:
-            self._shown, self._entries, self._mounts = (id(table), seat), [], self._mounts + 1
+            self._shown, self._entries, self._mounts = (table, seat), [], self._mounts + 1
         fresh = table.history[sum(len(entry["events"]) for entry in self._entries) :]
         entry = {"version": len(self._entries) + 1, "hash": str(self._mounts)}
         self._entries.append(
