@@ -5,6 +5,7 @@ partition, so whatever a holder writes must be conditional on what it has read.
 """
 
 import asyncio
+import time
 from collections.abc import Awaitable, Collection, Sequence
 
 from sqlalchemy import BigInteger, Column, Connection, MetaData, Table, Text, select
@@ -16,6 +17,8 @@ _RENEW_SECONDS = 1.0
 # A lease lapses when another copy has seen it unchanged this often. So no clocks are compared, and
 # an outage of the database ends none.
 _ROUNDS = 3
+# News can prompt a renewal at any time. One that comes sooner than this is not another round.
+_SHORTEST_ROUND_SECONDS = 0.9 * _RENEW_SECONDS
 _PATIENCE_SECONDS = 3
 
 
@@ -41,6 +44,7 @@ class Leases:
         """The games of each."""
         self._seen: dict[str, tuple[int, int]] = {}
         """The renewals of each, and for how many rounds they have been the same."""
+        self._round_began = 0.0
         self._failures = 0
         self._shares: dict[tuple[Partition, ...], list[Partition]] = {}
 
@@ -92,9 +96,12 @@ class Leases:
         if leases or own is None or own[0] != games:
             await self._database.write(write)
         before, self._seen = self._seen, {}
+        now = time.monotonic()
+        if new_round := now - self._round_began >= _SHORTEST_ROUND_SECONDS:
+            self._round_began = now
         for other, (_, renewals) in list(leases.items()):
             had, rounds = before.get(other, (None, 0))
-            self._seen[other] = renewals, (rounds := rounds + 1 if had == renewals else 0)
+            self._seen[other] = renewals, (rounds := rounds + new_round if had == renewals else 0)
             if rounds >= _ROUNDS:
                 await self._end(other, renewals=renewals)
                 del leases[other], self._seen[other]

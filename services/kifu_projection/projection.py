@@ -87,10 +87,10 @@ class Projection:
         async with pauses(self._store) as pause:
             while True:
                 await self._try_survey()
-                for _ in range(_ROUNDS_ALONE):
+                for left in reversed(range(_ROUNDS_ALONE)):
                     seconds = self._leases.pause_seconds
                     news = await pause(min(seconds, _RETRY_SECONDS) if self._trouble else seconds)
-                    if news or self._trouble or not await self._still_alone():
+                    if news or self._trouble or not left or not await self._still_alone():
                         break
 
     async def _still_alone(self) -> bool:

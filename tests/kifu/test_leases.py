@@ -1,4 +1,5 @@
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import MetaData
@@ -18,8 +19,17 @@ def database(database_url):
         yield opened
 
 
-async def rounds(count, *copies):
+CLOCK = SimpleNamespace(now=0, monotonic=lambda: CLOCK.now)
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    monkeypatch.setattr("kifu._leases.time", CLOCK)
+
+
+async def rounds(count, *copies, seconds=1):
     for _ in range(count):
+        CLOCK.now += seconds
         for copy in copies:
             await copy.renew(["bossa"])
     return [copy.own(ALL) for copy in copies]
@@ -40,6 +50,12 @@ async def test_copies_share_evenly_and_take_over_from_one_that_leaves_or_dies(da
 
     assert (await rounds(2, a, b, c)) == shares
     assert await rounds(1, Leases(database, TABLE, "c")) == shares[2:]
+
+
+async def test_renewals_in_quick_succession_end_no_other_lease(database):
+    a, b = (Leases(database, TABLE, name) for name in "ab")
+    share, _ = await rounds(2, a, b)
+    assert await rounds(10, a, seconds=0.01) == [share] != [ALL]
 
 
 async def test_a_game_is_shared_only_among_the_copies_that_have_it(database):
