@@ -220,7 +220,7 @@ class KeyFile:
         self.path = path
         self._service = service
         self._ring = KeyRing.load(path).part_for(service)
-        self._modified = path.stat().st_mtime_ns
+        self._stamp = _stamp_of(path)
         self._looked = time.monotonic()
 
     @property
@@ -239,12 +239,18 @@ class KeyFile:
 
     def _reload(self) -> None:
         try:
-            if (modified := self.path.stat().st_mtime_ns) == self._modified:
+            if (stamp := _stamp_of(self.path)) == self._stamp:
                 return
-            self._modified = modified
+            self._stamp = stamp
             ring = KeyRing.load(self.path).part_for(self._service)
             if ring.versions[: len(self._ring.versions)] != self._ring.versions:
                 raise SetupError("it lacks keys that are in use")
             self._ring = ring
         except (OSError, SetupError) as error:
             log.error("key_file_ignored", path=str(self.path), cause=str(error))
+
+
+def _stamp_of(path: Path) -> tuple[int, int]:
+    """The time alone won't do: two saves can fall in one tick of a file system's clock."""
+    found = path.stat()
+    return found.st_mtime_ns, found.st_size
