@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from kifu._errors import too_many
 from kifu._runtime.effort import Bill, current_bill, metered
 from kifu._runtime.fair_queue import FairQueue
-from kifu._runtime.tasks import Tasks, shielded
+from kifu._runtime.shielding import shielded
+from kifu._runtime.tasks import Tasks
 from kifu_gateway.identity import Identity
 from kifu_gateway.limits import Rate
 

@@ -15,7 +15,8 @@ from kifu._game_service.repository import Repository
 from kifu._game_service.watchers import Watchers
 from kifu._partitions import Partition, partition_of
 from kifu._runtime.retry import attempts
-from kifu._runtime.tasks import Tasks, shielded
+from kifu._runtime.shielding import shielded
+from kifu._runtime.tasks import Tasks
 
 _PAUSE_SECONDS = 0.1
 _CHECK_SECONDS = 1.0

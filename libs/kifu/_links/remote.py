@@ -1,7 +1,6 @@
 """A link over one long-lived gRPC stream, which carries whatever is waiting as a batch."""
 
 import asyncio
-import math
 import time
 from collections.abc import Awaitable
 from pathlib import Path
@@ -66,14 +65,15 @@ class RemoteLink(Link):
         self._most_pending = max_pending_calls
         self._patience = log_seconds + _GRACE_SECONDS
         self._serving = False
+        self._check_seconds = _LONE_CHECK_SECONDS if lone else _CHECK_SECONDS
+        self._checked_at = 0.0
         self._last_id = 0
         self._pending: dict[int, tuple[asyncio.Future[Answer], float, Bill | None]] = {}
         self._unsent = Outbox()
         self._tasks = Tasks()
         self._tasks.spawn(self._keep_open())
         self._tasks.every(1, self._expire)
-        self._tasks.every(_LONE_CHECK_SECONDS if lone else _CHECK_SECONDS, self._check_health)
-        self._tasks.every(1, self._doubt_health)
+        self._tasks.every(1, self._check_health_if_due)
 
     def send(self, call: Call) -> Awaitable[Answer]:
         if not self.up:
@@ -184,10 +184,12 @@ class RemoteLink(Link):
             if not answer.done():
                 answer.set_exception(unavailable("The game's service did not answer in time."))
 
-    async def _doubt_health(self) -> None:
-        """Checks at once if an answer is slow to come, and then until the service is well."""
-        _, sent, _ = next(iter(self._pending.values()), (None, math.inf, None))
-        if self.up and (time.monotonic() - sent > _SLOW_SECONDS or not self._serving):
+    async def _check_health_if_due(self) -> None:
+        """It is due at once if an answer is slow to come, and then until the service is well."""
+        now = time.monotonic()
+        _, sent, _ = next(iter(self._pending.values()), (None, now, None))
+        in_doubt = now - sent > _SLOW_SECONDS or not self._serving
+        if self.up and (in_doubt or now - self._checked_at >= self._check_seconds):
             await self._check_health()
 
     async def _watch_health(self) -> None:
@@ -201,6 +203,7 @@ class RemoteLink(Link):
             reports.cancel()
 
     async def _check_health(self) -> None:
+        self._checked_at = time.monotonic()
         try:
             found = await self._health.Check(
                 health_pb2.HealthCheckRequest(), timeout=_UNARY_SECONDS

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from cachetools import TTLCache
 
 from kifu._runtime.fair_queue import FairQueue
-from kifu._runtime.tasks import shielded
+from kifu._runtime.shielding import shielded
 
 T = TypeVar("T")
 

@@ -17,14 +17,6 @@ _PHASE = random.uniform(0, 60)
 log = structlog.get_logger()
 
 
-async def shielded(work: Awaitable[T]) -> T:
-    """As `asyncio.shield`, which from Python 3.14 on logs a failure whose caller has left."""
-    running = asyncio.ensure_future(work)
-    running.add_done_callback(lambda done: done.cancelled() or done.exception())
-    await asyncio.wait([running])
-    return running.result()
-
-
 class Tasks:
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()

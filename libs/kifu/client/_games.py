@@ -11,6 +11,7 @@ from google.protobuf.message import DecodeError, Message
 from kifu import _json
 from kifu._errors import Refusal, SetupError
 from kifu._ids import split_match_id
+from kifu._runtime.shielding import shielded
 from kifu._schema import LearntSchema, url_of
 from kifu.client._errors import KifuError, from_error, no_such, not_kifu
 from kifu.client._gateways import Gateways
@@ -99,8 +100,7 @@ class Games:
             return known
         if (task := self._learning.get(game_id)) is None:
             task = self._learning[game_id] = asyncio.create_task(self._learn(game_id))
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return await asyncio.shield(task)
+        return await shielded(task)
 
     async def of_match(self, match_id: str) -> GameMessages:
         try:

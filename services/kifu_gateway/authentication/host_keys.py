@@ -19,6 +19,7 @@ from kifu import _textfile
 from kifu._errors import Refusal, SetupError
 from kifu._runtime.egress import cause_of, proxy_for
 from kifu._runtime.listening import read_pem
+from kifu._runtime.shielding import shielded
 from kifu._runtime.tasks import Tasks
 from kifu._units import MIB
 from kifu_gateway.limits import Rate
@@ -101,7 +102,7 @@ class HostKeys:
                 self._looks.spend("")
             except Refusal:
                 return
-        await asyncio.shield(self._load_once())
+        await shielded(self._load_once())
 
     def _load_once(self) -> asyncio.Task[None]:
         if self._loading is None or self._loading.done():

@@ -14,7 +14,7 @@ from kifu._eventstore.archive.objects import out_of_reach
 from kifu._eventstore.archive.urls import absolute_url, open_objects
 from kifu._eventstore.contract import ArchiveUnavailable, LogEntry
 from kifu._partitions import Partition
-from kifu._runtime.tasks import shielded
+from kifu._runtime.shielding import shielded
 from kifu._units import MIB
 
 T = TypeVar("T")
