@@ -12,7 +12,16 @@ TESTS = Path(__file__).parents[1]
 HEAVY_FOLDERS = {"deploy"}
 HEAVY_FIXTURES = {"chromium", "postgres_server"}
 # These go first, so that no core is left with a long file at the end.
-SLOWEST_FOLDERS = ["chaos", "deploy", "web", "system", "host", "plugins", "kifu_gateway"]
+SLOWEST_FOLDERS = [
+    "chaos",
+    "deploy",
+    "web",
+    "system",
+    "host",
+    "kifu_workers",
+    "kifu_gateway",
+    "plugins",
+]
 
 _running = None
 

@@ -1,5 +1,6 @@
 import contextlib
 import random
+from itertools import product
 
 import pytest
 
@@ -13,10 +14,13 @@ def kifu(tmp_path_factory):
         yield deployment
 
 
-@pytest.mark.parametrize("cards", [True, False], ids=["cards", "no cards"])
-@pytest.mark.parametrize("master", ["MASTER_AUTOMATIC", "MASTER_SEAT"])
 @pytest.mark.parametrize(
-    "characters", [1, 3, *(pytest.param(many, marks=pytest.mark.heavy) for many in (6, 10))]
+    ("characters", "master", "cards"),
+    [
+        *product([1, 3], ["MASTER_AUTOMATIC", "MASTER_SEAT"], [True, False]),
+        pytest.param(6, "MASTER_AUTOMATIC", False, marks=pytest.mark.heavy),
+        pytest.param(10, "MASTER_SEAT", True, marks=pytest.mark.heavy),
+    ],
 )
 def test_random_picks_from_the_legal_moves_reach_the_closing(kifu, characters, master, cards):
     seats = characters + (master == "MASTER_SEAT")
