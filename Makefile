@@ -8,7 +8,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints re
 # Without cached bytecode, each process that is started takes three times as long to be ready.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run up test test-heavy test-all lint generate lock bench chaos nats
+.PHONY: install run up test test-all lint generate lock bench chaos nats
 
 install: $(VENV)/.runtime nats
 
@@ -20,9 +20,6 @@ up: install
 
 test: $(VENV)/.dev nats
 	$(BIN)/pytest -n auto -m 'not heavy' $(ARGS)
-
-test-heavy: $(VENV)/.dev nats node_modules/.package-lock.json
-	$(BIN)/pytest -n auto -m heavy $(ARGS)
 
 test-all: $(VENV)/.dev nats node_modules/.package-lock.json
 	$(BIN)/pytest -n auto $(ARGS)
