@@ -215,4 +215,19 @@ def test_a_step_between_two_runs_costs_no_time_and_stops_no_time_out(
     assert len(steps) == (step_seconds < 0)
 
 
+def test_a_step_back_between_two_runs_does_not_lengthen_the_time_to_join(open_site, monkeypatch):
+    site = open_site(pairing_seconds=300, outage_seconds=200).start_workers()
+    match_id = paired(player := site.guest(), site.guest())
+    site.stop_workers()
+    before = datetime.fromisoformat(player.match(match_id)["joinBy"])
+    site.stop_gateway()
+    monkeypatch.setattr(steady_clock, "_ANCHOR_NS", steady_clock._ANCHOR_NS - 3600 * 10**9)
+    site.start_gateway()
+    site.start_workers()
+
+    eventually(lambda: "extend_clock" in site.commands(match_id))
+    after = datetime.fromisoformat(player.at(site.url).match(match_id)["joinBy"])
+    assert before - after > timedelta(minutes=55)
+
+
 BEATS = "SELECT count(*) FROM account_heartbeats"

@@ -44,9 +44,7 @@ _LIFECYCLE: dict[type[Message], Text] = {
     pb.MatchResumed: Text("The match is resumed.", "対局を再開しました。"),
     pb.StandInSeated: Text("A bot stands in for {name}.", "ボットが{name}の代役を務めます。"),
     pb.SeatRetaken: Text("{name} is back.", "{name}が席に戻りました。"),
-    pb.SeatForfeited: Text(
-        "The host forfeits {name}.", "運営の判断により、{name}は棄権となりました。"
-    ),
+    pb.SeatForfeited: Text("The seat of {name} is forfeited.", "{name}は棄権となりました。"),
     pb.MatchAdjudicated: Text("The host decides the match.", "運営が勝敗を裁定しました。"),
     pb.ClockSteppedBack: Text(
         "The server's clock was set back, which cost nobody time.",

@@ -45,6 +45,7 @@ class Seat(Struct, frozen=True, omit_defaults=True, gc=False):
     """In a row, since the person last moved."""
     bank_ms: int = 0
     recent: tuple[Spent, ...] = ()
+    pauses_asked: int = 0
 
     @property
     def bot_level(self) -> _Enum:

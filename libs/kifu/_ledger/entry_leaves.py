@@ -1,8 +1,7 @@
 """The leaves that a match's first and last entries make."""
 
 from kifu._domain.entry import BrokenHistory, DecodedEntry, ending_of
-from kifu._domain.lifecycle import results, v1, v2
-from kifu._domain.messages import outcome_from
+from kifu._domain.lifecycle import v1, v2
 from kifu._domain.summary import Seat, Summary, Terms
 from kifu.rules import Outcome, OutcomeKind
 from kifu.v1.entry_pb2 import EntryBody, MatchEnded
@@ -48,10 +47,7 @@ def ending_leaf(last: DecodedEntry, first: EntryBody | None = None) -> LedgerLea
 def _read(ending: MatchEnded, first: EntryBody | None) -> tuple[int, Outcome | None, bool]:
     """The lifecycle's version, the outcome with its places, and whether it counts."""
     if ending.outcome.HasField("rated"):
-        outcome = outcome_from(ending.outcome)
-        results.check_detail(outcome, len(ending.seats))
-        if not outcome.places:
-            raise ValueError("its outcome has no places")
+        outcome = v2.Decider.outcome_of(ending, len(ending.seats))
         return v2.Decider.version, outcome, ending.outcome.rated
     if first is None:
         raise FirstEntryNeeded

@@ -103,6 +103,7 @@ REFUSALS_IN_JAPANESE = {
     "already_asked": "中断はすでに求めています。ほかの人の同意を待っています。",
     "already_offered": "引き分けはすでに申し出ています。ほかの人の同意を待っています。",
     "already_paused": "すでに中断しています。",
+    "too_many_pauses": "中断を求められる回数の上限に達しました。",
     "already_seated": "すでに自分の席に着いています。",
     "bot_seated": "その席はすでにボットが指しています。",
     "lifecycle_too_old": "以前の版で作られた対局のため、この操作はできません。",

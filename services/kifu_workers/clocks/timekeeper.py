@@ -217,4 +217,4 @@ def _has_clock(match: Summary) -> bool:
 def _is_ahead(match: Summary) -> bool:
     """Whether the clock was set back since the last entry. Lifecycle 1 can only wait that out."""
     stepped = match.time_ms > steady_ms() + MOST_SKEW_MS
-    return stepped and match.started and match.terms.has_clock and match.terms.lifecycle > 1
+    return stepped and _has_clock(match) and match.terms.lifecycle > 1

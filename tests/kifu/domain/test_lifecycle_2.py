@@ -160,6 +160,13 @@ class TestClocks:
         assert left_ms == shown.seats[0].bank_ms == 57_000
         assert refused(history, player(1), resume={}) == (409, "not_paused")
 
+    def test_nobody_can_fill_a_match_with_requests_for_a_pause(self):
+        history = History(BOSSA, rated=True).fill()
+        for _ in range(20):
+            history.send(player(1), pause={}).send(player(1), resume={})
+        assert refused(history, player(1), pause={}) == (409, "too_many_pauses")
+        assert history.send(player(0), pause={}).send(HOST, pause={}).match.paused_ms
+
     def test_only_the_host_ends_a_hosts_pause_and_it_still_expires(self):
         history = History(BOSSA).fill().send(HOST, pause={})
         assert refused(history, player(0), resume={}) == (403, "paused_by_host")
@@ -243,7 +250,7 @@ class TestEndings:
         entry, match = history.send(HOST, forfeit={"seat": 1, "note": "{0}\ufdd0"}).decisions[-1]
         assert (match.outcome, entry.body.actor.id) == (Outcome.win("forfeited", 0), HOST.id)
         assert Narrator(match, None, "en", ["A", "B"]).lines(entry.body) == [
-            "The host forfeits B. The host's note: {0}",
+            "The seat of B is forfeited. The host's note: {0}",
             "Won by A.",
         ]
 

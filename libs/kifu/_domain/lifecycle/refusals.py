@@ -19,3 +19,7 @@ def not_due(message: str) -> Refusal:
 def no_such_seat(seat_count: int) -> Refusal:
     message = f"The seats here are numbered from 0 to {seat_count - 1}."
     return Refusal(Code.INVALID_ARGUMENT, "no_such_seat", message)
+
+
+def stand_in_seated() -> Refusal:
+    return not_now("stand_in_seated", "A bot is playing for you. Join to take your seat back.")

@@ -11,7 +11,7 @@ from kifu._domain.draft import Proposal
 from kifu._domain.entry import Turn
 from kifu._domain.lifecycle import clocks, results, v1, v2_events
 from kifu._domain.lifecycle.creation import check_appointment
-from kifu._domain.lifecycle.refusals import no_such_seat, not_due, not_now
+from kifu._domain.lifecycle.refusals import no_such_seat, not_due, not_now, stand_in_seated
 from kifu._domain.lifecycle.v1 import need_role
 from kifu._domain.messages import add_seats, outcome_from, outcome_message
 from kifu._domain.state import GAME_CODE, MatchState
@@ -22,6 +22,8 @@ from kifu.v1 import entry_pb2 as pb
 from kifu.v1.table_pb2 import LEVEL_CASUAL, ROLE_HOST, ROLE_PLAYER, ROLE_SYSTEM, Level
 
 _TIME_OUTS_BEFORE_A_STAND_IN = 2
+# Each is an entry. With no limit, one who is losing could fill the match, which then has no result.
+_MOST_PAUSES_ASKED = 20
 # A seat whose deadline passed this soon after the proposer last looked is overdue with the rest.
 _TOGETHER_MS = 1000
 _EVENTS_OF_VERSION_1 = {one.name for one in pb.LifecycleEvent.DESCRIPTOR.fields if one.number <= 8}
@@ -58,10 +60,15 @@ class Decider(v1.Decider):
 
     @classmethod
     def read_ending(cls, match: Summary, ending: pb.MatchEnded) -> None:
-        match.outcome, match.counts = outcome_from(ending.outcome), ending.outcome.rated
-        results.check_detail(match.outcome, len(match.seats))
-        if not match.outcome.places:
+        match.outcome, match.counts = cls.outcome_of(ending, len(match.seats)), ending.outcome.rated
+
+    @staticmethod
+    def outcome_of(ending: pb.MatchEnded, seat_count: int) -> Outcome:
+        """Raises `ValueError` unless it gives each seat a place."""
+        results.check_detail(outcome := outcome_from(ending.outcome), seat_count)
+        if not outcome.places:
             raise ValueError("its outcome has no places")
+        return outcome
 
     # Creating
 
@@ -175,9 +182,7 @@ class Decider(v1.Decider):
             number = self.own_seat()
             self.need_playing()
         if by_person and self.match.seats[number].stand_in:
-            raise not_now(
-                "stand_in_seated", "A bot is playing for you. Join to take your seat back."
-            )
+            raise stand_in_seated()
         if self.match.paused_ms:
             raise not_now("paused", "The match is paused. Resume it first.")
         return number
@@ -301,6 +306,9 @@ class Decider(v1.Decider):
         if seat in match.pause_requests:
             raise not_now("already_asked", "You have asked for a pause. The others must ask too.")
         if seat is not None:
+            if match.seats[seat].pauses_asked >= _MOST_PAUSES_ASKED:
+                message = f"A player may ask for {_MOST_PAUSES_ASKED} pauses in a match."
+                raise not_now("too_many_pauses", message)
             self.draft.record(pb.PauseAsked(seat=seat))
         if by_host or set(match.people) <= set(match.pause_requests):
             self.draft.record(pb.MatchPaused(by_host=by_host))
@@ -340,9 +348,7 @@ class Decider(v1.Decider):
         """The seat of a person who is playing it."""
         seat = self.playing_seat()
         if seat not in self.match.people:
-            raise not_now(
-                "stand_in_seated", "A bot is playing for you. Join to take your seat back."
-            )
+            raise stand_in_seated()
         return seat
 
     # Absent players

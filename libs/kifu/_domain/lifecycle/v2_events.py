@@ -3,6 +3,7 @@
 from kifu._domain.summary import Spent, Summary
 from kifu._time import END_OF_9999_MS
 from kifu.v1.entry_pb2 import EntryBody, LifecycleEvent
+from kifu.v1.table_pb2 import ROLE_SYSTEM
 
 
 def evolve(match: Summary, kind: str | None, event: LifecycleEvent, body: EntryBody) -> None:
@@ -54,7 +55,9 @@ def evolve(match: Summary, kind: str | None, event: LifecycleEvent, body: EntryB
         case "draw_offered":
             match.draw_offers = tuple(sorted({*match.draw_offers, event.draw_offered.seat}))
         case "pause_asked":
-            match.pause_requests = tuple(sorted({*match.pause_requests, event.pause_asked.seat}))
+            seat = event.pause_asked.seat
+            match.pause_requests = tuple(sorted({*match.pause_requests, seat}))
+            match.change_seat(seat, pauses_asked=match.seat(seat).pauses_asked + 1)
         case "pause_withdrawn":
             match.pause_requests = _without(match.pause_requests, event.pause_withdrawn.seat)
         case "match_paused":
@@ -65,6 +68,9 @@ def evolve(match: Summary, kind: str | None, event: LifecycleEvent, body: EntryB
         case "clock_stepped_back":
             back_ms = event.clock_stepped_back.milliseconds
             match.paused_ms = match.paused_ms and match.paused_ms - back_ms
+            # A host names a time to join by. A pairing or a rematch allows so many seconds.
+            if match.join_by_ms and not match.full and match.terms.creator.role == ROLE_SYSTEM:
+                match.join_by_ms -= back_ms
             match.join_running_since_ms = min(match.join_running_since_ms, body.time_ms)
             for seat in range(len(match.seats)):
                 match.change_seat(seat, recent=())

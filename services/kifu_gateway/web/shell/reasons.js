@@ -154,6 +154,10 @@ export const REASONS = {
     "Too many of your matches are waiting for players. Fill one first.",
     "参加者を待っている対局が多すぎます。先にどれかを始めてください。",
   ],
+  too_many_pauses: [
+    "You have asked for as many pauses as one may.",
+    "中断を申し出られる回数の上限に達しました。",
+  ],
   too_many_rematches: [
     "Too many offers of this rematch came to nothing. Open a new match.",
     "再戦の申し込みが何度も成立しませんでした。新しい対局を作ってください。",
