@@ -13,6 +13,7 @@ from kifu._errors import malformed, too_large
 from kifu._eventstore import Partition
 from kifu._eventstore.contract import LEDGER
 from kifu._paging import read_token, write_token
+from kifu._partitions import partition_of
 from kifu.v1.match_pb2 import MatchSummary
 from kifu.v1.projection_service_pb2 import ListUnfinishedResponse, MatchQuery, Unfinished
 from kifu.v1.requests_pb2 import ListMatchesResponse
@@ -81,14 +82,19 @@ def list_matches(connection: Connection, query: MatchQuery, size: int) -> ListMa
         "earliest": _first_ms_from(request.ended_after),
         "size": size + 1,
     }
+    live = live_checkpoints(connection)
     generations = {
         str(partition): checkpoint.generation
-        for partition, checkpoint in live_checkpoints(connection).items()
+        for partition, checkpoint in live.items()
         if shape.statuses and request.game in ("", partition.game)
     }
+    ids_in = defaultdict(list)
+    for count in {partition.of for partition in live}:
+        for match_id in query.match_ids:
+            ids_in[str(partition_of(match_id, count))].append(match_id)
     keys: list[_Key] = []
     for name, generation in generations.items():
-        values["among"] = match_store.numbers_of(connection, generation, query.match_ids)
+        values["among"] = match_store.numbers_of(connection, generation, ids_in[name])
         keys += _keys_below(connection, top, name, shape, {**values, "generation": generation})
     keys.sort(reverse=True)
     page = keys[:size]
