@@ -97,7 +97,8 @@ export class Api {
   async request(verb: string, path: string, fields: Fields, waiting: Patience): Promise<unknown> {
     const body = verb === "POST" ? JSON.stringify(fields) : undefined;
     const target = body ? path : withQuery(path, fields);
-    const http = { verb, target, body, waitSeconds: Number(fields.wait ?? 0) };
+    const once = verb === "POST" && path === ROUTES.CreateWebhook.path;
+    const http = { verb, target, body, once, waitSeconds: Number(fields.wait ?? 0) };
     const matchId = /^\/v1\/matches\/([^/?]+)/.exec(path)?.[1];
     try {
       const answer = parsed(await this.#gateways.send({ ...http, form: JSON_TYPE }, waiting));

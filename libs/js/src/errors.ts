@@ -43,9 +43,11 @@ export function concerning(error: unknown, about: { matchId?: string; commandId?
   return copy;
 }
 
+const PASSING = ["rate_limited", "overloaded", "too_slow", "too_many_sockets", "too_many_watches"];
+
 /** Whether the same request could succeed a little later. */
 export function mayPass({ code, reason }: KifuError): boolean {
-  return code === "UNAVAILABLE" || ["rate_limited", "overloaded", "too_slow"].includes(reason);
+  return code === "UNAVAILABLE" || PASSING.includes(reason);
 }
 
 export function unreachable(): KifuError {

@@ -280,7 +280,7 @@ export class Kifu {
    * Follows a match from its first entry, or from `after`, with legal moves, through any outage.
    * Gives the function that stops it.
    */
-  watch(matchId: string, options: Omit<WatchOptions, "signal"> & WatchCallbacks): () => void;
+  watch(matchId: string, options: WatchOptions & WatchCallbacks): () => void;
   /**
    * Follows matches as they are played, for a `for await`. Without `after`, the first update is
    * the match as it stands.

@@ -61,12 +61,12 @@ export class Watch implements AsyncIterableIterator<WatchUpdate> {
   /** The matches that have more to come, or more to be read. */
   readonly #following = new Map<string, Following>();
   readonly #items = new Set<Item>();
-  readonly #forgetSignal: () => void;
+  #forgetSignal?: () => void;
   #waiting: (() => void)[] = [];
   #reading: Promise<unknown> = Promise.resolve();
 
   constructor(needs: WatchNeeds, options: WatchOptions & { patience: number }) {
-    const { buffer = 512, patience, signal } = options;
+    const { buffer = 512, patience } = options;
     if (!(buffer >= 1)) throw new RangeError("The buffer must hold at least one update.");
     this.#needs = needs;
     this.#options = options;
@@ -79,13 +79,13 @@ export class Watch implements AsyncIterableIterator<WatchUpdate> {
       },
       changed: () => this.#announce(),
     };
-    this.#forgetSignal = onAbort(signal, () => this.#clear());
   }
 
   /** Watches one more match. */
   add(matchId: string, { after, hash, inviteCode }: WatchStart = {}): void {
     const { view = true, legalMoves = false, language, signal } = this.#options;
     if (signal?.aborted || this.#following.get(matchId)?.stopped === false) return;
+    this.#forgetSignal ??= onAbort(signal, () => this.#clear());
     this.remove(matchId);
     const request = {
       matchId,
@@ -122,7 +122,8 @@ export class Watch implements AsyncIterableIterator<WatchUpdate> {
   }
 
   close(): void {
-    this.#forgetSignal();
+    this.#forgetSignal?.();
+    this.#forgetSignal = undefined;
     this.#clear();
   }
 
@@ -147,11 +148,14 @@ export class Watch implements AsyncIterableIterator<WatchUpdate> {
       this.#options.signal?.throwIfAborted();
       const [item] = this.#items;
       if (!item) {
-        for (const [matchId, { stopped }] of this.#following) {
-          if (!stopped) break;
+        // One running match goes to the back each time, so that none keeps ended ones behind it.
+        for (const [matchId, following] of this.#following) {
           this.#following.delete(matchId);
+          if (following.stopped) continue;
+          this.#following.set(matchId, following);
+          break;
         }
-        if (this.#following.size === 0) return { done: true, value: undefined };
+        if (this.#following.size === 0) return this.return();
         await this.#change();
         continue;
       }
@@ -196,7 +200,8 @@ export class Watch implements AsyncIterableIterator<WatchUpdate> {
 }
 
 /** Hands a watch's updates to callbacks. Gives the function that stops it. */
-export function deliver(watch: Watch, { onUpdate, onError }: WatchCallbacks): () => void {
+export function deliver(watch: Watch, given: WatchCallbacks & Patience): () => void {
+  const { onUpdate, onError, signal } = given;
   let stopped = false;
   const readOn = (): void => {
     watch.next().then(
@@ -207,7 +212,7 @@ export function deliver(watch: Watch, { onUpdate, onError }: WatchCallbacks): ()
         onUpdate(value);
       },
       (error) => {
-        if (stopped) return;
+        if (stopped || signal?.aborted) return;
         readOn();
         if (!(error instanceof KifuError)) throw error;
         onError?.(error);

@@ -75,6 +75,7 @@ class Gateways:
                     limit=0, keepalive_timeout=10, ssl=self._ssl or True
                 ),
                 cookie_jar=aiohttp.DummyCookieJar(),
+                middlewares=[_not_redirected],
             )
         return self._session
 
@@ -149,7 +150,7 @@ class Gateways:
                 headers=headers,
                 timeout=timeout,
                 allow_redirects=False,
-                middlewares=[_sent_once] if http.verb == "DELETE" else None,
+                middlewares=[_sent_once] if http.verb == "DELETE" else [],
             ) as response:
                 body = await response.read()
         except NETWORK_FAULTS as fault:
@@ -157,6 +158,17 @@ class Gateways:
         if response.status == 200 and response.content_type == form:
             return body
         raise _refusal(address, response, body)
+
+
+async def _not_redirected(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """For the socket, which has no `allow_redirects`, and would take the token elsewhere."""
+    response = await send(request)
+    if 300 <= response.status < 400:
+        response.close()
+        raise _by_status(str(request.url.origin()), response.status, "")
+    return response
 
 
 async def _sent_once(

@@ -5,6 +5,7 @@ import math
 import time
 from contextlib import suppress
 
+from kifu._runtime.shielding import shielded
 from kifu.client._answers import Match
 from kifu.client._commitments import changed
 from kifu.client._core import concerning, or_new
@@ -86,23 +87,28 @@ class Joining(Playing, Reading):
         timeout: float | None = None,
     ) -> Match:
         """Wait to be paired, and join. Ctrl-C, cancelling or a timeout withdraws the request."""
-        wish = await self.request_match(
-            game,
-            seat_count=seat_count,
-            move_seconds=move_seconds,
-            bank_seconds=bank_seconds,
-            increment_seconds=increment_seconds,
-            rated=rated,
+        asking = asyncio.create_task(
+            self.request_match(
+                game,
+                seat_count=seat_count,
+                move_seconds=move_seconds,
+                bank_seconds=bank_seconds,
+                increment_seconds=increment_seconds,
+                rated=rated,
+            )
         )
-        deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         try:
+            wish = await shielded(asking)
+            deadline = time.monotonic() + (math.inf if timeout is None else timeout)
             while wish.state == wish.STATE_WAITING and (left := deadline - time.monotonic()) > 0:
                 wait = math.ceil(min(left, _POLL_SECONDS))
                 wish = await self.get_match_request(wish.request_id, wait=wait)
         except asyncio.CancelledError:
             with suppress(KifuError, TimeoutError):
                 async with asyncio.timeout(_WITHDRAWING_SECONDS):
-                    await self.cancel_match_request(wish.request_id)
+                    wish = await self.cancel_match_request((await asking).request_id)
+                    if wish.state == wish.STATE_MATCHED:
+                        await self.leave_match(wish.match_id)
             raise
         timed_out = wish.state == wish.STATE_WAITING
         if timed_out:

@@ -34,7 +34,13 @@ class Receipts:
         # One that contradicts what was seen is kept too: beside an earlier one, it is the proof.
         if self.file:
             line = _json.to_dict(receipt) | ({"entropy": entropy} if entropy else {})
-            await asyncio.to_thread(_append, self.file, json.dumps(line, separators=(",", ":")))
+            try:
+                await asyncio.to_thread(_append, self.file, json.dumps(line, separators=(",", ":")))
+            except OSError as error:
+                message = f"A receipt can't be saved in {self.file}: {error.strerror}."
+                raise _about(
+                    request, KifuError("DATA_LOSS", "receipt_not_saved", message)
+                ) from None
         self._commitments.check(request.match_id, receipt)
         if seen_hash and receipt.hash != seen_hash.lower():
             message = (

@@ -117,12 +117,14 @@ class AsyncWatch:
     async def _follow(self, watch: Watch) -> None:
         inbox = self._inbox
         watch.MergeFrom(self._wants)
-        following = Following(inbox, watch)
+        following, was_due = Following(inbox, watch), watch in self._first
         try:
             self._messages[following] = await self._games.of_match(watch.match_id)
         except KifuError as error:
             following.fail(error)
             return
+        if was_due and watch not in self._first:
+            return  # It was removed meanwhile, or the watch was closed.
         if watch.match_id not in inbox.following:
             inbox.following[watch.match_id] = following
             self._live.follow(following)

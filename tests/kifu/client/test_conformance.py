@@ -362,6 +362,18 @@ def test_a_watch_goes_on_under_a_new_token(sdk, server, front):
     assert [sign_in.token for sign_in in front.sent("sign_in")] == ["", player.token]
 
 
+def test_a_watch_waits_for_a_place_in_its_quota(sdk, server, front):
+    table, full = server.table("bossa"), {"code": "RESOURCE_EXHAUSTED", "retry_after_seconds": 1}
+
+    def refuse_once(response):
+        front.edit = lambda later: [later]
+        return [LiveResponse(id=response.id, error={"reason": "too_many_sockets", **full})]
+
+    front.edit = refuse_once
+    assert next(sdk.connect(front.url).watch(table.id))["version"] == 3
+    assert front.sockets == 2
+
+
 def test_a_watch_gives_up_when_patience_ends(sdk, server):
     table = server.table("kakomist")
     with Proxy.to_url(server.url) as (link, url):

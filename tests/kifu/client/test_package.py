@@ -9,6 +9,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from kifu.client import KifuError
+from tests.support.api import ok
 from tests.support.plugins import ROOT, succeed
 
 pytestmark = pytest.mark.heavy
@@ -84,3 +85,11 @@ def test_a_webhooks_signature_is_checked(javascript):
         with pytest.raises(KifuError) as raised:
             verify(secret, *delivery)
         assert raised.value.reason == "bad_signature"
+
+
+def test_a_watch_lets_go_of_its_signal_and_can_be_aborted_by_it(server, installed):
+    running, ended = server.table("bossa"), server.table("bossa")
+    ok(ended.players[0].command(ended.id, "resign"))
+    command = ["node", "abort.js", server.url, running.id, ended.id]
+    done = subprocess.run(command, cwd=installed, capture_output=True, text=True, timeout=60)
+    assert (done.stderr, json.loads(done.stdout)) == ("", {"listeners": 0})

@@ -5,7 +5,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from kifu._domain.proof import signed_text
-from kifu.client import BadReceipt, Client, HistoryDiverged
+from kifu.client import BadReceipt, Client, HistoryDiverged, KifuError
 from kifu.v1.match_pb2 import MoveResult, Receipt
 from tests.support.club import Seated
 from tests.support.terminal import kifu
@@ -71,3 +71,13 @@ def test_an_answer_whose_hash_the_server_will_not_sign_is_an_error(front, pair, 
 def test_a_file_that_cannot_be_written_is_named_before_any_move(tmp_path):
     with pytest.raises(FileNotFoundError):
         Client(receipts=tmp_path / "no" / "folder")
+
+
+def test_a_file_that_can_no_longer_be_written_is_named_with_the_command(server, pair, tmp_path):
+    table = Seated(pair)
+    with Client(server.url, pair[0].token, receipts=(file := tmp_path / "kept")) as client:
+        file.unlink()
+        file.mkdir()
+        with pytest.raises(KifuError, match="can't be saved in") as raised:
+            client.resign_match(table.id, command_id="mine")
+    assert (raised.value.reason, raised.value.command_id) == ("receipt_not_saved", "mine")

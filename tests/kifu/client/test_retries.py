@@ -97,6 +97,34 @@ def test_what_is_not_a_kifu_server_is_named_and_no_redirect_is_followed(server, 
     assert raised.value.reason == "bad_answer" and front.url in raised.value.message
 
 
+def test_the_socket_follows_no_redirect_either(server, front, pair):
+    match_id = pair[0].create_match("bossa").match_id
+    front.spoil("/live", (307, {"Location": server.url + "/v1/live"}))
+    with Client(front.url, pair[0].token) as client, pytest.raises(KifuError, match="HTTP 307"):
+        next(client.watch(match_id))
+
+
+async def test_a_search_that_is_cancelled_as_it_begins_is_withdrawn(front, pair):
+    async with AsyncClient(front.url, pair[0].token) as client:
+        search = asyncio.create_task(client.find_match("bossa", move_seconds=772))
+        await asyncio.sleep(0)
+        search.cancel()
+        await asyncio.wait([search])
+        [withdrawn] = front.asked("CancelMatchRequest")
+        wish = await client.get_match_request(withdrawn.request_id)
+    assert search.cancelled() and wish.state == wish.STATE_CANCELLED
+
+
+async def test_a_watch_that_is_closed_as_it_begins_stays_closed(server, pair):
+    match_id = pair[0].create_match("bossa").match_id
+    async with AsyncClient(server.url) as client:
+        watch = client.watch(match_id)
+        reading = asyncio.create_task(watch.next())
+        await asyncio.sleep(0)
+        await watch.close()
+        assert await reading is None
+
+
 async def test_a_cancelled_search_is_withdrawn(front, pair):
     front.spoil("/match-requests/", SILENCE)
     async with AsyncClient(front.url, pair[0].token) as client:
