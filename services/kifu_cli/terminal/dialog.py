@@ -53,7 +53,6 @@ class TerminalDialog:
         self._language = language
         self._tick = tick
         self._obey = obey
-        self._answers = 0
 
     def choose(self, question: str, labels: Sequence[str]) -> int:
         if not labels:
@@ -99,8 +98,8 @@ class TerminalDialog:
     def _answer(self, prompt: str, bare_commands: bool) -> str | None:
         """None if a command was typed instead."""
         piped = not self._keyboard.is_terminal
-        self._answers += 1
-        if piped and self._answers > _MOST_PIPED_ANSWERS:
+        self._keyboard.answers_since_a_move += 1
+        if piped and self._keyboard.answers_since_a_move > _MOST_PIPED_ANSWERS:
             raise SetupError(f"{_MOST_PIPED_ANSWERS} lines of input in a row made no move.")
         sys.stdout.write(f"{printable(prompt)}> ")
         sys.stdout.flush()

@@ -16,6 +16,7 @@ _LONGEST_LINE = 64 * 1024
 class Keyboard:
     def __init__(self) -> None:
         self.is_terminal = sys.stdin is not None and sys.stdin.isatty()
+        self.answers_since_a_move = 0
         self._lines: queue.Queue[str | None] = queue.Queue(maxsize=64)
         self._started = self._ended = False
 

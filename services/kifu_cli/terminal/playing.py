@@ -194,6 +194,9 @@ class Sitting:
                 self._match_id, move, expected_version=self._seen if alone else None
             )
         except KifuError as error:
+            if self._already_shows(error.reason):
+                self._say_refusal(error)
+                return False
             if error.reason in _OVERTAKEN:
                 screen.say(wording.OVERTAKEN)
                 self._awaited = self._seen + 1
@@ -205,8 +208,15 @@ class Sitting:
                 raise
             self._explain(error)
             return False
-        self._awaited = moved.version
+        self._awaited, self._keyboard.answers_since_a_move = moved.version, 0
         return True
+
+    def _already_shows(self, reason: str) -> bool:
+        """Then no update is on its way to explain the refusal."""
+        match, seat = self._screen.match, self._screen.seat
+        if reason == "stand_in_seated" and seat is not None:
+            return bool(match.seats[seat].stand_in)
+        return reason == "paused" and match.paused
 
     def _explain(self, error: KifuError) -> None:
         screen, reasons = self._screen, self._screen.game.reasons
@@ -255,11 +265,15 @@ class Sitting:
         try:
             self._awaited = command(self._match_id).version
         except KifuError as error:
-            if (japanese := wording.REFUSALS_IN_JAPANESE.get(error.reason)) is None:
-                raise
-            say(Text(error.message, japanese).into(self._screen.language))
+            self._say_refusal(error)
         else:
             raise _BreakOff
+
+    def _say_refusal(self, error: KifuError) -> None:
+        """Raises one that a player at the table can do nothing about."""
+        if (japanese := wording.REFUSALS_IN_JAPANESE.get(error.reason)) is None:
+            raise error
+        say(Text(error.message, japanese).into(self._screen.language))
 
     def _call_stand_in(self) -> None:
         """For whichever other person has kept the table waiting the longest."""

@@ -123,8 +123,9 @@ def test_bad_answers_and_refused_moves_are_explained_and_asked_again(play, onloo
     assert [entry.seat for entry in entries if entry.command == "move"].count(0) >= 1
 
 
-def test_endless_input_that_makes_no_move_is_stopped(play):
-    played = play("bossa", typed="y\n" * 500)
+@pytest.mark.parametrize("line", ["y\n", "/back\n"])
+def test_endless_input_that_makes_no_move_is_stopped(play, line):
+    played = play("bossa", typed=line * 500)
     assert played.code == 1 and "made no move" in played.err and "To come back" in played.out
 
 
@@ -260,7 +261,8 @@ def test_draws_pauses_and_banks_at_a_terminal(server):
             table.type("/resume\n").expect("The match is not paused.")
             rival.pause_match(created.match_id)
             table.expect("Type /pause to agree").expect("> ").type("/pause\n")
-            table.expect("Type /resume to go on.").type("/resume\n").expect("Your turn: ")
+            table.expect("Type /resume to go on.").type('/json {"place": {}}\n')
+            table.expect("Resume it first.").type("/resume\n").expect("Your turn: ")
             rival.offer_draw(created.match_id)
             table.expect("Type /draw to agree").expect("> ").type("/draw\n")
             table.expect("The match is a draw. The players agreed on it.")
