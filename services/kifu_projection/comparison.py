@@ -21,6 +21,7 @@ from sqlalchemy import Connection, Table, exc, inspect, select
 
 from kifu._domain.summary import decode_summary
 from kifu._eventstore import EventStore, Partition
+from kifu._eventstore.archive.errors import SegmentLost
 from kifu._eventstore.contract import LEDGER, LOG
 from kifu._eventstore.follow import HistoryLost
 from kifu._sql import Database, DatabaseUnavailable
@@ -49,6 +50,8 @@ class Comparison:
     """The first few, in words."""
     set_aside: list[SetAside] = field(default_factory=list)
     """By the fresh fold."""
+    cut_short: str = ""
+    """Why it could not be finished, if a segment of the archive is lost."""
 
     @property
     def equal(self) -> bool:
@@ -79,9 +82,12 @@ async def compare(
                     found.differ(str(error))
                     continue
                 total = sum(first.position for first in own.values())
-                for partition, first in own.items():
-                    report = reporter(on_progress, game, found.position, total)
-                    found.position += await _compare(live, store, found, partition, first, report)
+                try:
+                    for partition, first in own.items():
+                        told = reporter(on_progress, game, found.position, total)
+                        found.position += await _compare(live, store, found, partition, first, told)
+                except SegmentLost as error:
+                    found.cut_short = str(error)
                 if (ledger := Partition(game)) in of_ledgers:
                     await _compare(live, store.ledgers, found, ledger, of_ledgers[ledger], None)
         except exc.DatabaseError as error:

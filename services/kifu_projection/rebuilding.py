@@ -33,7 +33,10 @@ class Rebuilt:
 async def rebuild(
     url: str, store: EventStore, on_progress: OnProgress | None = None
 ) -> list[Rebuilt]:
-    """Raises `SetupError`, `StoreUnavailable` or `DatabaseUnavailable`, and then changes none."""
+    """Raises `SetupError`, `StoreUnavailable` or `DatabaseUnavailable`.
+
+    Each partition is swapped whole, and those that are done by then stay so.
+    """
     with closing(open_database(url)) as database, damage_explained():
         await asyncio.to_thread(migrate, database)
         if count := await store.partition_count():

@@ -13,11 +13,12 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from kifu._ledger.checkpoints import keys_of, verify
-from kifu._ledger.tree import Frontier, is_consistent, is_included
+from kifu._ledger.tree import Frontier, is_consistent
 from tests.host.operating import keys, seat_users, server_key
 from tests.kifu_workers.receiver import Receiver
 from tests.support.api import Table, eventually, ok, refusal
 from tests.support.household import PACK
+from tests.support.ledgers import is_included
 from tests.support.programs import missing
 
 GO_PACKAGES = Path("/usr/share/gocode")

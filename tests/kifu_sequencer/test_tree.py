@@ -9,9 +9,9 @@ from kifu._ledger.tree import (
     consistency_spans,
     inclusion_spans,
     is_consistent,
-    is_included,
     span_hash,
 )
+from tests.support.ledgers import is_included
 
 LEAVES = [b"leaf %d" % n for n in range(19)]
 OTHER = bytes(32)

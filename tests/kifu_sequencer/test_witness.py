@@ -13,10 +13,12 @@ from kifu._ledger.witness_file import read_witness_file
 from kifu._ledger.witnessing import LedgerFault, witness
 from kifu_cli.commands import witness as command
 from tests.host.operating import server_key
+from tests.kifu_workers.dice import declare
 from tests.support import terminal
 from tests.support.api import eventually, ok
 from tests.support.deployment import Deployment
 from tests.support.histories import RING
+from tests.support.plugins import ROOT, finding
 from tests.support.ports import free_port
 
 
@@ -165,3 +167,15 @@ def test_a_new_key_is_taken_only_beside_one_that_was_kept():
             witness("bossa", kept, *shown(other), None)
     with pytest.raises(BadCheckpoint, match="does not fit"):
         witness("bossa", kept, kept.note.replace("\n0\n", "\n1\n"), kept.keys, None)
+
+
+def test_a_game_that_is_no_longer_played_keeps_its_ledger(tmp_path):
+    state, games = tmp_path / "witness.json", tmp_path / "games"
+    with Deployment(tmp_path, env=finding(declare(games), ROOT)) as kifu:
+        kifu.table("dice")
+        eventually(lambda: ok(kifu.stranger.get("/v1/ledgers/dice"))["size"])
+        assert look(kifu.url, state).code == 0
+    with Deployment(tmp_path) as kifu:
+        done = look(kifu.url, state)
+        assert (done.code, "dice: 1 leaf, as before" in done.out) == (0, True), done.out
+        assert kifu.stranger.get("/v1/ledgers/chess").json()["reason"] == "no_such_game"

@@ -7,6 +7,7 @@ from pathlib import Path
 from kifu._keyring import SEQUENCER, KeyFile
 from kifu._ledger.batches import leaves_in, read_batches
 from kifu._ledger.leaves import kind_of
+from kifu._ledger.tree import inclusion_spans, leaf_hash, node_hash
 from kifu.v1.sequencer_service_pb2 import VoidOrder
 from kifu_sequencer import Sequencer
 from tests.support.histories import HOST, RING
@@ -47,3 +48,14 @@ def void_order(match_id, command_id="void", note=""):
 async def void(store, *match_ids, ring=RING):
     async with running_sequencer(store, ring) as sequencer:
         return [await sequencer.void_match(void_order(match_id)) for match_id in match_ids]
+
+
+def is_included(data, index, size, root, proof):
+    """Whether the proof shows that the tree with this size and root has the leaf at that index."""
+    spans = inclusion_spans(index, size)
+    if not 0 <= index < size or len(proof) != len(spans):
+        return False
+    digest = leaf_hash(data)
+    for (start, _), sibling in zip(spans, proof, strict=True):
+        digest = node_hash(sibling, digest) if start < index else node_hash(digest, sibling)
+    return digest == root

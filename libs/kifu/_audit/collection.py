@@ -9,11 +9,12 @@ from kifu._audit.manifest import Manifest
 from kifu._audit.receipts import SignedHash, contradictions
 from kifu._audit.times import moment
 from kifu._audit.witnesses import Sighting, check_sightings, sightings_of
-from kifu._ledger.checkpoints import BadCheckpoint, verify
+from kifu._ledger.checkpoints import BadCheckpoint, game_of_key, verify
 from kifu._ledger.leaves import decode_leaf
 
 # No sequencer takes a leaf this much later than an ending and still passes over that ending.
 _LONGEST_DISORDER_MS = 3_600_000
+_NO_RECORD = "it has no record here, and no MANIFEST shows that it is unfinished"
 
 Findings = Sequence[tuple[str, Finding]]
 """Each with its file's name."""
@@ -28,6 +29,8 @@ class Coverage:
     later_records: list[str] = field(default_factory=list)
     """Matches that have a record, and no ending in the manifest yet."""
     later_sightings: list[Sighting] = field(default_factory=list)
+    other_games: list[str] = field(default_factory=list)
+    """Those that have a pinned key, and no ledger in the manifest. They may be newer than it."""
 
 
 def check_histories(findings: Findings, found: Discrepancies) -> None:
@@ -51,6 +54,7 @@ def check_manifest(
 ) -> Coverage:
     """`findings` are those of its folder. With no `ledger_keys`, its signer is not checked."""
     coverage = Coverage(manifest, bool(ledger_keys))
+    coverage.other_games = sorted(set(map(game_of_key, ledger_keys)) - manifest.ledgers.keys())
     for game, ledger in manifest.ledgers.items():
         try:
             if ledger_keys:
@@ -85,7 +89,7 @@ def _check_record(coverage: Coverage, name: str, finding: Finding, found: Discre
             what = "result" if theirs.hash == ours.hash else "history"
             why = f"the ledger has another {what} of {match_id} than {name}"
             found.add("rewritten", why, match_id)
-    elif ours.time_ms < manifest.latest_ms - _LONGEST_DISORDER_MS:
+    elif ours.time_ms < manifest.latest_ms.get(finding.game, 0) - _LONGEST_DISORDER_MS:
         why = f"{match_id} ended at {moment(ours.time_ms)}, and the ledger has passed it over"
         found.add("left_out", why, match_id)
     else:
@@ -117,7 +121,7 @@ def check_other_receipts(
         elif too_new or not expected:
             unchecked.append(match_id)
         else:
-            rest = "the ledger does not have it" if manifests else "it has no record here"
+            rest = "the ledger does not have it" if manifests else _NO_RECORD
             found.add(
                 "missing", f"a receipt shows that {match_id} was opened, but {rest}", match_id
             )

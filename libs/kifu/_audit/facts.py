@@ -19,7 +19,7 @@ from kifu.v1.table_pb2 import ROLE_HOST, ROLE_SYSTEM
 _HOSTS_COMMANDS = ("abort", "adjudicate", "forfeit", "pause", "resume", "stand_in")
 
 
-class HostsWord(NamedTuple):
+class Intervention(NamedTuple):
     """A command by which the host, or the system in its name, stepped in."""
 
     version: int
@@ -44,7 +44,7 @@ class Facts(NamedTuple):
     last_entropy_seat: int | None
     stand_in_seats: Sequence[int]
     """Those that a bot played at some time."""
-    hosts_words: Sequence[HostsWord]
+    interventions: Sequence[Intervention]
     unusual_options: Sequence[str]
 
 
@@ -62,7 +62,7 @@ def facts_of(chain: Chain, game: Game | None) -> Facts | None:
     header = chain.bodies[0].header
     unusual = [*header.unusual_options]
     if game:
-        # Format 1 does not list them, and in format 2 the list is the operator's word.
+        # Format 1 does not list them, and in format 2 the list is the operator's one.
         unusual += _unusual(game, header.rules_version, header.seat_count, header.options)
     return Facts(
         match.terms.lifecycle,
@@ -75,12 +75,12 @@ def facts_of(chain: Chain, game: Game | None) -> Facts | None:
         [n for n, seat in enumerate(match.seats) if seat.named_commitment and seat.entropy],
         next((seat for seat in reversed(seated) if match.seat(seat).entropy), None),
         sorted(stood_in),
-        list(filter(None, map(_hosts_word, chain.bodies))),
+        list(filter(None, map(_intervention, chain.bodies))),
         list(dict.fromkeys(unusual)),
     )
 
 
-def _hosts_word(body: EntryBody) -> HostsWord | None:
+def _intervention(body: EntryBody) -> Intervention | None:
     command, kind, role = body.command, body.command.WhichOneof("kind") or "", body.actor.role
     if kind == "release" and any(one.lifecycle.HasField("seat_forfeited") for one in body.events):
         kind = "forfeit"
@@ -88,7 +88,7 @@ def _hosts_word(body: EntryBody) -> HostsWord | None:
         return None
     seat = body.seat if body.HasField("seat") else None
     note = command.forfeit.note or command.adjudicate.note
-    return HostsWord(body.version, kind, body.actor.id, seat, note)
+    return Intervention(body.version, kind, body.actor.id, seat, note)
 
 
 @lru_cache(maxsize=16)

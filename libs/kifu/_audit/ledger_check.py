@@ -11,7 +11,7 @@ from kifu._domain.entry import BrokenHistory, DecodedEntry, UnknownVersion, deco
 from kifu._eventstore import EventStore, LogEntry, Partition
 from kifu._eventstore.follow import HistoryLost
 from kifu._eventstore.reading import fingerprint
-from kifu._ledger.batches import Batch, DamagedLedger, leaves_in, read_batches
+from kifu._ledger.batches import Batch, check_root, leaves_in, read_batches
 from kifu._ledger.checkpoints import BadCheckpoint, Checkpoint, verify
 from kifu._ledger.entry_leaves import creation_leaf, ending_leaf
 from kifu._ledger.leaves import CREATED, ENDED, VOIDED, decode_leaf, kind_of
@@ -74,11 +74,10 @@ class LedgerCheck:
                     if tree.size in roots:
                         roots[tree.size] = tree.root
                     self._keep(number, leaf, data)
-                if (tree.size, tree.root) != batch.checkpoint[1:]:
-                    why = "the leaves up to there do not give its checkpoint"
-                    raise DamagedLedger(self._game, batch.position, why)
+                check_root(tree, batch)
                 reached = {one.partition: one for one in batch.body.reached}
-                if 1 < len(self._reached) != len(reached):
+                was_merged = len(self._reached) > 1 or self.merged
+                if was_merged and len(self._reached) != len(reached):
                     self.merged = {number: one.position for number, one in reached.items()}
                 self._head, self._reached = batch, reached
         except HistoryLost as error:

@@ -56,8 +56,8 @@ class Manifest:
     endings: dict[str, bytes] = field(default_factory=dict)
     """Each ended match's leaf."""
     voidings: dict[str, LedgerLeaf] = field(default_factory=dict)
-    latest_ms: int = 0
-    """The time of the latest leaf."""
+    latest_ms: dict[str, int] = field(default_factory=dict)
+    """For each game, the time up to which its sequencer is seen to have read the log."""
 
 
 def write_manifest(file: TextIO, ledgers: Sequence[LedgerCopy], time_ms: int) -> None:
@@ -139,11 +139,13 @@ def _add_leaf(
     kind, match_id = kind_of(leaf), leaf.match_id
     if (fields.get("kind"), fields.get("matchId")) != (kind, match_id):
         raise Unreadable(f"{place} has another kind or matchId than its data gives")
-    manifest.latest_ms = max(manifest.latest_ms, leaf.time_ms)
+    if kind in (CREATED, ENDED):
+        game = checkpoint.game
+        manifest.latest_ms[game] = max(manifest.latest_ms.get(game, 0), leaf.time_ms)
     if kind == CREATED and match_id not in manifest.running and match_id not in manifest.endings:
         manifest.running.add(match_id)
-    elif kind == ENDED and match_id in manifest.running:
-        manifest.running.remove(match_id)
+    elif kind == ENDED and match_id not in manifest.endings:
+        manifest.running.discard(match_id)  # A damaged first entry has no leaf.
         manifest.endings[match_id] = data
     elif kind not in (CREATED, ENDED) and match_id in manifest.endings:
         manifest.voidings[match_id] = leaf

@@ -79,10 +79,14 @@ def decode_batch(stored: LogEntry) -> Batch:
 def extend(tree: Frontier, batch: Batch) -> list[tuple[int, bytes]]:
     """Add a batch's leaves, and give the new nodes. Raises unless that gives its checkpoint."""
     nodes = [node for data in batch.body.leaves for node in tree.append(data)]
+    check_root(tree, batch)
+    return nodes
+
+
+def check_root(tree: Frontier, batch: Batch) -> None:
     if (tree.size, tree.root) != batch.checkpoint[1:]:
         why = "the leaves up to there do not give its checkpoint"
         raise DamagedLedger(batch.checkpoint.game, batch.position, why)
-    return nodes
 
 
 def leaves_in(batch: Batch) -> list[tuple[int, LedgerLeaf]]:

@@ -35,9 +35,13 @@ def origin_of(ring_id: str, game: str) -> str:
     return f"kifu/{ring_id}/{game}"
 
 
+def game_of_key(key: str) -> str:
+    """The game for whose ledger a verifier key is named."""
+    return key.partition("+")[0].rpartition("/")[2]
+
+
 def keys_of(game: str, keys: Iterable[str]) -> list[str]:
-    """Those verifier keys that are named for a game's ledger."""
-    return [key for key in keys if key.partition("+")[0].endswith(f"/{game}")]
+    return [key for key in keys if game_of_key(key) == game]
 
 
 def verifier_key(name: str, signer: Ed25519PrivateKey) -> str:

@@ -99,17 +99,6 @@ def consistency_spans(old: int, new: int) -> list[Span]:
     return spans[::-1]
 
 
-def is_included(data: bytes, index: int, size: int, root: bytes, proof: Sequence[bytes]) -> bool:
-    """Whether the proof shows that the tree with this size and root has the leaf at that index."""
-    spans = inclusion_spans(index, size)
-    if not 0 <= index < size or len(proof) != len(spans):
-        return False
-    digest = leaf_hash(data)
-    for (start, _), sibling in zip(spans, proof, strict=True):
-        digest = node_hash(sibling, digest) if start < index else node_hash(digest, sibling)
-    return digest == root
-
-
 def is_consistent(
     old: int, old_root: bytes, new: int, new_root: bytes, proof: Sequence[bytes]
 ) -> bool:

@@ -36,10 +36,12 @@ class _Pool(ProcessPoolExecutor):
 
 
 @contextmanager
-def worker_pool(jobs: int) -> Iterator[ProcessPoolExecutor]:
-    """A process starts only when there is work for it."""
+def worker_pool(
+    jobs: int, prepare: Callable[[], None] | None = None
+) -> Iterator[ProcessPoolExecutor]:
+    """A process starts only when there is work for it, and then calls `prepare`."""
     # Forking is unsafe once a progress bar or a log has started a thread.
-    pool = _Pool(jobs, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = _Pool(jobs, multiprocessing.get_context("spawn"), _start_worker, (prepare,))
     try:
         yield pool
     except BrokenExecutor:
@@ -50,10 +52,12 @@ def worker_pool(jobs: int) -> Iterator[ProcessPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
+def _start_worker(prepare: Callable[[], None] | None) -> None:
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
+    if prepare:
+        prepare()

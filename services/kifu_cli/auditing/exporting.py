@@ -30,7 +30,7 @@ class Fetched(NamedTuple):
     """None if the source did not say."""
 
 
-def moment(text: str | None, option: str) -> datetime | None:
+def parse_time(text: str | None, option: str) -> datetime | None:
     if text is None:
         return None
     try:

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
-from kifu._audit.facts import Facts, HostsWord
+from kifu._audit.facts import Facts, Intervention
 from kifu._audit.files import STANDARD_INPUT
 from kifu._audit.finding import Examiner, Finding, Verdict
 from kifu._audit.manifest import MANIFEST
@@ -40,6 +42,8 @@ _WORDS = {
     Verdict.RULES_MISSING: "not replayed",
 }
 
+_examiner: Examiner
+
 
 def record_names(given: Sequence[str]) -> list[str]:
     """A folder stands for the records in it, since a shell can pass only so many names."""
@@ -59,24 +63,30 @@ def examine_all(examiner: Examiner, names: Sequence[str], jobs: int | None) -> I
     """In the order of `names`."""
     if jobs is None:
         jobs = usable_cores() if _is_much(names) else 1
-    if jobs == 1 or len(names) == 1 or STANDARD_INPUT in names:
+    # A pipe, as from a shell's <(...), is open only in this process.
+    if jobs == 1 or len(names) == 1 or STANDARD_INPUT in names or not all(map(isfile, names)):
         yield from map(examiner.examine_file, names)
         return
-    with worker_pool(jobs) as pool:
+    with worker_pool(jobs, partial(_keep_examiner, examiner)) as pool:
         share = min(32, 1 + len(names) // (8 * jobs))
-        yield from pool.map(examiner.examine_file, names, chunksize=share)
+        yield from pool.map(_examine_in_worker, names, chunksize=share)
+
+
+def _keep_examiner(examiner: Examiner) -> None:
+    """Once in each worker, since it may hold every receipt of a long history."""
+    global _examiner
+    _examiner = examiner
+
+
+def _examine_in_worker(name: str) -> Finding:
+    return _examiner.examine_file(name)
 
 
 def _is_much(names: Sequence[str]) -> bool:
     if len(names) >= _FILES_FOR_WORKERS:
         return True
     try:
-        # A pipe, as from a shell's <(...), is open only in this process.
-        paths = [Path(name) for name in names]
-        return (
-            all(path.is_file() for path in paths)
-            and sum(path.stat().st_size for path in paths) >= _BYTES_FOR_WORKERS
-        )
+        return sum(Path(name).stat().st_size for name in names) >= _BYTES_FOR_WORKERS
     except OSError:
         return False
 
@@ -118,7 +128,7 @@ def _facts_json(facts: Facts) -> dict[str, Any]:
         "counts": facts.counts,
         "ladder": facts.ladder,
         "standInSeats": facts.stand_in_seats,
-        "hostsWords": [word._asdict() for word in facts.hosts_words],
+        "interventions": [one._asdict() for one in facts.interventions],
         "unusualOptions": facts.unusual_options,
     }
 
@@ -176,14 +186,14 @@ def _fact_rows(facts: Facts, has_result: bool) -> Iterator[tuple[str, str]]:
         yield "Unusual", f"options other than the defaults: {', '.join(facts.unusual_options)}"
     if facts.stand_in_seats:
         yield "Stand-in", f"a bot played {_seats(facts.stand_in_seats)} for part of the match"
-    for word in facts.hosts_words:
-        yield "Host", _hosts_deed(word)
+    for one in facts.interventions:
+        yield "Host", _hosts_deed(one)
 
 
-def _hosts_deed(word: HostsWord) -> str:
-    who = f"the host's key {word.actor}" if word.actor else "the system"
-    note = f', with the note "{word.note}"' if word.note else ""
-    return f"version {word.version}: {who} {_HOSTS_DEEDS[word.command].format(word.seat)}{note}"
+def _hosts_deed(one: Intervention) -> str:
+    who = f"the host's key {one.actor}" if one.actor else "the system"
+    note = f', with the note "{one.note}"' if one.note else ""
+    return f"version {one.version}: {who} {_HOSTS_DEEDS[one.command].format(one.seat)}{note}"
 
 
 def _what_the_dice_prove(finding: Finding) -> Iterator[str]:
@@ -221,7 +231,7 @@ def say_in_a_line(name: str, finding: Finding) -> None:
     if facts := finding.facts:
         if facts.unusual_options:
             more += f" Unusual options: {', '.join(facts.unusual_options)}."
-        if deeds := dict.fromkeys(word.command for word in facts.hosts_words):
+        if deeds := dict.fromkeys(one.command for one in facts.interventions):
             more += f" The host stepped in: {', '.join(deeds)}."
     say(headline(name, finding) + more)
 

@@ -111,6 +111,7 @@ def _folder_json(folder: Folder) -> dict[str, Any]:
             "running": sorted(manifest.running),
             "voided": sorted(manifest.voidings),
             "laterRecords": coverage.later_records,
+            "otherGames": coverage.other_games,
         }
     return shown
 
@@ -147,7 +148,7 @@ def _say_folder(folder: Folder, witnessed: bool, *, faultless: bool) -> None:
         f" {counted(len(manifest.endings), 'ended match', 'ended matches')},"
         f" {len(manifest.voidings):,} voided, and {len(manifest.running):,} unfinished."
         + " None is missing."
-        * faultless
+        * (faultless and not coverage.other_games)
     )
     say(f"  Its ledgers, with their sizes: {sizes or 'none'}.")
     lines = [
@@ -157,6 +158,8 @@ def _say_folder(folder: Folder, witnessed: bool, *, faultless: bool) -> None:
     shared_report.say_some(lines, len(lines))
     if later := coverage.later_records:
         say(f"  It does not cover {counted(len(later), 'later record')}, such as {later[0]}.")
+    for game in coverage.other_games:
+        say(f"  Not checked: it has no ledger of {game}, though --key has a key for one.")
     if not coverage.signer_checked:
         say("  Its signer was not checked: give --key a file from /v1/keys, with ledgerKeys.")
     if not witnessed:

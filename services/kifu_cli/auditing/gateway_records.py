@@ -7,7 +7,7 @@ from itertools import islice
 from kifu._audit.manifest import LedgerCopy
 from kifu._errors import Refusal
 from kifu._ids import split_match_id
-from kifu._ledger.checkpoints import keys_of
+from kifu._ledger.checkpoints import game_of_key, keys_of
 from kifu.client import Client, KifuError, Unavailable
 from kifu.v1.table_pb2 import STATUS_ENDED
 from kifu_cli.auditing.bulk import NoLedgers
@@ -51,7 +51,9 @@ class GatewaySource:
         client = self._client
         if not self._is_auditor():
             raise NoLedgers("That needs an auditor's key, or --data.")
-        heads = {game.id: client.get_ledger(game.id) for game in client.list_games()}
+        games = {game.id for game in client.list_games()}
+        games.update(map(game_of_key, client.list_ledger_keys()))
+        heads = {game: client.get_ledger(game) for game in sorted(games)}
         keys, copies = client.list_ledger_keys(), []
         for game, head in heads.items():
             leaves = (leaf.data for leaf in islice(client.list_leaves(game), head.size))

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import aclosing, closing, nullcontext
 from dataclasses import dataclass, field
@@ -123,9 +123,10 @@ async def audit_log(
             for game, audit in audits.items():
                 await auditor.audit(audit, keys[game])
         for comparison in await folding:
-            game = comparison.game
-            audits.setdefault(game, GameAudit(game)).read_models = comparison
-    except (DatabaseUnavailable, SegmentLost) as error:
+            audit = audits.setdefault(comparison.game, GameAudit(comparison.game))
+            audit.not_compared = comparison.cut_short
+            audit.read_models = None if comparison.cut_short else comparison
+    except DatabaseUnavailable as error:
         for audit in audits.values():
             audit.not_compared = str(error)
     finally:
@@ -242,8 +243,18 @@ class _Auditor:
         on_tally: Callable[[Tally], None],
     ) -> None:
         waiting: deque[asyncio.Future[Tally]] = deque()
+        lost: list[SegmentLost] = []
+
+        async def up_to_a_loss() -> AsyncGenerator[Gathered, None]:
+            try:
+                async with aclosing(sweep.matches()) as matches:
+                    async for match in matches:
+                        yield match
+            except SegmentLost as error:
+                lost.append(error)
+
         try:
-            async with aclosing(sweep.matches()) as matches:
+            async with aclosing(up_to_a_loss()) as matches:
                 async for batch in _batches(matches):
                     if self.pool is None:
                         on_tally(tally_matches(keys, batch, downtime))
@@ -258,6 +269,8 @@ class _Auditor:
             for future in waiting:
                 if not future.cancel():
                     future.exception()
+        if lost:
+            raise lost[0]
 
 
 async def _batches(matches: AsyncIterator[Gathered]) -> AsyncIterator[Sequence[Gathered]]:

@@ -28,9 +28,6 @@ KEYS = "keys.json"
 """The first member."""
 PAGE_ENTRIES = 2000
 
-OnProgress = Callable[[str, int, int], None]
-"""Is told a game, how many of its entries are done, and how many there are."""
-
 _MANIFEST = "kifu-backup.json"
 _MOST_MANIFEST_BYTES = 4 * 1024 * 1024
 # A match's digits, and the length of the entry that follows.
@@ -49,7 +46,7 @@ class Span(NamedTuple):
     end: NonNegativeInt = 0
 
 
-class Left(BaseModel):
+class LeftInArchive(BaseModel):
     """What a backup leaves in the archive."""
 
     url: str
@@ -67,7 +64,7 @@ class Manifest(BaseModel):
     partitions: int = Field(1, ge=1, le=MOST_PARTITIONS)
     positions: dict[str, Span] = {}
     """By partition."""
-    archive: Left | None = None
+    archive: LeftInArchive | None = None
     ledgers: _Counts = {}
     """How many batches each game's has."""
     accounts_version: str

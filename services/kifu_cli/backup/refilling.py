@@ -11,7 +11,8 @@ from kifu._eventstore.archive.epochs import Epoch
 from kifu._eventstore.archive.tiers import TieredEventStore
 from kifu._eventstore.contract import LEDGER
 from kifu._eventstore.reading import stretch
-from kifu_cli.backup.file import Backup, Left, OnProgress, Span
+from kifu_cli.auditing.progress import OnProgress
+from kifu_cli.backup.file import Backup, LeftInArchive, Span
 from kifu_cli.backup.saving import ends_of
 
 
@@ -57,7 +58,7 @@ async def together(works: Iterable[Awaitable[None]]) -> None:
 
 
 async def _inherit(
-    store: TieredEventStore, left: Left, spans: dict[Partition, Span], begun: bool
+    store: TieredEventStore, left: LeftInArchive, spans: dict[Partition, Span], begun: bool
 ) -> None:
     """Begins an epoch that reads the segments which the backup names, once it has seen them all."""
     assert store.archive

@@ -21,8 +21,8 @@ from kifu._ledger.batches import Batch
 from kifu._ledger.signing import ledger_signers
 from kifu._partitions import partition_of, partitions_of
 from kifu.v1.ledger_pb2 import LedgerBatch
+from kifu_cli.auditing.progress import OnProgress
 from kifu_cli.backup import account_rows, refilling
-from kifu_cli.backup.file import OnProgress
 from kifu_cli.backup.refilling import Target
 from kifu_cli.backup.saving import ends_of
 from kifu_cli.backup.source import Source

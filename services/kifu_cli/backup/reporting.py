@@ -1,36 +1,16 @@
 """What `kifu backup` and `kifu restore` show."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rich.console import Console
-from rich.progress import Progress, TaskID
 from sqlalchemy import exc
 
 from kifu._accounts.tables import players
 from kifu._errors import SetupError
 from kifu_cli.auditing.output import counted, printable
-from kifu_cli.backup.file import Manifest, OnProgress
+from kifu_cli.backup.file import Manifest
 from kifu_cli.deployment import outages_as_errors
-
-
-@contextmanager
-def progress_bars() -> Iterator[OnProgress]:
-    """One for each game, at a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda *_: None
-        return
-    bars: dict[str, TaskID] = {}
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-
-        def show(game: str, done: int, total: int) -> None:
-            if game not in bars:
-                bars[game] = progress.add_task(game, total=total)
-            progress.update(bars[game], completed=done)
-
-        yield show
 
 
 @contextmanager

@@ -12,9 +12,10 @@ from kifu._eventstore.opening import open_event_store
 from kifu._keyring import ARCHIVER, SEQUENCER, KeyRing
 from kifu._runtime.settings import Settings
 from kifu._sql import Database
+from kifu_cli.auditing.progress import OnProgress
 from kifu_cli.backup import account_rows
 from kifu_cli.backup.erasures import Erasures
-from kifu_cli.backup.file import KEYS, Backup, OnProgress
+from kifu_cli.backup.file import KEYS, Backup
 from kifu_cli.backup.refilling import Target, occupied, refill
 from kifu_cli.backup.repartitioning import Repartitioning
 from kifu_cli.backup.source import check_archive_is_set, open_source

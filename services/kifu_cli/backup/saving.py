@@ -15,14 +15,14 @@ from kifu._keyring import KeyRing
 from kifu._runtime.retry import attempts
 from kifu._runtime.settings import Settings
 from kifu_cli.auditing.output import say
+from kifu_cli.auditing.progress import OnProgress
 from kifu_cli.backup import account_rows
 from kifu_cli.backup.file import (
     FORMAT,
     KEYS,
     PAGE_ENTRIES,
-    Left,
+    LeftInArchive,
     Manifest,
-    OnProgress,
     Span,
     log_member,
     pack_entries,
@@ -107,12 +107,12 @@ async def _spans(store: TieredEventStore) -> dict[Partition, Span]:
     return spans
 
 
-async def _left(store: TieredEventStore, spans: dict[Partition, Span]) -> Left | None:
+async def _left(store: TieredEventStore, spans: dict[Partition, Span]) -> LeftInArchive | None:
     trimmed = {partition: span.after for partition, span in spans.items() if span.after}
     if not (trimmed and store.archive and (epoch := await store.epoch())):
         return None
     segments = {str(one): epoch.bequest(one, through) for one, through in trimmed.items()}
-    return Left(url=store.archive.url, segments=segments)
+    return LeftInArchive(url=store.archive.url, segments=segments)
 
 
 def _whole_ring(settings: Settings, accounts_ring: str | None) -> KeyRing:

@@ -13,6 +13,7 @@ import typer
 from kifu._errors import SetupError
 from kifu._files import new_private_file
 from kifu_cli.auditing.output import say
+from kifu_cli.auditing.progress import shown_progress
 from kifu_cli.backup import reporting
 from kifu_cli.backup.saving import save
 from kifu_cli.deployment import (
@@ -55,7 +56,7 @@ def backup(
         path = Path(file) if piped else _choose(file, force)
         with (
             nullcontext(sys.stdout.buffer) if piped else new_private_file(path) as output,
-            reporting.progress_bars() as on_progress,
+            shown_progress() as on_progress,
         ):
             manifest = asyncio.run(save(settings, output, on_progress))
             output.flush()

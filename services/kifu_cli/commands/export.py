@@ -12,7 +12,7 @@ import typer
 
 from kifu._errors import SetupError
 from kifu._runtime.settings import Settings
-from kifu_cli.auditing.exporting import Destination, Fetched, Selection, moment
+from kifu_cli.auditing.exporting import Destination, Fetched, Selection, parse_time
 from kifu_cli.auditing.output import counted, say, say_json
 from kifu_cli.connection import ServerOption, TokenOption, connect
 from kifu_cli.deployment import (
@@ -89,7 +89,10 @@ def export(
     from kifu_cli.auditing.bulk import Export
 
     named = list(dict.fromkeys(match_id.strip() for match_id in match_ids or ()))
-    after, before = moment(ended_after, "--ended-after"), moment(ended_before, "--ended-before")
+    after, before = (
+        parse_time(ended_after, "--ended-after"),
+        parse_time(ended_before, "--ended-before"),
+    )
     selection = Selection(game, player, after, before)
     if bool(named) == (everything or selection != Selection()):
         raise typer.BadParameter(

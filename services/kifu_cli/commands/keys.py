@@ -164,7 +164,10 @@ def split(
     for service in services:
         if not GAME_ID.fullmatch(service.removeprefix(GAME_PREFIX)) or service == ring.part:
             raise SetupError(f"{service!r} is not the name of a service.")
-        ring.part_for(service).save(path := folder / service / "keys.json")
+        try:
+            ring.part_for(service).save(path := folder / service / "keys.json")
+        except OSError as error:
+            raise SetupError(f"{folder} can't be written: {error.strerror}.") from None
         typer.echo(path)
 
 
@@ -197,7 +200,9 @@ def for_kubernetes(
 def rotate(
     after: Annotated[
         int,
-        typer.Option(min=0, metavar="SECONDS", help="Time for handing out, before they are used."),
+        typer.Option(
+            min=0, max=10**9, metavar="SECONDS", help="Time for handing out, before they are used."
+        ),
     ] = 60,
     data: DataOption = None,
     accounts_db: AccountsDbOption = None,

@@ -9,7 +9,7 @@ from kifu._errors import SetupError
 from kifu._json import to_dict
 from kifu.v1.requests_pb2 import ListMatchesResponse
 from kifu.v1.table_pb2 import Status
-from kifu_cli.auditing.exporting import moment
+from kifu_cli.auditing.exporting import parse_time
 from kifu_cli.auditing.output import say, say_json
 from kifu_cli.connection import ServerOption, TokenOption, connect
 from kifu_cli.terminal.listing import say_matches
@@ -43,7 +43,10 @@ def matches(
     """List a server's matches, newest first."""
     if mine and player:
         raise SetupError("Give --mine or --player, not both.")
-    since, until = moment(ended_after, "--ended-after"), moment(ended_before, "--ended-before")
+    since, until = (
+        parse_time(ended_after, "--ended-after"),
+        parse_time(ended_before, "--ended-before"),
+    )
     found = ListMatchesResponse()
     with connect(server, token) as client:
         more = bool(client.token) or not mine  # Who has never signed in has no matches.

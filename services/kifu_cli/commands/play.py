@@ -7,7 +7,7 @@ import typer
 
 from kifu._errors import SetupError
 from kifu.client._core import DEFAULT_SERVER
-from kifu_cli.auditing.exporting import moment
+from kifu_cli.auditing.exporting import parse_time
 from kifu_cli.auditing.output import say
 from kifu_cli.connection import ServerOption, TokenOption, addresses, connect_player
 from kifu_cli.game_options import OPTIONS_HELP, read_options
@@ -147,8 +147,8 @@ def play(
         move_seconds=clock or 0,
         bank_seconds=bank or 0,
         increment_seconds=increment or 0,
-        starts_at=moment(starts_at, "--starts-at"),
-        join_by=moment(join_by, "--join-by"),
+        starts_at=parse_time(starts_at, "--starts-at"),
+        join_by=parse_time(join_by, "--join-by"),
         rated=find if rated is None else rated,
         private=bool(friends) if private is None else private,
     )

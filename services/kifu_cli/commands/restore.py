@@ -18,6 +18,7 @@ from kifu._keyring import KeyRing
 from kifu._partitions import MOST_PARTITIONS
 from kifu._runtime.settings import Settings
 from kifu_cli.auditing.output import counted, say, say_json
+from kifu_cli.auditing.progress import shown_progress
 from kifu_cli.backup import reporting, restoring
 from kifu_cli.backup.erasures import Erasures
 from kifu_cli.backup.file import Backup
@@ -144,7 +145,7 @@ def _restore_all(
 ) -> Told:
     if mode and settings.nats_url and not DataFolder(settings.data).running():
         raise SetupError("--for is for a data folder, and can't go with a cluster's NATS address.")
-    with reporting.progress_bars() as on_progress:
+    with shown_progress() as on_progress:
         erased, revoked = asyncio.run(
             restoring.restore(backup, ring, erasures, settings, _KINDS.get(mode), on_progress)
         )

@@ -1,9 +1,12 @@
 """`kifu verify`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
+from kifu._errors import SetupError
 from kifu_cli.auditing.options import JobsOption, PlayersOption, ReceiptsOption, WitnessedOption
 from kifu_cli.auditing.output import say_json, stop
 
@@ -34,7 +37,8 @@ def verify(
     from kifu._runtime.settings import load_settings
     from kifu_cli.auditing import evidence, findings, folders
 
-    most_bytes = load_settings().max_record_bytes
+    with _status_2_if_unable():
+        most_bytes = load_settings().max_record_bytes
     pinned = evidence.pinned_keys(keys or (), most_bytes)
     held = evidence.receipts_by_match(receipts or (), pinned.signers, most_bytes)
     sightings = evidence.sightings_in(witnessed or ())
@@ -42,10 +46,11 @@ def verify(
     show = findings.say_in_full if len(names) == 1 else findings.say_in_a_line
     found = []
     examined = findings.examine_all(Examiner(most_bytes, pinned.signers, held), names, jobs)
-    for name, finding in zip(names, examined, strict=True):
-        found.append(finding)
-        if not as_json:
-            show(name, finding)
+    with _status_2_if_unable():
+        for name, finding in zip(names, examined, strict=True):
+            found.append(finding)
+            if not as_json:
+                show(name, finding)
     named, players = list(zip(names, found, strict=True)), player_ids or ()
     paths = folders.folders_among(files)
     review = folders.review(paths, named, pinned.ledger_keys, held, sightings, players)
@@ -76,3 +81,12 @@ def verify(
     if unusable:
         stop(2, unusable)
     raise typer.Exit(verdict)
+
+
+@contextmanager
+def _status_2_if_unable() -> Iterator[None]:
+    """A command that can't run exits with 1, which here would mean "not sound"."""
+    try:
+        yield
+    except SetupError as error:
+        stop(2, str(error))

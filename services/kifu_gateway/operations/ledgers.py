@@ -1,14 +1,15 @@
 """The ledgers: their heads, leaves and proofs, the ratings' history, and voiding."""
 
 from kifu._accounts import admin_log
-from kifu._errors import Code, Refusal, too_large
+from kifu._errors import Code, Refusal, no_such, too_large
 from kifu._ids import check_command_id
+from kifu._ledger.checkpoints import keys_of
 from kifu._links.projection import Queries
 from kifu._links.sequencer import Voider
 from kifu._sql import Database
 from kifu.v1 import ledger_pb2 as pb
 from kifu.v1.projection_service_pb2 import InclusionQuery, RatingChangesQuery
-from kifu.v1.requests_pb2 import GetMatchRequest
+from kifu.v1.requests_pb2 import GetMatchRequest, ListKeysRequest
 from kifu.v1.sequencer_service_pb2 import VoidOrder
 from kifu.v1.standings_pb2 import ListRatingChangesRequest, ListRatingChangesResponse
 from kifu.v1.table_pb2 import STATUS_ENDED, Actor
@@ -40,17 +41,17 @@ class LedgerOperations:
         self._max_text_characters = max_text_characters
 
     async def get_ledger(self, who: Identity, request: pb.GetLedgerRequest) -> pb.Ledger:
-        self._games.named(request.game)
+        await self._need_ledger(request.game)
         return await self._queries.get_ledger(request)
 
     async def get_consistency(
         self, who: Identity, request: pb.GetConsistencyRequest
     ) -> pb.ConsistencyProof:
-        self._games.named(request.game)
+        await self._need_ledger(request.game)
         return await self._queries.get_consistency(request)
 
     async def list_leaves(self, who: Identity, request: pb.ListLeavesRequest) -> pb.LeafPage:
-        self._games.named(request.game)
+        await self._need_ledger(request.game)
         checks.page_size(request.page_size, self._max_page_rows)
         return await self._queries.list_leaves(request)
 
@@ -84,6 +85,13 @@ class LedgerOperations:
             lambda db: admin_log.note_once(db, who.id, "match_voided", match_id)
         )
         return voiding
+
+    async def _need_ledger(self, game: str) -> None:
+        """A game that is no longer played here keeps its ledger, or witnesses would miss it."""
+        if all(game != one.id for one in self._games):
+            listed = await self._queries.list_ledger_keys(ListKeysRequest())
+            if not keys_of(game, listed.ledger_keys):
+                raise no_such("game")
 
     async def _has_ended(self, who: Identity, match_id: str, invite_code: str = "") -> bool:
         """Refuses a caller who may not see the match."""

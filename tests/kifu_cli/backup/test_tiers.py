@@ -212,6 +212,34 @@ def test_a_move_keeps_the_matches_and_the_ledger(old, file, archive, tmp_path, c
     succeeds("audit", "--data", new)
 
 
+def test_data_that_has_been_moved_twice_passes_the_audit(tmp_path):
+    data = new_deployment(tmp_path / "4", 4)
+
+    async def store_the_later_first(log):
+        for number in reversed(range(12)):
+            await store(log, History(GAME, number, time_ms=10**12 + 10 * number).fill().resign(0))
+            await sequence(log)
+
+    within(data, store_the_later_first)
+    for count in (1, 2):
+        succeeds("backup", file := tmp_path / f"{count}.zip", "--data", data)
+        succeeds("restore", file, "--data", data := tmp_path / str(count), "--partitions", count)
+        succeeds("audit", "--data", data)
+
+
+def test_an_audit_counts_what_lies_before_a_lost_segment(tmp_path, archive):
+    data = new_deployment(tmp_path / "data", 1)
+    for numbers in (range(3), range(3, 6)):
+        play(data, numbers)
+        succeeds("archive", "--data", data)
+    succeeds("rebuild", "--data", data)
+    max(archive.rglob("*.segment")).unlink()
+    done = kifu("audit", "--data", data, "--json")
+    [bossa] = done.json["games"]
+    assert (done.code, bossa["ended"], bossa["readModels"]) == (1, 3, None)
+    assert "is missing" in bossa["notCompared"]
+
+
 def test_a_move_gives_unsequenced_matches_their_leaves_in_the_stored_order(tmp_path):
     play(old := new_deployment(tmp_path / "old", 1), [5, 1, 4, 0, 3, 2], sequenced=False)
     succeeds("backup", file := tmp_path / "old.zip", "--data", old)

@@ -79,8 +79,8 @@ def test_a_damaged_manifest_is_named_and_made_again_by_an_export(log, folder):
 
 
 def test_a_key_pins_the_ledgers_signer(folder, tmp_path):
-    def verified_by(ring):
-        signers = [ledger_signers(ring, game) for game in ("bossa", "kakomist")]
+    def verified_by(ring, *more):
+        signers = [ledger_signers(ring, game) for game in ("bossa", "kakomist", *more)]
         listed = {
             "keys": [{"publicKey": one.keys.public_key.hex()} for one in ENDED],
             "ledgerKeys": [verifier_key(origin, keys[0]) for origin, keys in signers],
@@ -88,6 +88,9 @@ def test_a_key_pins_the_ledgers_signer(folder, tmp_path):
         return kifu("verify", folder, "--key", saved(tmp_path / "keys", listed))
 
     assert verified_by(RING).code == 0
+    assert "None is missing" in verified_by(RING).out
+    said = verified_by(RING, "household").out
+    assert "no ledger of household" in said and "None is missing" not in said
     done = verified_by(KeyRing.new())
     assert (done.code, "BAD LEDGER: by --key" in done.out) == (1, True)
 
@@ -97,6 +100,30 @@ def test_a_later_export_goes_on_from_an_earlier_one(log, folder):
     log.sequence()
     assert log.kifu("export", "--all", "-o", folder).code == 0
     assert "lists 4 ended matches" in kifu("verify", folder).out
+
+
+def test_a_ledger_that_trails_another_games_has_left_nothing_out(log, tmp_path):
+    log.store(played(kifu_kakomist.GAME, 5, time_ms=ENDED[0].time_ms + 10**7))
+    log.sequence()
+    log.store(late := played(GAME, 6))
+    log.kifu("export", "--all", "-o", folder := tmp_path / "all")
+    done = kifu("verify", folder)
+    assert (done.code, f"such as {late.match_id}" in done.out) == (0, True), done.out
+
+
+def test_a_damaged_first_entry_does_not_stop_the_manifest(tmp_path):
+    log = StoredLog(tmp_path / "data")
+    log.store(ENDED[1], ENDED[2])
+    log.sql("log.db", "UPDATE game_bossa SET data = x'ff' WHERE position = 1")
+    log.sequence()
+    log.kifu("export", "--all", "-o", folder := tmp_path / "all")
+    assert "lists 2 ended matches" in kifu("verify", folder).out
+
+
+def test_verify_does_not_call_records_unsound_when_it_cannot_run(folder, monkeypatch):
+    monkeypatch.setenv("KIFU_MAX_RECORD_BYTES", "1G")
+    done = kifu("verify", folder)
+    assert (done.code, "KIFU_MAX_RECORD_BYTES" in done.err) == (2, True)
 
 
 def test_duckdb_reads_the_tables_with_no_options(log, tmp_path):
