@@ -173,10 +173,13 @@ def ledger(options, targets):
 
     few, many = sizes = (1000, 10_000) if options.small else (10_000, 1_000_000)
     with tempfile.TemporaryDirectory(prefix="kifu-bench-") as folder:
-        rates = asyncio.run(leaves_a_second(Path(folder), 2000 if options.small else 25_000))
+        matches, rates = 2000 if options.small else 25_000, []
+        for _ in runs:
+            rates.append(asyncio.run(leaves_a_second(Path(tempfile.mkdtemp(dir=folder)), matches)))
         times = asyncio.run(proof_times(Path(folder), sizes, 30 if options.small else 500))
-    for store, rate in rates.items():
-        targets.at_least(f"Leaves/s, {store}", [rate], 20_000, name=f"leaves_{store.lower()}")
+    for store in rates[0]:
+        own = [rate[store] for rate in rates]
+        targets.at_least(f"Leaves/s, {store}", own, 20_000, name=f"leaves_{store.lower()}")
     print("\nA proof, in ms\n")
     rows = [[kind, *(f"{ms:.2f}" for ms in own)] for kind, own in times.items()]
     print_rows([["", f"{few:,} leaves", f"{many:,} leaves"], *rows])

@@ -32,7 +32,7 @@ _ANSWER_SECONDS = 2
 _NO_RESPONDERS = "503"
 _DENIED = re.compile(r'permissions violation for publish to "([^"]+)"')
 _ADDRESS = re.compile(r"(?:(?:nats|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]{1,5})?/?")
-_HEADER = re.compile(r"([\w-]+): (.*)\r")
+_HEADER = re.compile(r"(Nats-(?:Subject|Sequence|Last-Sequence)): (.*)\r")
 
 logger = structlog.get_logger()
 
@@ -48,7 +48,7 @@ class Denied(StoreUnavailable):
 class _Client(Client):
     @staticmethod
     def _parse_header_lines(raw: bytes) -> dict[str, str]:
-        """Every entry that is read has seven. `make bench ARGS=headers` shows the gain."""
+        """Only those that a read needs. `make bench ARGS=headers` shows the gain."""
         return dict(_HEADER.findall(raw.decode(errors="replace")))
 
 
