@@ -7,6 +7,7 @@ import pytest
 from google.protobuf.json_format import Parse
 from typer.testing import CliRunner
 
+from kifu._textfile import decode
 from kifu.rules import BadOptions
 from kifu_household import GAME
 from kifu_household._files import (
@@ -91,6 +92,14 @@ def test_a_pack_reads_the_same_however_it_was_saved(tmp_path, form, encoding, ne
 def test_one_title_in_an_english_pack_reads_as_it_was_typed(tmp_path, encoding, title):
     (file := tmp_path / "pack.toml").write_bytes(TEXT.replace("Test house", title).encode(encoding))
     assert read_pack(file).title.en == title
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("words", ["Chores ♠♥♦♣", "Café à côté", "Ñoño", "ЁжЁжЁжЁжЁж", "“…”—½"])
+@pytest.mark.parametrize("times", [1, 20])
+def test_unicode_reads_as_it_was_typed_however_dense_its_odd_words(encoding, words, times):
+    text = f'title = "{words}"\n' * times
+    assert decode(text.encode(encoding)) == text
 
 
 def test_a_null_anywhere_in_a_pack_or_a_sheet_is_named(tmp_path):
