@@ -130,6 +130,26 @@ def test_a_token_is_renewed_unnoticed_though_the_host_fails_at_first(host, brows
     assert page.frames[1].evaluate("alerts") == []
 
 
+def test_a_command_keeps_its_id_through_a_renewal(host, browser):
+    browser.allow(REFUSED)
+    table = Table([user(host, "Iku"), user(host, "Jun")], "bossa")
+    publish(host, table.id, table.players[0].token)
+    page = browser.visit(host.url)
+    reach(frame := page.frame_locator("iframe"), 3)
+    expired, ids = {"code": "UNAUTHENTICATED", "reason": "token_expired", "message": "Old."}, []
+
+    def expire_once(route):
+        ids.append(route.request.post_data_json["commandId"])
+        route.continue_() if ids[1:] else route.fulfill(status=401, json=expired)
+
+    page.route("**/resign", expire_once)
+    publish(host, table.id, SIGNER.token("Iku", name="Iku", exp=int(time.time()) + 999))
+    button(frame, "Resign").click()
+    button(frame.get_by_role("dialog"), "Resign").click()
+    reach(frame, 4)
+    assert ids == [ids[0]] * 2
+
+
 def test_kakomist_fits_an_embedded_table_on_a_phone_held_either_way(host, browser):
     table = Table([user(host, "Goro"), user(host, "Hana")], "kakomist")
     table.play(2)

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.api import ok
-from tests.support.browser import REFUSED, button, look_again, match_of
+from tests.support.browser import REFUSED, button, look_again, match_of, player_of
 
 
 def test_a_rematch_is_withdrawn_declined_and_at_last_played_from_its_old_link(site, browser):
@@ -61,3 +61,21 @@ def test_a_new_name_and_an_erasure_reach_the_other_players_table(site, browser):
     look_again(other)
     expect(other.get_by_role("list", name="Players")).to_contain_text("Player 1")
     expect(other.locator("main")).not_to_contain_text("葵")
+
+
+def test_a_new_name_that_finds_no_room_in_storage_costs_no_token(site, browser):
+    page = browser.visit(site.url, player := site.guest("Ann"))
+    button(page, "Ann").click()
+    page.evaluate(
+        """() => {
+            const set = Storage.prototype.setItem;
+            Storage.prototype.setItem = function (key, value) {
+                if (value.includes("Annabel")) throw new DOMException("", "QuotaExceededError");
+                set.call(this, key, value);
+            };
+        }"""
+    )
+    page.get_by_label("Name", exact=True).fill("Annabel")
+    page.keyboard.press("Enter")
+    expect(button(page, "Annabel")).to_be_visible()
+    assert player_of(page, site).token == player.token

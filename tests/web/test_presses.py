@@ -24,6 +24,27 @@ def test_a_double_press_on_a_slow_link_opens_one_match(site, link, browser):
     assert [match["matchId"] for match in listed] == [match_id]
 
 
+def test_a_double_click_leaves_the_dialog_that_it_opened(site, browser):
+    page = browser.visit(site.url)
+    button(card(page), "How to play").dblclick()
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    assert page.get_by_role("dialog").is_visible()
+    expect(page.get_by_role("dialog")).to_have_attribute("closedby", "any")
+    page.mouse.click(1, 1)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_closing_a_form_that_was_sent_says_that_it_stands(site, link, browser):
+    table = site.table("bossa")
+    page = browser.sit(table.players[0].at(link.url), table.id)
+    button(page, "Resign").click()
+    with held_up(link):
+        button(page.get_by_role("dialog"), "Resign").click()
+        button(page, "Close").click()
+        expect(page.get_by_text("can't be called back")).to_be_visible()
+    reach(page, 4)
+
+
 def test_a_search_that_was_stopped_offline_seats_nobody(site, link, browser):
     page = browser.visit(link.url)
     with page.expect_request("**/v1/match-requests/*"):

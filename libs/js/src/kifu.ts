@@ -525,8 +525,9 @@ export class Kifu {
     matchId: string,
     move: api.GameMessage,
     expectedVersion?: number,
+    commandId?: string,
   ): Promise<api.MoveResult> {
-    const request = { matchId, move, expectedVersion, wantsReceipt: true };
+    const request = { matchId, move, expectedVersion, commandId, wantsReceipt: true };
     const { receipt, ...moved } = await this.#api.call("MakeMove", request);
     this.#receipts.takeLater({ ...moved, matchId, receipt });
     return moved;

@@ -8,6 +8,7 @@ import type { Gateways } from "./gateways.js";
 
 const REFUSALS_BEFORE_MOVING_ON = 2;
 const STEADY_MS = 1000;
+const QUOTA_SECONDS = 10;
 
 type Timer = ReturnType<typeof setTimeout>;
 
@@ -151,10 +152,10 @@ class LiveSocket implements Carrier {
 
   #pauseOrFail(following: Following, error: KifuError, failures: number): number | undefined {
     following.accepted = false;
-    following.deadline = Math.min(
-      following.deadline,
-      performance.now() + following.patience * 1000,
-    );
+    // A quota may stay full for good, so even one who waits out any outage is told of it.
+    const most = error.reason.startsWith("too_many_") ? QUOTA_SECONDS : Number.POSITIVE_INFINITY;
+    const patience = Math.min(following.patience, most);
+    following.deadline = Math.min(following.deadline, performance.now() + patience * 1000);
     const pause = this.#gateways.pauseAfter(error, failures, following.deadline);
     if (pause === undefined) following.fail(error);
     else if (pause > 0) this.#gateways.report(following, false);

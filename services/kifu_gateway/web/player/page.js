@@ -74,7 +74,7 @@ openPage(async (main) => {
           "div",
           { class: "card" },
           matches.shown(none, (rows) =>
-            matchList(rows, (match) => resultOf(match, playerId, changes)),
+            matchList(rows, (match) => resultOf(match, player.playerId, changes)),
           ),
         ),
       ),

@@ -7,6 +7,8 @@ import { notify } from "./notices.js";
 
 /** @import { Child, Children } from "../kit.js" */
 
+const DOUBLE_CLICK_MS = 500;
+
 /**
  * @param {string} title
  * @param {Children} children
@@ -20,13 +22,22 @@ export function openDialog(title, ...children) {
   /** @type {HTMLDialogElement} */
   const dialog = html(
     "dialog",
-    { class: "kifu-dialog", "aria-label": title, closedby: "any", onclose: () => dialog.remove() },
+    { class: "kifu-dialog", "aria-label": title, onclose: () => dialog.remove() },
     html("h2", {}, title),
     children,
     close,
   );
   document.body.append(dialog);
   dialog.showModal();
+  // The second half of a double click must neither dismiss it nor press anything in it.
+  setTimeout(() => dialog.setAttribute("closedby", "any"), DOUBLE_CLICK_MS);
+  /** @param {MouseEvent} event */
+  const swallowSecond = (event) => {
+    if (event.detail < 2) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  dialog.addEventListener("click", swallowSecond, { capture: true, once: true });
   return dialog;
 }
 
@@ -67,6 +78,12 @@ export function openForm({ title, action, submit, aside, leaves }, ...fields) {
   );
   const onsubmit = acting(send, { show, leaves });
   const dialog = openDialog(title, html("form", { onsubmit }, fields, problem, buttons));
+  dialog.addEventListener("close", () => {
+    if (!cancel.disabled) return;
+    notify(
+      say("That has been sent, and can't be called back.", "送信済みのため、取り消せません。"),
+    );
+  });
   return dialog;
 }
 

@@ -107,7 +107,9 @@ export async function erase() {
 function become({ playerId = "", name = "", token = "" }) {
   Object.assign(visitor, { playerId, name });
   if (token !== client.token) client.signIn(token);
-  if (!remember(SESSION, token ? { playerId, name, token } : {}) && token) {
+  // If only a new name finds no room, the token that is stored must stay.
+  const isKept = recall(SESSION).token === token;
+  if (!remember(SESSION, token ? { playerId, name, token } : {}) && token && !isKept) {
     become({});
     throw new Error(
       say(

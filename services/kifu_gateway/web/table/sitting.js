@@ -164,21 +164,27 @@ export class Sitting {
    */
   async command(verb, fields) {
     const path = matchPath(this.match.matchId, verb);
-    await this.#reach((await this.#signedIn(() => this.client.command(path, fields))).version);
+    const { version } = await this.#signedIn((again) =>
+      this.client.command(path, { ...fields, ...again }),
+    );
+    await this.#reach(version);
   }
 
   /**
-   * Sends again with a new token, if the reader can get one.
+   * Sends again with a new token, if the reader can get one. An earlier attempt may have landed
+   * with its answer lost, so the command keeps its id.
    * @template Answer
-   * @param {() => Promise<Answer>} send
+   * @param {(again?: {commandId: string}) => Promise<Answer>} send
    */
   async #signedIn(send) {
+    let again;
     for (;;) {
       const { token } = this.client;
       try {
-        return await send();
+        return await send(again);
       } catch (error) {
         if (!this.reader.renewToken || !isRefusal(error, "token_expired")) throw error;
+        again = { commandId: /** @type {KifuError} */ (error).commandId };
         if (token === this.client.token) await this.reader.renewToken();
       }
     }
@@ -190,7 +196,7 @@ export class Sitting {
    */
   async play(move) {
     const from = this.match.version;
-    const answer = this.#signedIn(() => this.#send(move));
+    const answer = this.#signedIn((again) => this.#send(move, again?.commandId));
     const isShown = () =>
       this.entries
         .slice(from, this.match.version)
@@ -203,13 +209,14 @@ export class Sitting {
    * A lone turn's move names its version, so that a late one can't land in a later turn. An entry
    * that left the turn as it was, such as another seat's remark, is no reason to refuse it.
    * @param {unknown} move
+   * @param {string} [commandId]
    */
-  async #send(move) {
+  async #send(move, commandId) {
     for (;;) {
       const { matchId, version, toAct, legalMoves } = this.match;
       const alone = toAct.length === 1 && toAct[0] === this.seat;
       try {
-        return await this.client.move(matchId, move, alone ? version : undefined);
+        return await this.client.move(matchId, move, alone ? version : undefined, commandId);
       } catch (error) {
         if (!isRefusal(error, "stale_version")) throw error;
         await this.#reach(version + 1);
