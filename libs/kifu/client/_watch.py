@@ -32,7 +32,8 @@ class AsyncWatch:
         self._live = live
         self._games = games
         self._commitments = commitments
-        self._first = first
+        self._due = {watch.match_id: watch for watch in first}
+        """The matches that are yet to be followed."""
         self._wants = wants
         self._inbox = Inbox(buffer)
         self._messages: weakref.WeakKeyDictionary[Following, GameMessages] = (
@@ -44,14 +45,13 @@ class AsyncWatch:
         self, match_id: str, *, after: int | None = None, hash: str = "", invite_code: str = ""
     ) -> None:
         """Watch one more match. The arguments are those of `watch`."""
-        await self._follow(
-            Watch(match_id=match_id, after=after, hash=hash, invite_code=invite_code)
-        )
+        watch = Watch(match_id=match_id, after=after, hash=hash, invite_code=invite_code)
+        await self._follow(self._due.setdefault(match_id, watch))
 
     async def remove(self, match_id: str) -> None:
         """Stop watching a match, and forget its unread updates."""
         inbox = self._inbox
-        self._first = [watch for watch in self._first if watch.match_id != match_id]
+        self._due.pop(match_id, None)
         if following := inbox.following.get(match_id):
             following.stop()
         kept = [item for item in inbox.items if item[0].match_id != match_id]
@@ -80,7 +80,7 @@ class AsyncWatch:
         return Update(item, self._messages[following])
 
     async def close(self) -> None:
-        self._first = []
+        self._due.clear()
         self._inbox.close()
 
     async def __aenter__(self) -> Self:
@@ -108,23 +108,24 @@ class AsyncWatch:
         return update
 
     async def _start(self) -> None:
-        while self._first:
-            watch = self._first[-1]
-            await self._follow(watch)
-            if self._first and self._first[-1] is watch:
-                self._first.pop()
+        while self._due:
+            await self._follow(next(reversed(self._due.values())))
 
     async def _follow(self, watch: Watch) -> None:
         inbox = self._inbox
         watch.MergeFrom(self._wants)
-        following, was_due = Following(inbox, watch), watch in self._first
+        following = Following(inbox, watch)
+        refusal = None
         try:
             self._messages[following] = await self._games.of_match(watch.match_id)
         except KifuError as error:
-            following.fail(error)
+            refusal = error
+        if self._due.get(watch.match_id) is not watch:
+            return  # Meanwhile it was removed, or another task followed it.
+        del self._due[watch.match_id]
+        if refusal:
+            following.fail(refusal)
             return
-        if was_due and watch not in self._first:
-            return  # It was removed meanwhile, or the watch was closed.
         if watch.match_id not in inbox.following:
             inbox.following[watch.match_id] = following
             self._live.follow(following)
