@@ -9,7 +9,7 @@ from typing import IO
 
 
 @contextmanager
-def new_private_file(path: Path) -> Iterator[IO[bytes]]:
+def new_private_file(path: Path, *, overwrite: bool = True) -> Iterator[IO[bytes]]:
     """It gets its name only once it is whole and on disk."""
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
     try:
@@ -17,7 +17,7 @@ def new_private_file(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(handle)
-        Path(draft).replace(path)
+        (os.replace if overwrite else os.link)(draft, path)
     finally:
         Path(draft).unlink(missing_ok=True)
     folder = os.open(path.parent, os.O_RDONLY)

@@ -1,9 +1,7 @@
 """The key ring: one file, made once, from which each service is handed only its own part."""
 
 import json
-import os
 import secrets
-import tempfile
 import time
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -14,6 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from kifu import _textfile
 from kifu._errors import SetupError
+from kifu._files import new_private_file
 from kifu._ids import keyed_hash
 from kifu._time import now_ms
 
@@ -167,19 +166,12 @@ class KeyRing:
 
     def save(self, path: Path, *, overwrite: bool = True) -> None:
         """All or nothing, on disk, and readable only by its owner."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
         try:
-            with os.fdopen(handle, "wb") as file:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with new_private_file(path, overwrite=overwrite) as file:
                 file.write(self.encode())
-                file.flush()
-                os.fsync(handle)
-            (os.replace if overwrite else os.link)(draft, path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-        folder = os.open(path.parent, os.O_RDONLY)
-        os.fsync(folder)
-        os.close(folder)
+        except OSError as error:
+            raise SetupError(f"The key file {path} can't be written: {error.strerror}.") from None
 
     @classmethod
     def load(cls, path: Path) -> "KeyRing":
@@ -222,6 +214,7 @@ class KeyFile:
         self._ring = KeyRing.load(path).part_for(service)
         self._stamp = _stamp_of(path)
         self._looked = time.monotonic()
+        self._trouble = ""
 
     @property
     def ring(self) -> KeyRing:
@@ -241,13 +234,14 @@ class KeyFile:
         try:
             if (stamp := _stamp_of(self.path)) == self._stamp:
                 return
-            self._stamp = stamp
             ring = KeyRing.load(self.path).part_for(self._service)
             if ring.versions[: len(self._ring.versions)] != self._ring.versions:
                 raise SetupError("it lacks keys that are in use")
-            self._ring = ring
+            self._ring, self._stamp, self._trouble = ring, stamp, ""
         except (OSError, SetupError) as error:
-            log.error("key_file_ignored", path=str(self.path), cause=str(error))
+            if self._trouble != str(error):
+                log.error("key_file_ignored", path=str(self.path), cause=str(error))
+            self._trouble = str(error)
 
 
 def _stamp_of(path: Path) -> tuple[int, int]:

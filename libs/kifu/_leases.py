@@ -17,8 +17,6 @@ _RENEW_SECONDS = 1.0
 # A lease lapses when another copy has seen it unchanged this often. So no clocks are compared, and
 # an outage of the database ends none.
 _ROUNDS = 3
-# News can prompt a renewal at any time. One that comes sooner than this is not another round.
-_SHORTEST_ROUND_SECONDS = 0.9 * _RENEW_SECONDS
 _PATIENCE_SECONDS = 3
 
 
@@ -97,7 +95,8 @@ class Leases:
             await self._database.write(write)
         before, self._seen = self._seen, {}
         now = time.monotonic()
-        if new_round := now - self._round_began >= _SHORTEST_ROUND_SECONDS:
+        # News can prompt a renewal at any time. One that comes early is not another round.
+        if new_round := now - self._round_began >= 0.9 * _RENEW_SECONDS:
             self._round_began = now
         for other, (_, renewals) in list(leases.items()):
             had, rounds = before.get(other, (None, 0))

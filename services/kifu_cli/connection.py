@@ -4,7 +4,6 @@ import getpass
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ import typer
 
 from kifu import _textfile
 from kifu._errors import SetupError
+from kifu._files import new_private_file
 from kifu._names import visible_or_empty
 from kifu.client import Client, KifuError, Unavailable
 from kifu.client._core import DEFAULT_SERVER
@@ -173,10 +173,8 @@ class Guests:
         try:
             for folder in (self._folder.parent, self._folder):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # A temporary file is its owner's alone from the start.
-            with tempfile.NamedTemporaryFile("w", dir=self._folder, delete=False) as draft:
-                json.dump(fields, draft, indent=2)
-            Path(draft.name).replace(self._folder / f"{_digest(session.player_id)}.json")
+            with new_private_file(self._folder / f"{_digest(session.player_id)}.json") as file:
+                file.write(json.dumps(fields, indent=2).encode())
         except OSError as error:
             say(
                 f"kifu: Your guest can't be saved in {self._folder} ({error.strerror}),"

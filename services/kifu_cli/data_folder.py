@@ -3,10 +3,9 @@
 import fcntl
 import json
 import os
-import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -55,9 +54,7 @@ class DataFolder:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             handle = os.open(self._lock, os.O_RDWR | os.O_CREAT, 0o600)
         except OSError as error:
-            raise SetupError(
-                f"The data folder {self.path} can't be used: {error.strerror}."
-            ) from None
+            raise self._unusable(error) from None
         try:
             deadline = time.monotonic() + _LOCK_SECONDS
             while not _try_lock(handle, fcntl.LOCK_EX):
@@ -69,14 +66,25 @@ class DataFolder:
                     )
                 time.sleep(0.05)
             os.pwrite(handle, f"{os.getpid():<20}".encode(), 0)
-            shutil.rmtree(self.run, ignore_errors=True)
-            self.run.mkdir(mode=0o700)
+            self._clear_run()
+            self.run.mkdir(mode=0o700, exist_ok=True)
             try:
                 yield handle
             finally:
-                shutil.rmtree(self.run, ignore_errors=True)
+                self._clear_run()
         finally:
             os.close(handle)
+
+    def _clear_run(self) -> None:
+        """Only of what Kifu puts there: --data may name a folder with a `run` of its own."""
+        with suppress(OSError):
+            for pattern in ("*.pid", "*addresses.*", "nats.conf"):
+                for path in self.run.glob(pattern):
+                    path.unlink()
+            self.run.rmdir()
+
+    def _unusable(self, error: OSError) -> SetupError:
+        return SetupError(f"The data folder {self.path} can't be used: {error.strerror}.")
 
     def announce(self, settings: Settings, **addresses: Any) -> None:
         """Tell operators' commands, and scripts, where the deployment is."""
@@ -102,6 +110,8 @@ class DataFolder:
             announced: dict[str, Any] = json.loads(self._addresses.read_text("utf-8"))
         except (FileNotFoundError, NotADirectoryError):
             return None
+        except OSError as error:
+            raise self._unusable(error) from None
         return announced
 
     def ring(self, settings: Settings) -> KeyRing:

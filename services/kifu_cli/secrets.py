@@ -2,11 +2,11 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from kifu._errors import SetupError
+from kifu._files import new_private_file
 from kifu._ids import keyed_hash
 from kifu._keyring import ARCHIVER, SEQUENCER, KeyRing, service_of
 from kifu._runtime.settings import Settings
@@ -129,10 +129,6 @@ def _pgpass(ring: KeyRing, login: str) -> str:
 def _replace(path: Path, text: str, mode: int) -> None:
     """A running service may read it at any moment, so it changes all at once."""
     path.parent.mkdir(exist_ok=True)
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    with os.fdopen(handle, "w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fchmod(handle, mode)
-        os.fsync(handle)
-    Path(draft).replace(path)
+    with new_private_file(path) as file:
+        file.write(text.encode())
+        os.fchmod(file.fileno(), mode)

@@ -124,9 +124,12 @@ class Supervisor:
         return spare.pop()
 
     def _launch(self, child: Child) -> None:
-        draft = self._folder.run / f".{child.name}.pid"
-        draft.write_text(f"{child.start()}\n")
-        draft.replace(self._folder.run / f"{child.name}.pid")
+        pid, path = child.start(), self._folder.run / f"{child.name}.pid"
+        try:
+            (draft := path.with_name(f".{path.name}")).write_text(f"{pid}\n")
+            draft.replace(path)
+        except OSError:  # A full disk must not stop the other services.
+            path.unlink(missing_ok=True)
 
     def _wait_until_ready(self) -> bool:
         """A service that refuses to start has said why, and trying again would not help."""

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -83,6 +84,17 @@ def test_a_new_key_is_known_before_it_is_used(tmp_path):
     assert keys.version(rotated.versions[-1].id)
     assert keys.ring.current().id == ring.id
     assert ring.rotated(now_ms()).current().id != ring.id
+
+
+def test_a_file_that_could_not_be_read_is_tried_again(tmp_path, monkeypatch):
+    ring, path = KeyRing.new(), tmp_path / "keys.json"
+    ring.save(path)
+    keys = KeyFile(path, "bossa")
+    (rotated := ring.rotated(now_ms())).save(path)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(path), "read_bytes", Mock(side_effect=PermissionError))
+        assert keys.version(rotated.versions[-1].id) is None
+    assert keys.version(rotated.versions[-1].id)
 
 
 def test_another_ring_in_its_place_is_ignored(tmp_path):

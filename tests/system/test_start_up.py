@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from kifu._keyring import KeyRing
+from kifu_cli.data_folder import DataFolder
 from tests.support.deployment import Deployment, environment, kifu
 from tests.support.ports import free_port
 
@@ -35,6 +36,22 @@ def test_a_data_folder_in_use_or_with_the_wrong_keys(tmp_path):
     assert not keys.exists()
     KeyRing.new().save(keys)
     assert "Put that key file back" in sentence("serve", running.data)
+    for path in running.data.glob("accounts.db*"):
+        path.write_text("not a database\n" * 100)
+    assert "The accounts database can't be used" in sentence("serve", running.data)
+
+
+def test_a_data_folder_that_no_url_can_name(tmp_path):
+    assert "Rename it" in sentence("serve", tmp_path / "what?")
+    assert not (tmp_path / "what").exists()
+
+
+def test_files_of_others_in_the_data_folder_are_left_alone(tmp_path):
+    (mine := tmp_path / "run" / "mine.txt").parent.mkdir()
+    mine.write_text("mine")
+    with DataFolder(tmp_path).locked():
+        (tmp_path / "run" / "nats.pid").touch()
+    assert list(mine.parent.iterdir()) == [mine]
 
 
 def test_a_missing_or_old_nats_server(tmp_path):

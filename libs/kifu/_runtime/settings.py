@@ -1,5 +1,6 @@
 """Every setting. Each is read from the variable KIFU_ + its name in capitals."""
 
+import re
 import socket
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -242,7 +243,11 @@ class Settings(BaseSettings):
         return self._database(self.catalogue_db, "catalogue.db")
 
     def _database(self, url: SecretStr | None, file: str) -> str:
-        return url.get_secret_value() if url else f"sqlite:///{self.data.absolute() / file}"
+        if url:
+            return url.get_secret_value()
+        if re.search(r"\?|%[0-9a-fA-F]{2}", str(folder := self.data.absolute())):
+            raise SetupError(f"A database's URL can't name {folder}, for its ? or %. Rename it.")
+        return f"sqlite:///{folder / file}"
 
 
 def load_settings(**flags: Any) -> Settings:

@@ -164,10 +164,7 @@ def split(
     for service in services:
         if not GAME_ID.fullmatch(service.removeprefix(GAME_PREFIX)) or service == ring.part:
             raise SetupError(f"{service!r} is not the name of a service.")
-        try:
-            ring.part_for(service).save(path := folder / service / "keys.json")
-        except OSError as error:
-            raise SetupError(f"{folder} can't be written: {error.strerror}.") from None
+        ring.part_for(service).save(path := folder / service / "keys.json")
         typer.echo(path)
 
 
