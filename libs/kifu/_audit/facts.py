@@ -62,7 +62,7 @@ def facts_of(chain: Chain, game: Game | None) -> Facts | None:
     header = chain.bodies[0].header
     unusual = [*header.unusual_options]
     if game:
-        # Format 1 does not list them, and in format 2 the list is the operator's one.
+        # Format 1 does not list them, and in format 2 the list is the operator's word.
         unusual += _unusual(game, header.rules_version, header.seat_count, header.options)
     return Facts(
         match.terms.lifecycle,
